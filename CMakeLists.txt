@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.28)
+project(LatentLens VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LATENTLENS_GUI "Build the window" ON)
+option(LATENTLENS_TESTS "Build the tests and benchmarks" ON)
+option(LATENTLENS_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")
+include(Targets)
+include(Dependencies)
+
+if(LATENTLENS_TESTS)
+    enable_testing()
+endif()
+latentlens_add_folders(core resources widgets app tests)

@@ -1,0 +1,44 @@
+# latentlens_add_tests(NAME [GUI] LIBRARIES ... [FIXTURES ...])
+#
+# One program, test-NAME, from all sources under this folder, and one CTest test for each FooTest.cpp.
+# A file named FooReferenceTest.cpp reads the reference data, and is registered only where that exists.
+function(latentlens_add_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "GUI" "" "LIBRARIES;FIXTURES")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+    set(target test-${name})
+    add_executable(${target} ${sources})
+    latentlens_configure_target(${target})
+    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    target_compile_options(${target} PRIVATE -O0)
+    target_link_libraries(${target} PRIVATE latentlens-test-support ${arg_LIBRARIES})
+    target_precompile_headers(${target} PRIVATE <QTest> <QTemporaryDir> <Eigen/Core> <filesystem> <fmt/format.h>)
+    if(arg_GUI)
+        set(launcher "${PROJECT_SOURCE_DIR}/tests/support/with-display.sh")
+    else()
+        target_link_libraries(${target} PRIVATE latentlens-test-main)
+    endif()
+
+    list(FILTER sources INCLUDE REGEX "Test\\.cpp$")
+    foreach(source IN LISTS sources)
+        get_filename_component(class "${source}" NAME_WE)
+        set(labels ${name})
+        if(class MATCHES "ReferenceTest$")
+            if(NOT EXISTS "${LATENTLENS_REFERENCE_DATA}")
+                continue()
+            endif()
+            list(APPEND labels reference)
+        endif()
+        add_test(NAME ${name}.${class} COMMAND ${launcher} $<TARGET_FILE:${target}> ${class})
+        set_tests_properties(${name}.${class} PROPERTIES LABELS "${labels}" FIXTURES_REQUIRED "${arg_FIXTURES}")
+    endforeach()
+endfunction()
+
+# latentlens_add_fixture(NAME SCRIPT [ARGS...])
+#
+# Runs a Python script before the tests that list NAME under FIXTURES. Its first argument is the folder to fill,
+# which they reach as fixturePath("NAME/...").
+function(latentlens_add_fixture name script)
+    add_test(NAME fixture.${name}
+        COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${LATENTLENS_FIXTURES}/${name}" ${ARGN})
+    set_tests_properties(fixture.${name} PROPERTIES FIXTURES_SETUP ${name})
+endfunction()
