@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace latentlens {
+
+/// The one exception type. Header-only, so that a back end builds without the rest of the core.
+class Error : public std::runtime_error
+{
+public:
+    enum class Kind { Usage, Input, Limit, Model, Device, Storage, Cancelled, Internal };
+
+    /// Cause and remedy are whole sentences. The file may be empty when none is at fault.
+    Error(Kind kind, std::filesystem::path file, std::string cause, std::string remedy)
+        : std::runtime_error((file.empty() ? "" : file.string() + ": ") + cause +
+                             (remedy.empty() ? "" : " " + remedy))
+        , m_kind(kind)
+        , m_file(std::move(file))
+        , m_cause(std::move(cause))
+        , m_remedy(std::move(remedy))
+    {
+    }
+
+    static Error cancelled() { return {Kind::Cancelled, {}, "Cancelled.", {}}; }
+
+    Kind kind() const { return m_kind; }
+    const std::filesystem::path &file() const { return m_file; }
+    const std::string &cause() const { return m_cause; }
+    const std::string &remedy() const { return m_remedy; }
+
+private:
+    Kind m_kind;
+    std::filesystem::path m_file;
+    std::string m_cause;
+    std::string m_remedy;
+};
+
+/// Turns whatever is being handled into an Error. Call it inside a catch block, at a job's edge.
+Error currentError();
+
+} // namespace latentlens

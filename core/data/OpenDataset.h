@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// Tells the format by content, and lists the samples without decoding them. The result is an ImageDataset or
+/// a VectorDataset, and is never empty.
+std::shared_ptr<const Dataset> openDataset(const std::filesystem::path &path,
+                                           Progress &progress = Progress::none());
+
+struct NamedPath
+{
+    std::string name;
+    std::filesystem::path path;
+};
+
+/// The sets in a folder that holds several, named train, val and test, in that order. Empty for any other
+/// path.
+std::vector<NamedPath> findSplits(const std::filesystem::path &path);
+
+/// Class names in the order of the model's outputs.
+std::vector<std::string> readClassNames(const std::filesystem::path &file);
+
+} // namespace latentlens

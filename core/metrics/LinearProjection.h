@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/base/Progress.h"
+#include "core/metrics/LabelledVectors.h"
+
+#include <array>
+
+namespace latentlens {
+
+/// Always onto three axes. One that the data cannot fill is zero, and so are its coordinates.
+struct LinearProjection
+{
+    Eigen::RowVectorXf origin;
+    RowMatrix axes; ///< 3 x dimensions.
+    int rank = 0;   ///< How many axes are filled.
+    /// Each axis's share of the variance (PCA) or of the separation (LDA). Undefined where there is none.
+    std::array<double, 3> shares{undefined, undefined, undefined};
+
+    /// One row of three coordinates for each vector.
+    RowMatrix apply(const RowsView &vectors) const;
+};
+
+/// The signs are fixed by the data, so that a fit on more rows of the same set does not flip the picture.
+LinearProjection fitPca(const RowsView &vectors, Progress &progress = Progress::none());
+
+} // namespace latentlens

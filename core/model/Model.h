@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/base/Finding.h"
+#include "core/model/Preprocessing.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+// Plain buffers only, so that a back end builds with nothing but its runtime.
+namespace latentlens {
+
+/// The default latent space: the class scores before any softmax.
+inline constexpr const char *logitsLayer = "logits";
+
+struct LayerInfo
+{
+    std::string name;
+    std::string kind;                ///< The operator, such as "conv2d" or "Gemm".
+    std::vector<std::int64_t> shape; ///< For one image.
+    /// The length of its latent vector: a convolution's output is averaged over space.
+    int dimensions = 0;
+    /// Whether neuron coverage counts it: each dense or convolution layer once, after its activation.
+    bool holdsNeurons = false;
+};
+
+struct RunRequest
+{
+    ImageShape input;
+    /// Which of several outputs holds the class scores. Empty: the one that is batch by classes.
+    std::string output;
+    std::vector<std::string> layers; ///< Wanted beside the logits.
+    int threads = 1;
+};
+
+struct RunnerInfo
+{
+    int classCount = 0;
+    std::vector<int> layerDimensions; ///< One for each requested layer.
+    int batchSize = 1;                ///< The fastest. Any other count works too.
+    int lanes = 1;                    ///< How many calls of run() should overlap.
+    std::string device;               ///< What really runs it: "CPU", or "CUDA 0 (its name)".
+    std::vector<Finding> findings;
+};
+
+/// A model bound to an input shape and a list of layers.
+class Runner
+{
+public:
+    virtual ~Runner() = default;
+
+    virtual const RunnerInfo &info() const = 0;
+
+    /// Images are count x channels x height x width; the outputs have one row an image. On the CPU a call
+    /// uses its own thread alone, and any number of threads may call at once.
+    virtual void run(std::span<const float> images, int count, std::span<float> logits,
+                     std::span<const std::span<float>> layers) = 0;
+};
+
+struct ModelInfo
+{
+    std::string format;  ///< For people: "TorchScript", "ONNX", "ResNet-18 weights (safetensors)".
+    std::string runtime; ///< With its version.
+    std::string device;  ///< As in RunnerInfo.
+    ImageShape input;    ///< As far as the model itself fixes it.
+    std::vector<std::string> outputs;
+    /// The JSON that the export script stored: ONNX metadata "latentlens", or TorchScript's extra file
+    /// "latentlens.json". Empty if there is none.
+    std::string metadata;
+    std::vector<std::filesystem::path> sideFiles; ///< Weights kept outside the model's file.
+    std::vector<Finding> findings;
+};
+
+/// Every failure is an Error that names the model's file.
+class Model
+{
+public:
+    virtual ~Model() = default;
+
+    virtual const ModelInfo &info() const = 0;
+
+    /// In the order of the forward pass, for the request's input and output. The last is logitsLayer.
+    virtual std::vector<LayerInfo> layers(const RunRequest &request) const = 0;
+
+    /// Refuses an input shape that does not fit, and a model whose answers depend on chance or on the batch.
+    /// The runner may outlive the model.
+    virtual std::unique_ptr<Runner> createRunner(const RunRequest &request) const = 0;
+};
+
+} // namespace latentlens

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/Progress.h"
+#include "core/model/Backend.h"
+
+#include <filesystem>
+#include <optional>
+
+namespace latentlens {
+
+/// Reads auto, cpu, cuda or cuda:N.
+DeviceChoice parseDevice(std::string_view text);
+
+/// A model, with what its file and the configuration beside it say of its use.
+struct OpenedModel
+{
+    std::shared_ptr<const Model> model;
+    std::string hash; ///< SHA-256 of the file, and of its side files if it has any.
+    std::vector<std::string> classNames;
+    std::optional<Preprocessing> preprocessing;
+    std::string preprocessingSource; ///< For people: "the model's metadata", "config.json".
+    std::vector<Finding> findings;   ///< Includes those of the model's info.
+};
+
+/// Tells the format by content, and loads its back end on first use. A folder stands for the model in it.
+OpenedModel openModel(const std::filesystem::path &path, DeviceChoice device = {},
+                      Progress &progress = Progress::none());
+
+/// The GPU's neighbour search, or null where the choice means the CPU. With no driver it loads no back end.
+std::shared_ptr<NeighbourEngine> openNeighbourEngine(DeviceChoice device);
+
+/// A quick look at the content that loads no back end and never throws.
+bool looksLikeModel(const std::filesystem::path &path);
+
+} // namespace latentlens

@@ -1,0 +1,16 @@
+if(NOT LATENTLENS_TESTS)
+    return()
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+set(LATENTLENS_REFERENCE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Published data sets and models. Tests that need them are registered only if the folder exists.")
+set(LATENTLENS_FIXTURES "${PROJECT_BINARY_DIR}/tests/fixtures")
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(Testing)
+
+latentlens_add_folders(support core/base core/model core/backends core/data core/extraction core/metrics core/store
+    core/analyses app/cli layout packaging benchmarks)
+if(LATENTLENS_GUI)
+    latentlens_add_folders(widgets app/gui)
+endif()
