@@ -20,6 +20,9 @@ struct OpenedModel
     std::optional<Preprocessing> preprocessing;
     std::string preprocessingSource; ///< For people: "the model's metadata", "config.json".
     std::vector<Finding> findings;   ///< Includes those of the model's info.
+    /// The model's own file, if a folder was given. Links are not resolved: in a Hugging Face cache the
+    /// configuration lies beside the link, not beside its target.
+    std::filesystem::path file;
 };
 
 /// Tells the format by content, and loads its back end on first use. A folder stands for the model in it.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/model/OpenModel.h"
+
+namespace latentlens {
+
+/// Takes class names and preprocessing from what the export script stored in the model, and runs the model on
+/// the stored check. An Error if the metadata cannot be understood, or the model no longer gives its outputs.
+void applyMetadata(OpenedModel &opened);
+
+} // namespace latentlens

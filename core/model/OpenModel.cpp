@@ -1,0 +1,112 @@
+#include "core/model/OpenModel.h"
+
+#include "core/base/Error.h"
+#include "core/base/Hash.h"
+#include "core/base/Text.h"
+#include "core/model/Backends.h"
+#include "core/model/Metadata.h"
+#include "core/model/ModelFile.h"
+#include "core/model/ModelFolder.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char *openingStage = "Opening the model";
+
+std::string hashWithSideFiles(const fs::path &file, std::span<const fs::path> sideFiles, Progress &progress)
+{
+    Hasher hasher;
+    hasher.addFile(file, progress);
+    for (const fs::path &sideFile : sideFiles)
+        hasher.addFile(sideFile, progress);
+    return hasher.finishHex();
+}
+
+/// Classes are matched by name, and ImageNet alone has two called "crane".
+void makeNamesDistinct(OpenedModel &opened)
+{
+    std::map<std::string, int> uses;
+    for (const std::string &name : opened.classNames)
+        ++uses[name];
+    std::set<std::string> taken(opened.classNames.begin(), opened.classNames.end());
+    std::vector<std::string> renamed;
+    for (std::size_t index = 0; index < opened.classNames.size(); ++index) {
+        std::string &name = opened.classNames[index];
+        if (uses[name] == 1 && !name.empty())
+            continue;
+        do
+            name = name.empty() ? std::to_string(index) : fmt::format("{} ({})", name, index);
+        while (!taken.insert(name).second);
+        renamed.push_back(name);
+    }
+    if (!renamed.empty())
+        opened.findings.push_back(
+            {Finding::Severity::Note, "class-names-repeated",
+             fmt::format("The output's number was added to {} that would be repeated or empty, as in \"{}\".",
+                         counted(std::ssize(renamed), "class name"), renamed.front())});
+}
+
+} // namespace
+
+DeviceChoice parseDevice(std::string_view text)
+{
+    const std::string word = lowerCase(trimmed(text));
+    if (word == "auto")
+        return {DeviceChoice::Kind::Auto};
+    if (word == "cpu")
+        return {DeviceChoice::Kind::Cpu};
+    if (word == "cuda")
+        return {DeviceChoice::Kind::Cuda};
+    if (word.starts_with("cuda:")) {
+        // LibTorch holds a device's number in 8 bits, so a larger one would silently mean another.
+        if (const auto index = parseInteger(word.substr(5)); index && *index >= 0 && *index < 128)
+            return {DeviceChoice::Kind::Cuda, int(*index)};
+    }
+    throw Error(Error::Kind::Usage, {}, fmt::format("\"{}\" is not a device.", text),
+                "Use auto, cpu, cuda or cuda:N, where N counts the GPUs from 0.");
+}
+
+OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress)
+{
+    progress.step(openingStage, 0, 0);
+    OpenedModel opened;
+    opened.file = findModelFile(path);
+    const ModelFormat format = identifyModel(opened.file);
+    opened.model = backendFor(format).open(opened.file, format, device);
+    opened.findings = opened.model->info().findings;
+    opened.hash = hashWithSideFiles(opened.file, opened.model->info().sideFiles, progress);
+
+    progress.step(openingStage, 0, 0);
+    applyMetadata(opened);
+    makeNamesDistinct(opened);
+    return opened;
+}
+
+std::shared_ptr<NeighbourEngine> openNeighbourEngine(DeviceChoice device)
+{
+    if (device.kind == DeviceChoice::Kind::Cpu)
+        return nullptr;
+    if (hasCudaDriver())
+        return backendFor(ModelFormat::TorchScript).createNeighbourEngine(device);
+    if (device.kind == DeviceChoice::Kind::Cuda)
+        throw Error(Error::Kind::Device, {}, "CUDA was asked for, but this machine has no NVIDIA driver.",
+                    "Use --device cpu or --device auto.");
+    return nullptr;
+}
+
+bool looksLikeModel(const fs::path &path)
+{
+    try {
+        return fs::is_directory(path) ? !modelsInFolder(path).empty() : isModelFile(path);
+    } catch (const std::exception &) {
+        return false;
+    }
+}
+
+} // namespace latentlens
