@@ -1,0 +1,58 @@
+#include "core/backends/torch/graph/Batching.h"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+#include <numeric>
+
+namespace latentlens::libtorch {
+
+int chooseBatchSize(const Program &program, int recordedBatch, bool onGpu)
+{
+    std::int64_t largestActivation = 1;
+    std::int64_t weights = 0;
+    for (const Value &value : program.values) {
+        const std::int64_t bytes = std::accumulate(value.shape.begin(), value.shape.end(),
+                                                   std::int64_t(sizeof(float)), std::multiplies());
+        if (value.fromPixels)
+            largestActivation = std::max(largestActivation, bytes / recordedBatch);
+        else if (value.constant && value.isRealTensor)
+            weights += bytes;
+    }
+    // On the CPU the activations should stay in the cache, but large weights are read once a batch and so
+    // want more images to share that cost. A GPU just needs enough work to fill it.
+    constexpr std::int64_t mebibyte = 1 << 20;
+    const std::int64_t budget = onGpu ? 256 * mebibyte : std::clamp(weights / 2, 2 * mebibyte, 16 * mebibyte);
+    const std::int64_t images = std::clamp<std::int64_t>(budget / largestActivation, 1, onGpu ? 2048 : 256);
+    return int(std::bit_floor(std::uint64_t(images)));
+}
+
+bool isOutOfMemory(const std::exception &error)
+{
+    // Only LibTorch's GPU allocator has a type for this. cuDNN, cuBLAS and the CPU allocator just say so.
+    const std::string_view text = error.what();
+    return dynamic_cast<const std::bad_alloc *>(&error) != nullptr ||
+           std::ranges::any_of(
+               std::initializer_list<std::string_view>{"out of memory", "_ALLOC_FAILED",
+                                                       "can't allocate memory"},
+               [&](std::string_view sign) { return text.find(sign) != std::string_view::npos; });
+}
+
+void ShrinkingBatch::forEach(int count, const std::function<void(int, int)> &body)
+{
+    for (int first = 0; first < count;) {
+        int size = m_size;
+        const int piece = std::min(size, count - first);
+        try {
+            body(first, piece);
+            first += piece;
+        } catch (const std::exception &error) {
+            if (!isOutOfMemory(error) || piece <= m_least)
+                throw;
+            // If another thread has already halved it, that is tried first.
+            m_size.compare_exchange_strong(size, std::max(m_least, piece / 2));
+        }
+    }
+}
+
+} // namespace latentlens::libtorch

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/model/Backend.h"
+
+#include <c10/core/Device.h>
+#include <c10/core/InferenceMode.h>
+
+namespace latentlens::libtorch {
+
+/// As in "LibTorch 2.10.0".
+std::string runtimeName();
+
+/// Process-wide settings: one thread a call, full single precision, and an allocator that keeps its pages.
+void configureRuntime();
+
+/// Every call into LibTorch runs under one, since gradient mode and thread counts belong to the thread.
+class InferenceScope
+{
+public:
+    InferenceScope();
+
+private:
+    c10::InferenceMode m_mode;
+};
+
+struct Device
+{
+    c10::Device id = c10::kCPU;
+    std::string name = "CPU";
+    /// Whether the user asked for it, so that no other may stand in.
+    bool isRequired = false;
+};
+
+Device chooseDevice(DeviceChoice choice);
+
+} // namespace latentlens::libtorch

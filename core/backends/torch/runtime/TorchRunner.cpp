@@ -1,0 +1,179 @@
+#include "core/backends/torch/runtime/TorchRunner.h"
+
+#include "core/backends/torch/text/Wording.h"
+
+#include <ATen/core/Tensor.h>
+#include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
+#include <c10/core/StreamGuard.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+namespace latentlens::libtorch {
+namespace {
+
+/// One batch's way through the GPU. Its stream lets its copies overlap the other lanes' computing.
+class Lane
+{
+public:
+    explicit Lane(c10::Device device)
+        : m_stream(c10::impl::getDeviceGuardImpl(device.type())->getStreamFromGlobalPool(device))
+    {
+    }
+
+    /// The results are on the host, and last until the next call.
+    std::vector<at::Tensor> run(const Forward &forward, const at::Tensor &images)
+    {
+        const c10::StreamGuard guard(m_stream);
+        try {
+            const at::Tensor staged = pinnedLike(0, images).copy_(images);
+            std::vector<at::Tensor> results = forward(staged.to(m_stream.device(), at::kFloat, true));
+            for (std::size_t index = 0; index < results.size(); ++index)
+                results[index] = pinnedLike(index + 1, results[index]).copy_(results[index], true);
+            m_stream.synchronize();
+            return results;
+        } catch (...) {
+            // The next attempt reuses the buffers, so no copy may still be under way.
+            m_stream.synchronize();
+            throw;
+        }
+    }
+
+private:
+    at::Tensor pinnedLike(std::size_t index, const at::Tensor &tensor)
+    {
+        m_buffers.resize(std::max(m_buffers.size(), index + 1));
+        at::Tensor &buffer = m_buffers[index];
+        if (!buffer.defined() || buffer.size(0) < tensor.size(0))
+            buffer = at::empty(tensor.sizes(), at::TensorOptions(at::kFloat).pinned_memory(true));
+        return buffer.narrow(0, 0, tensor.size(0));
+    }
+
+    c10::Stream m_stream;
+    std::vector<at::Tensor> m_buffers;
+};
+
+class LanePool
+{
+public:
+    LanePool(c10::Device device, int count)
+    {
+        for (int index = 0; index < count; ++index)
+            m_free.push_back(&*m_lanes.emplace(m_lanes.end(), device));
+    }
+
+    /// Waits for a free lane, which goes back when the pointer is dropped.
+    std::shared_ptr<Lane> take()
+    {
+        std::unique_lock lock(m_mutex);
+        m_returned.wait(lock, [&] { return !m_free.empty(); });
+        Lane *lane = m_free.back();
+        m_free.pop_back();
+        lock.unlock();
+        return {lane, [this](Lane *used) {
+                    const std::lock_guard again(m_mutex);
+                    m_free.push_back(used);
+                    m_returned.notify_one();
+                }};
+    }
+
+private:
+    std::list<Lane> m_lanes;
+    std::vector<Lane *> m_free;
+    std::mutex m_mutex;
+    std::condition_variable m_returned;
+};
+
+class TorchRunner final : public Runner
+{
+public:
+    explicit TorchRunner(RunPlan plan)
+        : m_plan(std::move(plan))
+        , m_batch(m_plan.batches)
+        , m_lanes(m_plan.device.id, m_plan.device.id.is_cuda() ? m_plan.info.lanes : 0)
+    {
+    }
+
+    const RunnerInfo &info() const override { return m_plan.info; }
+
+    void run(std::span<const float> images, int count, std::span<float> logits,
+             std::span<const std::span<float>> layers) override
+    {
+        std::vector<std::span<float>> outputs{logits};
+        outputs.insert(outputs.end(), layers.begin(), layers.end());
+        requireRoom(images, count, outputs);
+        const InferenceScope scope;
+        try {
+            const std::shared_ptr<Lane> lane = m_plan.device.id.is_cuda() ? m_lanes.take() : nullptr;
+            m_batch.forEach(count, [&](int first, int size) {
+                const at::Tensor batch = padded(images.data() + first * m_plan.input.values(), size);
+                const auto results = lane ? lane->run(m_plan.forward, batch) : m_plan.forward(batch);
+                for (std::size_t index = 0; index < results.size(); ++index) {
+                    const std::int64_t width = results[index].size(1);
+                    std::copy_n(results[index].data_ptr<float>(), size * width,
+                                outputs[index].data() + first * width);
+                }
+            });
+        } catch (const Error &) {
+            throw;
+        } catch (const std::exception &error) {
+            throw failure(error);
+        }
+    }
+
+private:
+    void requireRoom(std::span<const float> images, int count,
+                     const std::vector<std::span<float>> &outputs) const
+    {
+        const std::vector<int> &widths = m_plan.info.layerDimensions;
+        bool fits = count >= 0 && std::ssize(images) >= count * m_plan.input.values() &&
+                    outputs.size() == widths.size() + 1;
+        for (std::size_t index = 0; fits && index < outputs.size(); ++index)
+            fits = std::ssize(outputs[index]) >=
+                   std::int64_t(count) * (index ? widths[index - 1] : m_plan.info.classCount);
+        if (!fits)
+            throw Error(Error::Kind::Internal, m_plan.file, "The buffers do not fit the batch.",
+                        "Please report this.");
+    }
+
+    at::Tensor padded(const float *images, int count) const
+    {
+        const ImageShape &shape = m_plan.input;
+        at::Tensor batch =
+            at::from_blob(const_cast<float *>(images), {count, shape.channels, shape.height, shape.width},
+                          at::TensorOptions(at::kFloat));
+        if (count >= m_plan.batches.least)
+            return batch;
+        at::Tensor full = batch.narrow(0, 0, 1).repeat({m_plan.batches.least, 1, 1, 1});
+        full.narrow(0, 0, count).copy_(batch);
+        return full;
+    }
+
+    Error failure(const std::exception &error) const
+    {
+        if (isOutOfMemory(error)) {
+            return {Error::Kind::Limit, m_plan.file,
+                    "The model runs out of memory on " + m_plan.device.name +
+                        " even with its smallest batch.",
+                    "Close other programs, or choose smaller images or another device."};
+        }
+        return {Error::Kind::Model, m_plan.file, "The model failed on a batch of images: " + gistOf(error),
+                "Check that the preprocessing is the one that it was trained with."};
+    }
+
+    RunPlan m_plan;
+    ShrinkingBatch m_batch;
+    LanePool m_lanes;
+};
+
+} // namespace
+
+std::unique_ptr<Runner> makeRunner(RunPlan plan)
+{
+    return std::make_unique<TorchRunner>(std::move(plan));
+}
+
+} // namespace latentlens::libtorch
