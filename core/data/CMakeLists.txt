@@ -1,0 +1,13 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL zlib-ng libzip libturbojpeg libpng libtiff-4)
+find_package(GIF REQUIRED GLOBAL)
+find_library(ICONV_LIBRARY iconv REQUIRED)
+find_library(MATIO_LIBRARY matio REQUIRED)
+
+latentlens_add_library(data SHARED)
+target_link_libraries(latentlens-data
+    PUBLIC latentlens-base opencv_core
+    PRIVATE opencv_imgproc opencv_imgcodecs PkgConfig::formats GIF::GIF ${ICONV_LIBRARY} ${MATIO_LIBRARY}
+        nlohmann_json::nlohmann_json)
+target_precompile_headers(latentlens-data PRIVATE
+    <Eigen/Core> <algorithm> <filesystem> <fmt/format.h> <functional> <map> <opencv2/core.hpp> <unordered_map>)

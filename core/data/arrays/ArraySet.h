@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/arrays/Array.h"
+
+namespace latentlens {
+
+/// The arrays of one set, wherever they were found.
+struct SetArrays
+{
+    Array samples;
+    std::optional<Array> labels;
+    std::optional<Array> predictions;
+    std::optional<Array> classNames;
+};
+
+/// Reads an array of samples, after checking its shape against the limits for vectors or images.
+Array readSamples(ByteStream &stream, Progress &progress);
+
+/// Vectors if the samples have two axes, and images if they have more.
+std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &arrays, Progress &progress);
+
+/// Throws, with both counts, unless there is one label for each sample.
+void checkLabelCount(const std::filesystem::path &file, std::int64_t labels, std::int64_t samples,
+                     std::string_view noun = "label");
+
+} // namespace latentlens

@@ -1,0 +1,102 @@
+#include "core/data/common/Labels.h"
+
+#include "core/base/Hash.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
+#include "core/data/common/Refusals.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace latentlens {
+
+bool isLabelNumber(double number)
+{
+    return std::isnan(number) || (number >= -1 && number <= 0x1p53 && number == std::floor(number));
+}
+
+LabelCollector::LabelCollector(std::filesystem::path file)
+    : m_file(std::move(file))
+{
+}
+
+int LabelCollector::idOf(std::string_view name)
+{
+    const auto [entry, added] = m_idOfName.try_emplace(std::string(name), int(m_names.size()));
+    if (added) {
+        m_names.emplace_back(name);
+        checkClassCount(m_file, std::ssize(m_names));
+    }
+    return entry->second;
+}
+
+int LabelCollector::addName(std::string_view name)
+{
+    m_hasNames = true;
+    return idOf(name);
+}
+
+int LabelCollector::addNumber(double number)
+{
+    if (!isLabelNumber(number))
+        throw inputError(m_file, fmt::format("The label {} is not a class.", number),
+                         "Give each sample a class name, or a whole number from 0.");
+    if (std::isnan(number) || number == -1)
+        return noClass;
+    const auto [entry, added] = m_idOfNumber.try_emplace(std::int64_t(number));
+    if (added) {
+        entry->second = idOf(std::to_string(entry->first));
+        m_largestNumber = std::max(m_largestNumber, entry->first);
+    }
+    return entry->second;
+}
+
+std::vector<int> LabelCollector::addCells(std::span<const std::string> cells)
+{
+    const bool numeric =
+        std::ranges::all_of(cells, [](const std::string &cell) { return cell.empty() || parseNumber(cell); });
+    std::vector<int> ids;
+    ids.reserve(cells.size());
+    for (const std::string &cell : cells)
+        ids.push_back(cell.empty() ? noClass : numeric ? addNumber(*parseNumber(cell)) : addName(cell));
+    return ids;
+}
+
+void LabelCollector::finish(DatasetInfo &info, std::span<int> labels, std::span<int> predictions)
+{
+    std::vector<int> order(m_names.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](int a, int b) { return naturalLess(m_names[a], m_names[b]); });
+    std::vector<int> position(order.size());
+    for (const int id : order) {
+        position[id] = int(info.labelNames.size());
+        info.labelNames.push_back(m_names[id]);
+    }
+    for (const std::span<int> ids : {labels, predictions})
+        std::ranges::transform(ids, ids.begin(), [&](int id) { return id == noClass ? id : position[id]; });
+    // Numbers past any model's outputs, such as article numbers, can only be names.
+    info.labelsAreIndices = !m_names.empty() && !m_hasNames && m_largestNumber < limits::classes;
+
+    const std::int64_t missing = std::ranges::count(labels, noClass);
+    if (missing == std::ssize(labels))
+        info.findings.push_back(
+            {Finding::Severity::Note, "no-labels",
+             "The set has no labels, so accuracy and class scores are undefined for it."});
+    else if (missing > 0)
+        info.findings.push_back({Finding::Severity::Warning, "missing-labels",
+                                 fmt::format("There is no label for {} of {}: it is blank, NaN or -1.",
+                                             grouped(missing), counted(std::ssize(labels), "sample"))});
+}
+
+void hashLabels(Hasher &hasher, const DatasetInfo &info, std::span<const int> labels)
+{
+    hasher.addField(fmt::format("{} {} {}", labels.size(), info.labelNames.size(), info.labelsAreIndices));
+    for (const std::string &name : info.labelNames)
+        hasher.addField(name);
+    hasher.add(std::as_bytes(labels));
+}
+
+} // namespace latentlens

@@ -1,0 +1,137 @@
+#include "core/data/common/Names.h"
+
+#include "core/base/Text.h"
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+enum class Letter { Other, Lower, Upper, Digit };
+
+Letter kindOf(unsigned char letter)
+{
+    if ((letter >= 'a' && letter <= 'z') || letter >= 0x80)
+        return Letter::Lower;
+    if (letter >= 'A' && letter <= 'Z')
+        return Letter::Upper;
+    return letter >= '0' && letter <= '9' ? Letter::Digit : Letter::Other;
+}
+
+Role roleOf(std::string_view word)
+{
+    if (isOneOf(word, "prediction predictions predicted pred preds"))
+        return Role::Predictions;
+    if (isOneOf(word, "label labels lbl lbls y ys target targets gt metadata meta"))
+        return Role::Labels;
+    if (isOneOf(word, "latent latents embedding embeddings emb feature features feats vector vectors vecs "
+                      "logits activations tensor tensors"))
+        return Role::Vectors;
+    if (isOneOf(word, "image images img imgs"))
+        return Role::Images;
+    return isOneOf(word, "x xs data input inputs samples") ? Role::Samples : Role::Unknown;
+}
+
+} // namespace
+
+std::string splitName(Split split)
+{
+    return split == Split::Train ? "train" : split == Split::Val ? "val" : "test";
+}
+
+std::vector<std::string> wordsOf(std::string_view name)
+{
+    std::vector<std::string> words;
+    Letter previous = Letter::Other;
+    for (const char letter : name) {
+        const Letter kind = kindOf(letter);
+        if (kind != Letter::Other) {
+            if (kind != previous && !(previous == Letter::Upper && kind == Letter::Lower))
+                words.emplace_back();
+            words.back() += kind == Letter::Upper ? char(letter - 'A' + 'a') : letter;
+        }
+        previous = kind;
+    }
+    return words;
+}
+
+bool isOneOf(std::string_view word, std::string_view list)
+{
+    if (word.empty() || word.contains(' '))
+        return false;
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' '))
+            return true;
+    }
+    return false;
+}
+
+std::optional<Split> splitIn(std::string_view name)
+{
+    std::optional<Split> found;
+    if (lowerCase(name).contains("t10k"))
+        found = Split::Test;
+    for (const std::string &word : wordsOf(name)) {
+        const std::optional<Split> split = isOneOf(word, "train training trainset")           ? Split::Train
+                                           : isOneOf(word, "val valid validation valset dev") ? Split::Val
+                                           : isOneOf(word, "test testing testset")
+                                               ? std::optional(Split::Test)
+                                               : std::nullopt;
+        if (split && found && split != found)
+            return std::nullopt;
+        found = split ? split : found;
+    }
+    return found;
+}
+
+NameParts partsOf(std::string_view name)
+{
+    NameParts parts;
+    const std::vector<std::string> words = wordsOf(name);
+    if (isOneOf(join(words, ""), "classes classnames labelnames targetnames"))
+        return {Role::ClassNames, {}};
+    for (const std::string &word : words) {
+        // The later role wins: "y_pred" holds predictions, and "image_labels" labels.
+        const Role role = roleOf(word);
+        if (role != Role::Unknown && (role != Role::Samples || parts.role == Role::Unknown))
+            parts.role =
+                parts.role == Role::Samples && role < Role::Samples ? role : std::max(parts.role, role);
+        if (role == Role::Unknown && !isOneOf(word, "true npy gz tsv csv txt"))
+            parts.rest += word + ' ';
+    }
+    return parts;
+}
+
+bool isLitter(std::string_view name)
+{
+    if (name.starts_with('.') || name.starts_with("~$") || name.ends_with('~') ||
+        (name.starts_with('#') && name.ends_with('#')) || name == "Icon\r")
+        return true;
+    const std::string folded = lowerCase(name);
+    if (hasImageExtension(folded))
+        return false;
+    return isOneOf(folded, "__macosx __pycache__ thumbs.db ehthumbs.db desktop.ini @eadir @recycle #recycle "
+                           "#snapshot @recently-snapshot $recycle.bin recycler lost+found _vti_cnf") ||
+           folded == "system volume information" || folded.ends_with(":zone.identifier") ||
+           isOneOf(extensionOf(folded), "bak swp swo tmp orig old crdownload part partial");
+}
+
+bool hasImageExtension(std::string_view name)
+{
+    const std::size_t dot = name.rfind('.');
+    return dot != std::string_view::npos &&
+           isOneOf(lowerCase(name.substr(dot + 1)),
+                   "jpg jpeg png ppm bmp pgm pbm pnm tif tiff webp gif jpe jfif");
+}
+
+std::string extensionOf(std::string_view name)
+{
+    std::string folded = lowerCase(name);
+    if (folded.ends_with(".gz"))
+        folded.resize(folded.size() - 3);
+    const std::size_t dot = folded.rfind('.');
+    return dot == std::string::npos ? "" : folded.substr(dot + 1);
+}
+
+} // namespace latentlens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What the names of files, folders, arrays and columns say about them.
+namespace latentlens {
+
+enum class Split { Train, Val, Test };
+inline constexpr std::array allSplits = {Split::Train, Split::Val, Split::Test};
+
+std::string splitName(Split split);
+
+/// The runs of letters and of digits, in lower case: "trainX_32.npy" gives train, x, 32 and npy.
+std::vector<std::string> wordsOf(std::string_view name);
+
+/// Whether the word is in a list of words that single spaces separate.
+bool isOneOf(std::string_view word, std::string_view list);
+
+/// The split that a name mentions, as "Final_Training" or "t10k-images" do, if it mentions just one.
+std::optional<Split> splitIn(std::string_view name);
+
+enum class Role { Unknown, Images, Vectors, Samples, Labels, Predictions, ClassNames };
+
+struct NameParts
+{
+    Role role = Role::Unknown; ///< Samples stands for a name, like "x", that suits images and vectors.
+    std::string rest;          ///< The other words, which are equal for arrays that belong together.
+};
+
+NameParts partsOf(std::string_view name);
+
+/// Hidden, or left behind by an operating system or an editor.
+bool isLitter(std::string_view name);
+bool hasImageExtension(std::string_view name);
+/// In lower case and without its dot, ignoring a final ".gz".
+std::string extensionOf(std::string_view name);
+
+} // namespace latentlens

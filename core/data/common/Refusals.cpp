@@ -1,0 +1,81 @@
+#include "core/data/common/Refusals.h"
+
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+
+Error inputError(const fs::path &file, std::string cause, std::string remedy)
+{
+    return {Error::Kind::Input, file, std::move(cause), std::move(remedy)};
+}
+
+Error cutOffError(const fs::path &file)
+{
+    return inputError(file, "The file is cut off.", "Copy or download it again.");
+}
+
+Error damagedError(const fs::path &file, std::string_view format, std::string_view detail)
+{
+    return inputError(file, fmt::format("The {} data is damaged: {}.", format, detail),
+                      "Copy, download or save it again.");
+}
+
+void checkImageSize(const fs::path &file, std::int64_t width, std::int64_t height)
+{
+    if (width <= 0 || height <= 0)
+        throw inputError(file, fmt::format("Its header gives an image of {} x {} pixels.", width, height),
+                         "Save the file again.");
+    if (width > limits::pixelsPerImage / height)
+        throw Error(Error::Kind::Limit, file,
+                    fmt::format("Its header gives an image of {} x {} pixels, and the limit is {} pixels.",
+                                grouped(width), grouped(height), grouped(limits::pixelsPerImage)),
+                    "Scale the image down.");
+}
+
+void checkSampleCount(const fs::path &file, std::int64_t samples)
+{
+    if (samples == 0)
+        throw inputError(file, "It holds no samples.", "Check the step that wrote it.");
+    if (samples > limits::samplesPerSet)
+        throw Error(Error::Kind::Limit, file,
+                    fmt::format("It gives {} samples, and the limit for one set is {}.", grouped(samples),
+                                grouped(limits::samplesPerSet)),
+                    "Split it into several sets.");
+}
+
+void checkDimensions(const fs::path &file, std::int64_t dimensions)
+{
+    if (dimensions == 0)
+        throw inputError(file, "Its vectors have no values.", "Check the step that wrote it.");
+    if (dimensions > limits::dimensions)
+        throw Error(Error::Kind::Limit, file,
+                    fmt::format("Its vectors have {} dimensions, and the limit is {}.", grouped(dimensions),
+                                grouped(limits::dimensions)),
+                    "Use a smaller layer, or average a convolution's output over space.");
+}
+
+void checkClassCount(const fs::path &file, std::int64_t classes)
+{
+    if (classes > limits::classes)
+        throw Error(Error::Kind::Limit, file,
+                    fmt::format("It has more classes than the limit of {}.", grouped(limits::classes)),
+                    "Check that the labels are classes, not the samples' own ids.");
+}
+
+std::string excerpt(std::string_view text)
+{
+    std::size_t length = std::min<std::size_t>(text.size(), 80);
+    while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80)
+        --length;
+    std::string shown(text.substr(0, length));
+    std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' '; }, ' ');
+    return '"' + shown + (length < text.size() ? "...\"" : "\"");
+}
+
+} // namespace latentlens

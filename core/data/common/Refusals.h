@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/Error.h"
+
+#include <cstdint>
+#include <string_view>
+
+// The errors that several readers share.
+namespace latentlens {
+
+Error inputError(const std::filesystem::path &file, std::string cause, std::string remedy);
+Error cutOffError(const std::filesystem::path &file);
+/// The detail is a clause, such as a library's own message.
+Error damagedError(const std::filesystem::path &file, std::string_view format, std::string_view detail);
+
+void checkImageSize(const std::filesystem::path &file, std::int64_t width, std::int64_t height);
+void checkSampleCount(const std::filesystem::path &file, std::int64_t samples);
+void checkDimensions(const std::filesystem::path &file, std::int64_t dimensions);
+void checkClassCount(const std::filesystem::path &file, std::int64_t classes);
+
+/// A user's text in quotes, cut short and on one line, for a message.
+std::string excerpt(std::string_view text);
+
+} // namespace latentlens

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/data/common/Labels.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// Ready-made vectors as a reader finds them. Labels and predictions are ids from one LabelCollector.
+struct VectorRows
+{
+    RowMatrix vectors;
+    std::vector<int> labels;      ///< Empty if there are none.
+    std::vector<int> predictions; ///< Likewise.
+};
+
+/// Leaves out and lists the rows that are not finite. The others keep their row numbers as keys.
+std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, LabelCollector &collector);
+
+} // namespace latentlens

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+
+#include <string_view>
+
+// Each decoder checks the header's size against the limit before it allocates, and prints nothing.
+namespace latentlens {
+
+DecodedImage decodeJpeg(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodePng(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodeTiff(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodeGif(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodeNetpbm(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodeBmp(std::string_view bytes, const std::filesystem::path &file);
+DecodedImage decodeWebp(std::string_view bytes, const std::filesystem::path &file);
+
+/// From an EXIF block, with or without its "Exif" prefix. 1 if it gives none.
+int exifOrientation(std::string_view exif);
+
+/// cv::cvtColor on the caller's thread alone.
+cv::Mat convertColour(const cv::Mat &image, int code, int channels);
+/// The first one or three channels.
+cv::Mat withoutAlpha(const cv::Mat &image);
+/// As Pillow does it, with no colour profile. In the input, 0 is no ink.
+cv::Mat cmykToRgb(const cv::Mat &cmyk);
+/// From CV_16U to CV_32F in 0..1.
+cv::Mat scaledToUnit(const cv::Mat &image, int white);
+
+} // namespace latentlens
