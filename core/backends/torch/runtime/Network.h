@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/backends/torch/graph/Program.h"
-#include "core/model/Model.h"
+#include "core/model/Backend.h"
 
 namespace at {
 class Tensor;
@@ -40,5 +40,8 @@ struct LoadedNetwork
 };
 
 LoadedNetwork loadTorchScript(const std::filesystem::path &file);
+
+/// Puts a file of weights into the built-in network that it fits.
+LoadedNetwork loadWeights(const std::filesystem::path &file, ModelFormat format);
 
 } // namespace latentlens::libtorch

@@ -1,4 +1,5 @@
 #include "core/backends/torch/graph/Layers.h"
+#include "core/backends/torch/runtime/Neighbours.h"
 #include "core/backends/torch/runtime/Planner.h"
 #include "core/backends/torch/text/Wording.h"
 
@@ -81,13 +82,16 @@ LoadedNetwork load(const fs::path &file, ModelFormat format)
     std::error_code failure;
     const std::uintmax_t size = fs::file_size(file, failure);
     if (failure)
-        throw Error(Error::Kind::Input, file, "The file cannot be read: " + failure.message() + ".",
-                    "Check the path.");
+        throw unreadableFile(file, failure);
     if (size == 0)
         throw Error(Error::Kind::Model, file, "The file is empty.", "Copy or download it again.");
     switch (format) {
     case ModelFormat::TorchScript:
         return loadTorchScript(file);
+    case ModelFormat::TorchWeights:
+    case ModelFormat::LegacyTorchWeights:
+    case ModelFormat::Safetensors:
+        return loadWeights(file, format);
     case ModelFormat::TorchExport:
         throw Error(Error::Kind::Model, file,
                     "This is a torch.export program (.pt2), which only Python can load.",
@@ -109,6 +113,14 @@ public:
             Device device = chooseDevice(choice);
             return std::make_unique<TorchModel>(file, load(file, format), std::move(device));
         });
+    }
+
+    std::unique_ptr<NeighbourEngine> createNeighbourEngine(DeviceChoice choice) override
+    {
+        Device device = chooseDevice(choice);
+        if (choice.kind == DeviceChoice::Kind::Auto && !device.id.is_cuda())
+            return nullptr;
+        return makeNeighbourEngine(std::move(device));
     }
 };
 

@@ -110,6 +110,12 @@ std::string exportCommand(const std::string &source, const fs::path &weights)
            (weights.empty() ? "" : " --weights " + argument(weights.string()));
 }
 
+Error unreadableFile(const fs::path &file, std::error_code failure)
+{
+    return {Error::Kind::Input, file, "The file cannot be read: " + failure.message() + ".",
+            "Check its path and permissions."};
+}
+
 Error damagedFile(const fs::path &file, const std::string &detail)
 {
     return {Error::Kind::Model, file, "The file is cut off or damaged: " + detail,

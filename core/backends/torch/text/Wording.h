@@ -24,6 +24,7 @@ std::string gistOf(const std::exception &error);
 /// The command line that turns a model into ONNX. The weights may be empty.
 std::string exportCommand(const std::string &source, const std::filesystem::path &weights = {});
 
+Error unreadableFile(const std::filesystem::path &file, std::error_code failure);
 Error damagedFile(const std::filesystem::path &file, const std::string &detail);
 
 /// Explains why LibTorch would not load an archive. The format version is the archive's, or 0 if unknown.

@@ -1,0 +1,114 @@
+#include "core/backends/torch/weights/StoredTensor.h"
+
+#include "core/backends/torch/text/Wording.h"
+
+#include <bit>
+#include <cstring>
+
+namespace latentlens::libtorch {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <typename Number>
+Number numberAt(const char *bytes)
+{
+    Number number{};
+    std::memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+float fromHalf(std::uint16_t bits)
+{
+    // Moving the bits into a float's fields and scaling by the difference of the biases covers subnormals
+    // too.
+    const std::uint32_t fields = std::uint32_t(bits & 0x7FFF) << 13;
+    const float magnitude = (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(fields | 0x7F800000U)
+                                                      : std::bit_cast<float>(fields) * 0x1p112F;
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+float valueAt(const char *bytes, ElementType type)
+{
+    switch (type) {
+    case ElementType::Float64:
+        return float(numberAt<double>(bytes));
+    case ElementType::Float16:
+        return fromHalf(numberAt<std::uint16_t>(bytes));
+    case ElementType::BFloat16:
+        return std::bit_cast<float>(std::uint32_t(numberAt<std::uint16_t>(bytes)) << 16);
+    default:
+        return numberAt<float>(bytes);
+    }
+}
+
+bool liesWithin(const StoredTensor &tensor, std::int64_t available)
+{
+    if (tensor.strides.size() != tensor.shape.size() || tensor.offset < 0 || tensor.offset >= available)
+        return false;
+    std::int64_t room = available - 1 - tensor.offset;
+    for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+        const std::int64_t steps = tensor.shape[axis] - 1;
+        if (steps > 0 && (tensor.strides[axis] < 0 || tensor.strides[axis] > room / steps))
+            return false;
+        room -= steps * tensor.strides[axis];
+    }
+    return true;
+}
+
+} // namespace
+
+int elementSize(ElementType type)
+{
+    switch (type) {
+    case ElementType::Float64:
+        return 8;
+    case ElementType::Float32:
+        return 4;
+    case ElementType::Other:
+        return 0;
+    default:
+        return 2;
+    }
+}
+
+std::int64_t elementCount(const std::vector<std::int64_t> &shape)
+{
+    constexpr std::int64_t most = std::int64_t(1) << 40;
+    std::int64_t count = 1;
+    for (const std::int64_t side : shape) {
+        if (side < 0 || (side > 0 && count > most / side))
+            throw Malformed("a tensor has an impossible shape.");
+        count *= side;
+    }
+    return count;
+}
+
+std::vector<float> readValues(const StoredTensor &tensor, std::string_view storage)
+{
+    const std::int64_t count = elementCount(tensor.shape);
+    const int size = elementSize(tensor.type);
+    if (count == 0)
+        return {};
+    const std::int64_t available = size > 0 ? std::ssize(storage) / size : 0;
+    if (count > available || !liesWithin(tensor, available))
+        throw Malformed("the values of " + inQuotes(tensor.name) + " are not all there.");
+
+    std::vector<float> values(count);
+    std::vector<std::int64_t> position(tensor.shape.size());
+    std::int64_t element = tensor.offset;
+    for (float &value : values) {
+        value = valueAt(storage.data() + element * size, tensor.type);
+        for (std::size_t axis = position.size(); axis-- > 0;) {
+            if (++position[axis] < tensor.shape[axis]) {
+                element += tensor.strides[axis];
+                break;
+            }
+            element -= (position[axis] - 1) * tensor.strides[axis];
+            position[axis] = 0;
+        }
+    }
+    return values;
+}
+
+} // namespace latentlens::libtorch
