@@ -92,6 +92,7 @@ private:
     void addSeries(int series);
     void paintBands(QPainter &painter) const;
     void paintNames(QPainter &painter) const;
+    void paintInterval(QPainter &painter, Slot slot) const;
     void paintValues(QPainter &painter, int row) const;
     void paintMarks(QPainter &painter) const;
 

@@ -20,7 +20,7 @@ struct HeatMapData
     bool logarithmic = false;  ///< Colours follow log(1 + value), so that counts of 0 keep a place.
 };
 
-/// A matrix as colours. Where cells are smaller than pixels, each pixel shows the largest of its cells.
+/// A matrix as colours. Where cells are too small to see, each block shows, and stands for, its largest.
 ///
 /// The wheel zooms and a drag pans. Keys: arrows choose a cell, Enter or Space clicks, + and - zoom, Home
 /// resets.
@@ -68,13 +68,19 @@ private:
     double fractionOf(double value) const;
     std::optional<QPoint> cellAt(const QPoint &position) const;
     QSizeF cellSize() const;
+    /// A bin is one cell, or a block of them where they are too small to see.
+    QSize binCounts() const;
+    QRect cellsOfBin(const QPoint &bin, const QSize &bins) const;
+    QPoint largestIn(const QRect &cells) const;
     void setWindow(QRect cells);
-    void zoom(double factor, const QPoint &cell);
+    void zoom(int steps, const QPoint &cell);
     void moveCursor(const QPoint &step);
 
+    void measure();
     void arrangeMargins();
     void fillMap();
     void paintCells(QPainter &painter) const;
+    void paintCell(QPainter &painter, const QPoint &cell, bool withValue) const;
     void paintNames(QPainter &painter) const;
     void paintTitles(QPainter &painter) const;
     void paintScale(QPainter &painter) const;
@@ -89,6 +95,8 @@ private:
     std::optional<Drag> m_drag;
     int m_rowNameWidth = 0;
     int m_columnNameWidth = 0;
+    int m_columnNameHeight = 0;
+    int m_wheelRest = 0;
     bool m_slanted = false;
 };
 

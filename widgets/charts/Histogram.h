@@ -61,6 +61,7 @@ private:
     };
 
     int binCount() const { return int(m_data.edges.size()) - 1; }
+    double shownEdge(int edge) const;
     int nearestBin(int x) const;
     double addSeries(const HistogramSeries &series);
     void reportRange();

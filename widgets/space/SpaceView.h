@@ -52,7 +52,7 @@ public:
     /// For the legend, by set index.
     void setSetNames(const QStringList &names);
     /// NaN where a point has none. The name heads the legend.
-    void setScores(std::vector<float> scores, const QString &name);
+    void setScores(const std::vector<float> &scores, const QString &name);
 
     /// Where labels compete for room, selected and coloured classes win, and then the earlier ones.
     /// The centroid of a class whose points are all hidden is hidden too.

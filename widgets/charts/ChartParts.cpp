@@ -1,0 +1,72 @@
+#include "widgets/charts/ChartParts.h"
+
+#include "widgets/common/Theme.h"
+
+#include <qcustomplot.h>
+
+#include <cmath>
+
+namespace latentlens::charts {
+namespace {
+
+class Ticker : public QCPAxisTicker
+{
+public:
+    explicit Ticker(bool percent)
+        : m_percent(percent)
+    {
+    }
+
+protected:
+    QString getTickLabel(double tick, const QLocale &, QChar, int) override
+    {
+        constexpr int digits = 6;
+        return m_percent ? formatNumber(100 * tick, digits) + '%' : formatNumber(tick, digits);
+    }
+
+private:
+    bool m_percent;
+};
+
+} // namespace
+
+QString formatNumber(double value, int digits)
+{
+    if (std::isnan(value))
+        return "no data";
+    if (std::isinf(value))
+        return value > 0 ? "∞" : "-∞";
+    const double size = std::abs(value);
+    if (size < 1e9 && (value == std::round(value) || size >= std::pow(10, digits)))
+        return QLocale(QLocale::English).toString(qlonglong(std::llround(value)));
+    return QString::number(value, 'g', digits);
+}
+
+QString formatPercent(double fraction)
+{
+    if (!std::isfinite(fraction))
+        return formatNumber(fraction);
+    // Nearly all must not read as all.
+    const int digits = fraction > 0.999 && fraction < 1 ? 6 : 3;
+    return formatNumber(100 * fraction, digits) + '%';
+}
+
+void setTicks(QCPAxis &axis, int pixels, bool percent)
+{
+    const auto ticker = QSharedPointer<Ticker>::create(percent);
+    const int spacing = lineHeight() * (axis.orientation() == Qt::Horizontal ? 5 : 3);
+    ticker->setTickCount(std::max(2, pixels / spacing));
+    axis.setTicker(ticker);
+}
+
+int lineHeight()
+{
+    return QFontMetrics(Theme::smallFont()).height();
+}
+
+bool isActivationKey(int key)
+{
+    return key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Space;
+}
+
+} // namespace latentlens::charts

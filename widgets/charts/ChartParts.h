@@ -1,0 +1,19 @@
+#pragma once
+
+#include <QString>
+
+class QCPAxis;
+
+namespace latentlens::charts {
+
+/// Whole numbers in full, others to a few significant digits, and "no data" for NaN.
+QString formatNumber(double value, int digits = 3);
+QString formatPercent(double fraction);
+
+/// Round ticks that are far enough apart to be read on an axis of that many pixels.
+void setTicks(QCPAxis &axis, int pixels, bool percent);
+
+int lineHeight();
+bool isActivationKey(int key);
+
+} // namespace latentlens::charts
