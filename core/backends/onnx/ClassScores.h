@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/backends/onnx/Survey.h"
+
+#include <functional>
+
+namespace latentlens::onnx {
+
+struct ClassScores
+{
+    std::string logits; ///< The value's name.
+    std::vector<Finding> findings;
+};
+
+/// The logits behind the wanted output or, if none is named, behind the one that is batch by classes.
+/// The survey is asked for only where there are several to choose from.
+ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
+                            const std::function<const Survey &()> &survey);
+
+/// The number of classes in a value of this shape for one image, or 0 if it is not a row of scores.
+int classCountOf(const Shape &shape);
+
+/// For an output that is not batch by classes. Its shape may be unknown.
+Error notAClassifier(const std::filesystem::path &file, const Shape &shape);
+
+} // namespace latentlens::onnx

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace latentlens::onnx {
+
+using Shape = std::vector<std::int64_t>;
+
+/// ONNX's numbers for the types that we tell apart.
+enum class ElementType { Unknown = 0, Float = 1, Uint8 = 2, Half = 10, Double = 11, BrainFloat = 16 };
+
+/// An input or output, as declared.
+struct Port
+{
+    std::string name;
+    ElementType type = ElementType::Unknown;
+    Shape shape; ///< 0 for a side that is left open.
+
+    bool isFloating() const;
+};
+
+struct Node
+{
+    std::string op;
+    std::string name;
+    std::vector<std::string> inputs; ///< With those that its subgraphs take from outside.
+    std::vector<std::string> outputs;
+    Shape permutation;      ///< Of a Transpose.
+    std::string nameScopes; ///< What PyTorch's newer exporter notes of the modules around it.
+
+    bool is(std::initializer_list<std::string_view> ops) const { return std::ranges::contains(ops, op); }
+};
+
+/// The structure of a model, without its weights.
+class Graph
+{
+public:
+    Graph(std::vector<Node> nodes, Port input, std::vector<Port> outputs);
+
+    /// Each comes after those that feed it.
+    const std::vector<Node> &nodes() const { return m_nodes; }
+    const Port &input() const { return m_input; }
+    const std::vector<Port> &outputs() const { return m_outputs; }
+
+    /// Null for the input and for weights.
+    const Node *producer(const std::string &value) const;
+
+    /// Whether the value depends on the pixels. Weights and sizes do not.
+    bool carriesImages(const std::string &value) const { return m_fromImages.contains(value); }
+
+    /// The values, and all that they are computed from.
+    std::unordered_set<std::string> sourcesOf(std::span<const std::string> values) const;
+
+private:
+    std::vector<Node> m_nodes;
+    Port m_input;
+    std::vector<Port> m_outputs;
+    std::unordered_map<std::string, std::size_t> m_producers;
+    std::unordered_set<std::string> m_fromImages;
+};
+
+/// "3 x 224 x 224", with "any" for an open side.
+std::string describe(const Shape &shape);
+
+} // namespace latentlens::onnx

@@ -1,0 +1,122 @@
+#include "core/backends/onnx/ClassScores.h"
+#include "core/backends/onnx/Layers.h"
+#include "core/backends/onnx/OnnxRunner.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+namespace latentlens::onnx {
+namespace {
+
+class OnnxModel : public Model
+{
+public:
+    OnnxModel(const std::filesystem::path &path, DeviceChoice device)
+        : m_file(path)
+        , m_layout(m_file)
+        , m_info{.format = "ONNX",
+                 .runtime = runtimeName(),
+                 .input = m_layout.image(),
+                 .metadata = m_file.metadata(),
+                 .sideFiles = m_file.sideFiles(),
+                 .findings = m_file.findings()}
+        , m_device(chooseDevice(m_file, device, m_info.findings))
+    {
+        m_info.device = m_device.name;
+        for (const Port &output : m_file.graph().outputs())
+            m_info.outputs.push_back(output.name);
+        if (m_layout.takesBytes())
+            m_info.findings.push_back({Finding::Severity::Note, "byte-input",
+                                       "The model takes bytes, so it gets pixels as 0..255 and needs no "
+                                       "scale, mean or deviation."});
+    }
+
+    const ModelInfo &info() const override { return m_info; }
+
+    std::vector<LayerInfo> layers(const RunRequest &request) const override
+    {
+        std::vector<LayerInfo> result;
+        for (Layer &layer : layersBefore(classScores(request), request))
+            result.push_back(std::move(layer.info));
+        return result;
+    }
+
+    std::unique_ptr<Runner> createRunner(const RunRequest &request) const override
+    {
+        ClassScores scores = classScores(request);
+        std::vector<Tap> taps{{scores.logits}};
+        const bool needsInnerLayers =
+            std::ranges::any_of(request.layers, [](const auto &name) { return name != logitsLayer; });
+        const std::vector<Layer> known =
+            needsInnerLayers ? layersBefore(scores, request) : std::vector<Layer>();
+        for (const std::string &name : request.layers)
+            taps.push_back(name == logitsLayer ? Tap{scores.logits} : tapOf(name, known));
+        return createOnnxRunner(m_file, m_device, m_layout, request, taps, std::move(scores.findings));
+    }
+
+private:
+    ClassScores classScores(const RunRequest &request) const
+    {
+        m_layout.checkFit(request.input);
+        return findClassScores(m_file, request.output,
+                               [&]() -> const Survey & { return survey(request.input); });
+    }
+
+    std::vector<Layer> layersBefore(const ClassScores &scores, const RunRequest &request) const
+    {
+        const Survey &extents = survey(request.input);
+        const auto logits = extents.find(scores.logits);
+        if (logits == extents.end() || classCountOf(logits->second.ofOneImage()) == 0)
+            throw notAClassifier(m_file.path(), logits == extents.end() ? Shape() : logits->second.shape);
+        return findLayers(m_file.graph(), extents, scores.logits, m_layout.hasChannelsLast());
+    }
+
+    Tap tapOf(const std::string &name, const std::vector<Layer> &known) const
+    {
+        const auto found =
+            std::ranges::find_if(known, [&](const Layer &layer) { return layer.info.name == name; });
+        if (found == known.end())
+            throw Error(Error::Kind::Usage, m_file.path(),
+                        fmt::format("The model has no layer called \"{}\".", name),
+                        fmt::format("'latentlens inspect {}' lists its layers.",
+                                    shellQuoted(m_file.path().string())));
+        return found->tap;
+    }
+
+    const Survey &survey(const ImageShape &shape) const
+    {
+        const std::scoped_lock lock(m_mutex);
+        const Shape key{shape.channels, shape.height, shape.width};
+        if (!m_surveys.contains(key))
+            m_surveys.emplace(key, surveyGraph(m_file, m_device, m_layout, shape));
+        return m_surveys.at(key);
+    }
+
+    OnnxFile m_file;
+    InputLayout m_layout;
+    ModelInfo m_info;
+    Device m_device;
+    mutable std::mutex m_mutex;
+    mutable std::map<Shape, Survey> m_surveys;
+};
+
+class OnnxBackend : public Backend
+{
+public:
+    std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device) override
+    {
+        return std::make_unique<OnnxModel>(file, device);
+    }
+};
+
+} // namespace
+} // namespace latentlens::onnx
+
+[[gnu::visibility("default")]] latentlens::Backend *latentlensBackend()
+{
+    static latentlens::onnx::OnnxBackend backend;
+    return &backend;
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/backends/onnx/OnnxFile.h"
+
+namespace latentlens::wire {
+class Graph;
+}
+
+// Changes to a parsed model.
+namespace latentlens::onnx {
+
+/// Reads the weights that lie in side files, whose paths it lists, and takes the large ones out of the graph.
+std::vector<Weight> detachWeights(wire::Graph &graph, const std::filesystem::path &modelFile,
+                                  std::vector<std::filesystem::path> &sideFiles);
+
+/// Switches dropout off and batch norms to their running statistics. Returns how many it changed.
+int leaveTrainingMode(wire::Graph &graph);
+
+/// Makes the taps the graph's only outputs, and drops all that they do not need.
+void addTaps(wire::Graph &graph, const Graph &structure, std::span<const Tap> taps, bool listWeightsAsInputs);
+
+} // namespace latentlens::onnx

@@ -1,0 +1,6 @@
+latentlens_add_fixture(onnx make_models.py)
+if(EXISTS "${LATENTLENS_REFERENCE_DATA}")
+    latentlens_add_fixture(onnx-reference read_first_images.py "${LATENTLENS_REFERENCE_DATA}")
+endif()
+latentlens_add_tests(onnx LIBRARIES latentlens-model FIXTURES onnx onnx-reference)
+add_dependencies(test-onnx latentlens-backend-onnx)
