@@ -217,7 +217,10 @@ ModelFormat identifyModel(const fs::path &file)
 bool isModelFile(const fs::path &file)
 {
     const Verdict verdict = judge(file);
-    return verdict.isModel || (file.extension() != ".bin" && hasModelExtension(file));
+    // CIFAR's files end in .bin too, and a record of class 8 starts as ONNX does.
+    if (file.extension() == ".bin")
+        return verdict.format && verdict.format != ModelFormat::Onnx;
+    return verdict.isModel || hasModelExtension(file);
 }
 
 bool hasModelExtension(const fs::path &file)

@@ -7,6 +7,7 @@
 #include "core/model/Metadata.h"
 #include "core/model/ModelFile.h"
 #include "core/model/ModelFolder.h"
+#include "core/model/SideConfig.h"
 
 #include <fmt/format.h>
 
@@ -84,6 +85,7 @@ OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progr
 
     progress.step(openingStage, 0, 0);
     applyMetadata(opened);
+    applySideConfig(opened);
     makeNamesDistinct(opened);
     return opened;
 }

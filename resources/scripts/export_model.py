@@ -33,6 +33,7 @@ import torch
 
 CHECK_IMAGES = 2
 PILLOW_FILTERS = ["nearest", "lanczos", "bilinear", "bicubic", "box"]  # In the order of Pillow's numbers.
+KNOWN_PROCESSORS = ("ViT", "DeiT", "Beit", "Siglip", "ConvNext", "Bit", "CLIP", "MobileNet", "MobileViT")
 
 
 class ExportError(Exception):
@@ -371,10 +372,8 @@ def processor_settings(config: dict[str, Any]) -> Preprocessing:
         settings.height, settings.width = crop["height"], crop["width"]
     elif shorter:
         warn_inexact("resizing with no crop")
-    if kind.startswith(("Levit", "PoolFormer")):
-        settings.shorter_side = int(shorter / (config.get("crop_pct") or 224 / 256))
-    if config.get("rescale_offset") or config.get("include_top") or config.get("do_pad"):
-        warn_inexact(f"the further steps of {kind}")
+    if not kind.startswith(KNOWN_PROCESSORS) or config.get("do_pad"):
+        warn_inexact(f"every step of {kind}")
     settings.interpolation = PILLOW_FILTERS[config.get("resample", 2)]
     settings.colour = "bgr" if config.get("do_flip_channel_order") else "rgb"
     settings.scale = (
@@ -389,7 +388,7 @@ def processor_settings(config: dict[str, Any]) -> Preprocessing:
 
 
 def warn_inexact(what: str) -> None:
-    print(f"Warning: LatentLens cannot reproduce {what} exactly. Check the settings below.", file=sys.stderr)
+    print(f"Warning: LatentLens may not reproduce {what} exactly. Check the settings below.", file=sys.stderr)
 
 
 def from_callable(place: str, name: str, weights: Path | None) -> Source:

@@ -1,0 +1,3 @@
+latentlens_add_fixture(exports make_exports.py)
+latentlens_add_tests(model LIBRARIES latentlens-model FIXTURES exports onnx)
+add_dependencies(test-model latentlens-backend-onnx latentlens-backend-torch)
