@@ -1,45 +1,83 @@
 #include "core/data/OpenDataset.h"
 
-#include "core/data/arrays/Array.h"
+#include "core/base/Text.h"
+#include "core/data/FileFormat.h"
+#include "core/data/ImageFiles.h"
 #include "core/data/arrays/ArrayFormats.h"
-#include "core/data/arrays/ZipArchive.h"
+#include "core/data/arrays/ByteSource.h"
+#include "core/data/common/Bytes.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/FileImages.h"
-#include "core/data/folders/Listing.h"
+#include "core/data/folders/OpenFolder.h"
+#include "core/data/tables/OpenTable.h"
+
+#include <algorithm>
 
 namespace latentlens {
 namespace fs = std::filesystem;
+namespace {
+
+/// Things that are often given as a data set and are none, each with its own way forward.
+void refuseLookalikes(const fs::path &file, std::string_view head)
+{
+    if (head.empty())
+        throw inputError(file, "The file is empty.", "Copy or download it again.");
+    if (isImageFile(file) && !head.starts_with('P'))
+        throw inputError(file, "It is a single image.", "Give the folder that holds the images.");
+    if (hasAt(head, 257, "ustar") || head.starts_with("\3757zXZ") || head.starts_with("BZh9") ||
+        head.starts_with("7z\xbc\xaf"))
+        throw inputError(file, "It is an archive.", "Unpack it, and give the folder.");
+    if (head.starts_with('\x80') && head.size() > 1 && head[1] >= 2 && head[1] <= 5)
+        throw inputError(file, "It is a Python pickle, which is never loaded since it can run code.",
+                         "For CIFAR, download the binary version. Save other data with np.savez.");
+    if (head.starts_with("\x89HDF") || head.starts_with("PAR1"))
+        throw inputError(file, "HDF5 and Parquet files are not read.",
+                         "Save the samples and labels with np.savez.");
+    if (head.starts_with("version https://git-lfs"))
+        throw inputError(file, "It is a Git LFS pointer, not the data itself.", "Run git lfs pull.");
+    if (const std::string start = lowerCase(trimmed(head.substr(0, 32)));
+        start.starts_with("<!doctype html") || start.starts_with("<html"))
+        throw inputError(file, "It is a web page, as a failed download leaves.", "Download the data again.");
+}
+
+std::shared_ptr<const Dataset> openFile(const fs::path &file, std::optional<Split> split, Progress &progress)
+{
+    const std::string head = openStream(file)->readUpTo(formatHeadLength);
+    const FileFormat format = formatOf(head);
+    if (format == FileFormat::Text || format == FileFormat::Other)
+        refuseLookalikes(file, head);
+    switch (format) {
+    case FileFormat::Idx:
+        return openIdx(file, progress);
+    case FileFormat::Npy:
+        return openNpy(file, progress);
+    case FileFormat::Zip:
+        if (!split)
+            refuseSeveralSets(file);
+        return openNpz(file, split, progress);
+    case FileFormat::Matlab:
+        return openMatlab(file, progress);
+    case FileFormat::Cifar:
+        return openCifar(file, {&file, 1}, progress);
+    case FileFormat::Text:
+        return openTable(file, split, progress);
+    default:
+        throw inputError(
+            file, "It is not a data set of a known format.",
+            "Give a folder of images, a CSV or TSV table, or an IDX, CIFAR, SVHN, .npy or .npz file.");
+    }
+}
+
+} // namespace
 
 std::shared_ptr<const Dataset> openDataset(const fs::path &path, Progress &progress)
 {
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
-        return openImageFolder({path}, path, progress);
-    const std::string head = openStream(path)->readUpTo(16);
-    if (head.empty())
-        throw inputError(path, "The file is empty.", "Copy or download it again.");
-    if (isIdx(head))
-        return openIdx(path, progress);
-    if (isNpy(head))
-        return openNpy(path, progress);
-    if (isZip(head))
-        return openNpz(path, std::nullopt, progress);
-    throw inputError(path, "It is not a data set of a known format.",
-                     "Give class folders, IDX or NumPy files.");
-}
-
-std::vector<NamedPath> findSplits(const fs::path &path)
-{
-    const Listing listing = tryListFolder(path);
-    std::vector<NamedPath> sets;
-    for (const Split split : allSplits) {
-        std::vector<std::string> names = listing.folders;
-        std::ranges::copy_if(listing.files, std::back_inserter(names),
-                             [](const std::string &name) { return partsOf(name).role == Role::Images; });
-        if (const auto name = std::ranges::find(names, split, splitIn); name != names.end())
-            sets.push_back({splitName(split), path / *name});
-    }
-    return sets.size() > 1 ? sets : std::vector<NamedPath>();
+        return openFolder(path, progress);
+    if (fs::is_regular_file(path.parent_path(), ignored) &&
+        std::ranges::contains(findSplits(path.parent_path()), path.filename().string(), &NamedPath::name))
+        return openFile(path.parent_path(), splitIn(path.filename().string()), progress);
+    return openFile(path, std::nullopt, progress);
 }
 
 } // namespace latentlens

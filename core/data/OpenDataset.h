@@ -18,7 +18,8 @@ struct NamedPath
 };
 
 /// The sets in a folder that holds several, named train, val and test, in that order. Empty for any other
-/// path.
+/// path. The sets within one file, an .npz archive or a table with a split column, get paths such as
+/// mnist.npz/train, which only openDataset() understands. CIFAR's training batches get their folder's path.
 std::vector<NamedPath> findSplits(const std::filesystem::path &path);
 
 /// Class names in the order of the model's outputs.

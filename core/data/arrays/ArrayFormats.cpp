@@ -5,6 +5,7 @@
 #include "core/data/arrays/ZipArchive.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/Listing.h"
+#include "core/data/tables/SiblingLabels.h"
 
 #include <fmt/format.h>
 
@@ -164,7 +165,11 @@ std::shared_ptr<const Dataset> openIdx(const fs::path &file, Progress &progress)
 std::shared_ptr<const Dataset> openNpy(const fs::path &file, Progress &progress)
 {
     DatasetInfo info{file, "NumPy array"};
-    SetArrays arrays{readSamples(*openStream(file), progress)};
+    SetArrays arrays{.samples = readSamples(*openStream(file), progress),
+                     .labelsFile = findSibling(file, Role::Labels)};
+    if (const fs::path predictions = findSibling(file, Role::Predictions);
+        arrays.samples.rank() == 2 && extensionOf(predictions.string()) == "npy")
+        arrays.predictions = readArray(predictions, progress);
     return makeArraySet(std::move(info), arrays, progress);
 }
 

@@ -4,6 +4,7 @@
 #include "core/data/arrays/ArrayImages.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/common/VectorSet.h"
+#include "core/data/tables/SiblingLabels.h"
 
 #include <fmt/format.h>
 
@@ -117,14 +118,6 @@ RowMatrix readVectors(const Array &array, Progress &progress)
 
 } // namespace
 
-void checkLabelCount(const fs::path &file, std::int64_t labels, std::int64_t samples, std::string_view noun)
-{
-    if (labels != samples)
-        throw inputError(file,
-                         fmt::format("It has {} for {}.", counted(labels, noun), counted(samples, "sample")),
-                         fmt::format("Give one {} for each sample, in the same order.", noun));
-}
-
 Array readSamples(ByteStream &stream, Progress &progress)
 {
     const ArrayHeader header = readArrayHeader(stream);
@@ -141,6 +134,18 @@ Array readSamples(ByteStream &stream, Progress &progress)
     return readArrayBody(header, stream, progress);
 }
 
+std::vector<std::string> readLabelArray(const fs::path &file, std::int64_t samples, Progress &progress)
+{
+    LabelReader reader(file, samples, progress);
+    std::vector<int> ids = reader.labels(readArray(file, progress));
+    DatasetInfo info;
+    reader.collector().finish(info, ids);
+    std::vector<std::string> names;
+    std::ranges::transform(ids, std::back_inserter(names),
+                           [&](int id) { return id == noClass ? "" : info.labelNames[id]; });
+    return names;
+}
+
 std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &arrays, Progress &progress)
 {
     const Array &samples = arrays.samples;
@@ -149,10 +154,16 @@ std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &a
         info.classNames = readTexts(*arrays.classNames, progress);
     }
     LabelReader reader(arrays.labels ? arrays.labels->file : info.path, samples.rows(), progress);
-    std::vector<int> labels =
-        arrays.labels ? reader.labels(*arrays.labels) : std::vector(samples.rows(), noClass);
+    std::vector<int> labels(samples.rows(), noClass);
+    std::vector<int> predictions;
+    if (arrays.labels)
+        labels = reader.labels(*arrays.labels);
+    else if (!arrays.labelsFile.empty())
+        std::tie(labels, predictions) = addTextLabels(
+            reader.collector(), readSiblingLabels(arrays.labelsFile, samples.rows(), info, progress),
+            arrays.labelsFile);
     if (holdsVectors(samples)) {
-        VectorRows rows{readVectors(samples, progress), std::move(labels)};
+        VectorRows rows{readVectors(samples, progress), std::move(labels), std::move(predictions)};
         if (arrays.predictions)
             rows.predictions = reader.predictions(*arrays.predictions, info.classNames);
         return makeVectorSet(std::move(info), std::move(rows), reader.collector());

@@ -12,6 +12,7 @@ struct SetArrays
     std::optional<Array> labels;
     std::optional<Array> predictions;
     std::optional<Array> classNames;
+    std::filesystem::path labelsFile; ///< Of any format, in place of the array of labels.
 };
 
 /// Reads an array of samples, after checking its shape against the limits for vectors or images.
@@ -20,8 +21,8 @@ Array readSamples(ByteStream &stream, Progress &progress);
 /// Vectors if the samples have two axes, and images if they have more.
 std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &arrays, Progress &progress);
 
-/// Throws, with both counts, unless there is one label for each sample.
-void checkLabelCount(const std::filesystem::path &file, std::int64_t labels, std::int64_t samples,
-                     std::string_view noun = "label");
+/// The labels of an .npy file, spelled as text. Throws unless there is one for each sample.
+std::vector<std::string> readLabelArray(const std::filesystem::path &file, std::int64_t samples,
+                                        Progress &progress);
 
 } // namespace latentlens

@@ -85,6 +85,22 @@ std::optional<Split> splitIn(std::string_view name)
     return found;
 }
 
+std::string beyondSplit(std::string_view name)
+{
+    std::string rest;
+    for (const std::string &word : wordsOf(name)) {
+        if (!splitIn(word) && !parseInteger(word) && roleOf(word) == Role::Unknown &&
+            !isOneOf(word, "set split dataset final t k idx ubyte batch gz bin mat npy npz csv tsv txt"))
+            rest += word + ' ';
+    }
+    return rest;
+}
+
+std::optional<Split> splitOfFolder(std::string_view name)
+{
+    return beyondSplit(name).empty() ? splitIn(name) : std::nullopt;
+}
+
 NameParts partsOf(std::string_view name)
 {
     NameParts parts;

@@ -23,6 +23,11 @@ bool isOneOf(std::string_view word, std::string_view list);
 /// The split that a name mentions, as "Final_Training" or "t10k-images" do, if it mentions just one.
 std::optional<Split> splitIn(std::string_view name);
 
+/// The split of a folder whose name says no more than that, as "valid" or "Final_Test" and not "test_tube".
+std::optional<Split> splitOfFolder(std::string_view name);
+/// The words of a name other than its split, numbers, extensions and fillers such as "set" or "images".
+std::string beyondSplit(std::string_view name);
+
 enum class Role { Unknown, Images, Vectors, Samples, Labels, Predictions, ClassNames };
 
 struct NameParts

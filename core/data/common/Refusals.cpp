@@ -68,6 +68,14 @@ void checkClassCount(const fs::path &file, std::int64_t classes)
                     "Check that the labels are classes, not the samples' own ids.");
 }
 
+void checkLabelCount(const fs::path &file, std::int64_t labels, std::int64_t samples, std::string_view noun)
+{
+    if (labels != samples)
+        throw inputError(file,
+                         fmt::format("It has {} for {}.", counted(labels, noun), counted(samples, "sample")),
+                         fmt::format("Give one {} for each sample, in the same order.", noun));
+}
+
 std::string excerpt(std::string_view text)
 {
     std::size_t length = std::min<std::size_t>(text.size(), 80);

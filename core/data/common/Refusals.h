@@ -18,6 +18,10 @@ void checkSampleCount(const std::filesystem::path &file, std::int64_t samples);
 void checkDimensions(const std::filesystem::path &file, std::int64_t dimensions);
 void checkClassCount(const std::filesystem::path &file, std::int64_t classes);
 
+/// Throws, with both counts, unless there is one label for each sample.
+void checkLabelCount(const std::filesystem::path &file, std::int64_t labels, std::int64_t samples,
+                     std::string_view noun = "label");
+
 /// A user's text in quotes, cut short and on one line, for a message.
 std::string excerpt(std::string_view text);
 

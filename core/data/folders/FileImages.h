@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/Dataset.h"
+#include "core/data/folders/Listing.h"
 
 #include <memory>
 
@@ -12,6 +13,6 @@ std::shared_ptr<const Dataset> makeFileImages(DatasetInfo info, std::vector<int>
 
 /// Class folders, or unlabelled images if the folder has no subfolders with images.
 std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const std::filesystem::path &folder,
-                                               Progress &progress);
+                                               const Listing &top, Progress &progress);
 
 } // namespace latentlens

@@ -38,7 +38,7 @@ public:
             std::string key = prefix + name;
             if (hasImageExtension(name) || isImageByContent(key))
                 m_keys.push_back(std::move(key));
-            else if (!isGtsrbTable(name))
+            else
                 m_skipped.push_back({key, "It is not a JPEG, PNG, BMP, PPM, TIFF, WebP or GIF image."});
         }
         if (!m_keys.empty())
@@ -61,12 +61,6 @@ public:
     }
 
 private:
-    /// These repeat their folder's class, so nothing is lost with them.
-    static bool isGtsrbTable(std::string_view name)
-    {
-        return name.starts_with("GT-") && name.ends_with(".csv");
-    }
-
     bool isImageByContent(const std::string &key)
     {
         m_progress.checkpoint();
@@ -103,18 +97,30 @@ private:
     std::vector<std::pair<dev_t, ino_t>> m_ancestors;
 };
 
+/// A lone folder of such a name merely holds the images.
+bool isNoClassName(std::string_view name)
+{
+    const Role role = partsOf(name).role;
+    return role == Role::Images || role == Role::Samples || splitOfFolder(name) ||
+           isOneOf(lowerCase(name), "unknown unlabeled unlabelled");
+}
+
 } // namespace
 
-std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const fs::path &folder, Progress &progress)
+std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const fs::path &folder, const Listing &top,
+                                               Progress &progress)
 {
-    const Listing top = listFolder(folder, progress);
     ImageWalker walker(folder, info.skipped, progress);
     std::vector<std::string> &keys = walker.keys();
     LabelCollector collector(folder);
     std::vector<int> labels;
+    std::vector<std::string> filled;
     for (const std::string &name : top.folders) {
-        if (walker.addFolder(name))
-            labels.resize(keys.size(), collector.addName(name));
+        if (!walker.addFolder(name))
+            continue;
+        if (keys.size() > labels.size())
+            filled.push_back(name);
+        labels.resize(keys.size(), collector.addName(name));
     }
     const std::size_t inClasses = keys.size();
     walker.addFiles("", top.files);
@@ -122,7 +128,7 @@ std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const fs::path 
         throw inputError(
             folder, "The folder holds no images, and no other data set.",
             "Give a folder of JPEG, PNG, BMP, PPM, TIFF, WebP or GIF files, with one subfolder a class.");
-    if (inClasses == 0) {
+    if (filled.empty() || (filled.size() == 1 && isNoClassName(filled.front()))) {
         info.format = "folder of images";
         collector = LabelCollector(folder);
         labels.assign(keys.size(), noClass);

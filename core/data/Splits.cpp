@@ -1,0 +1,100 @@
+#include "core/base/Error.h"
+#include "core/data/FileFormat.h"
+#include "core/data/OpenDataset.h"
+#include "core/data/arrays/ArrayFormats.h"
+#include "core/data/arrays/ByteSource.h"
+#include "core/data/folders/Listing.h"
+#include "core/data/tables/OpenTable.h"
+
+#include <algorithm>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+/// The name that stands for the split: the only one that mentions it, or the only plain one. Else empty.
+std::string nameFor(Split split, std::span<const std::string> names)
+{
+    std::vector<std::string> found;
+    std::ranges::copy_if(names, std::back_inserter(found),
+                         [&](const std::string &name) { return splitIn(name) == split; });
+    if (found.size() > 1)
+        std::erase_if(found, [](const std::string &name) { return !beyondSplit(name).empty(); });
+    return found.size() == 1 ? found.front() : "";
+}
+
+/// "seg_train" counts beside "seg_test", but the class "bullet_train" does not beside "test_tube".
+std::string folderFor(Split split, std::span<const std::string> folders)
+{
+    if (const auto plain = std::ranges::find(folders, split, splitOfFolder); plain != folders.end())
+        return *plain;
+    const std::string name = nameFor(split, folders);
+    const bool matched = !name.empty() && std::ranges::any_of(folders, [&](const std::string &other) {
+        return splitIn(other).value_or(split) != split && beyondSplit(other) == beyondSplit(name);
+    });
+    return matched ? name : "";
+}
+
+/// A faulty table counts, so that opening it names the fault.
+bool isLabelTable(const fs::path &file)
+{
+    try {
+        return tryLabelTable(file, Progress::none()).has_value();
+    } catch (const Error &) {
+        return true;
+    }
+}
+
+std::vector<NamedPath> splitsInFile(const fs::path &file)
+{
+    std::vector<Split> splits;
+    try {
+        const FileFormat format = formatOf(openStream(file)->readUpTo(formatHeadLength));
+        splits = format == FileFormat::Zip    ? splitsInNpz(file)
+                 : format == FileFormat::Text ? splitsInTable(file)
+                                              : splits;
+    } catch (const Error &) {
+        // Opening the file as a set will say what is wrong with it.
+        return {};
+    }
+    std::vector<NamedPath> sets;
+    std::ranges::transform(splits, std::back_inserter(sets),
+                           [&](Split split) { return NamedPath{splitName(split), file / splitName(split)}; });
+    return sets;
+}
+
+std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth)
+{
+    const Listing listing = tryListFolder(folder);
+    const std::vector<std::string> arrays = sampleFiles(folder, listing.files);
+    std::vector<std::string> tables = tableFiles(listing.files);
+    if (arrays.empty() && tables.empty() && listing.folders.size() == 1 && depth < 4)
+        return splitsInFolder(folder / listing.folders.front(), depth + 1);
+    std::erase_if(tables,
+                  [&](const std::string &name) { return !splitIn(name) || !isLabelTable(folder / name); });
+
+    std::vector<NamedPath> sets;
+    for (const Split split : allSplits) {
+        // A table comes before the folder of its images, which has no labels.
+        const std::array names = {nameFor(split, tables), folderFor(split, listing.folders),
+                                  nameFor(split, arrays)};
+        const auto name = std::ranges::find_if_not(names, &std::string::empty);
+        if (split == Split::Train && !trainingBatches(folder, arrays).empty())
+            sets.push_back({splitName(split), folder});
+        else if (name != names.end())
+            sets.push_back({splitName(split), folder / *name});
+    }
+    return sets;
+}
+
+} // namespace
+
+std::vector<NamedPath> findSplits(const fs::path &path)
+{
+    std::error_code ignored;
+    std::vector<NamedPath> sets =
+        fs::is_directory(path, ignored) ? splitsInFolder(path, 0) : splitsInFile(path);
+    return sets.size() > 1 ? sets : std::vector<NamedPath>();
+}
+
+} // namespace latentlens

@@ -1,0 +1,57 @@
+#include "core/data/tables/Columns.h"
+
+#include "core/base/Text.h"
+#include "core/data/common/Names.h"
+#include "core/data/common/Refusals.h"
+#include "core/data/tables/Rows.h"
+
+namespace latentlens {
+
+ColumnRole roleOfColumn(std::string_view name)
+{
+    const std::vector<std::string> words = wordsOf(name);
+    const std::string joined = join(words, "");
+    if (isOneOf(joined, "file filename filepath fname path relpath fullpath image imagefile imagefilename "
+                        "imagename imagepath img imgfile imgname imgpath picture photo"))
+        return ColumnRole::File;
+    if (isOneOf(joined,
+                "id idx index key row rowid no nr sample sampleid imageid imgid fileid name unnamed0"))
+        return ColumnRole::Id;
+    if (isOneOf(joined, "label labels labelid labelname labelidx labelindex class classes classid classname "
+                        "classidx classindex classlabel category categoryid categoryname target y ytrue gt "
+                        "truth groundtruth truelabel trueclass actual"))
+        return ColumnRole::Label;
+    if (isOneOf(joined, "prediction predictions predicted pred preds predictedlabel predictedclass predlabel "
+                        "predclass ypred yhat"))
+        return ColumnRole::Prediction;
+    if (isOneOf(joined, "split set subset partition usage dataset"))
+        return ColumnRole::Split;
+    if (isOneOf(joined, "width height roix1 roiy1 roix2 roiy2 xmin ymin xmax ymax"))
+        return ColumnRole::Region;
+    return ColumnRole::Unknown;
+}
+
+std::string Column::title() const
+{
+    return name.empty() ? std::to_string(index + 1) : excerpt(name);
+}
+
+std::string Column::family() const
+{
+    const std::size_t end = name.find_last_not_of("])") + 1;
+    const std::size_t start = std::string_view(name).substr(0, end).find_last_not_of("0123456789") + 1;
+    return start < end && role == ColumnRole::Unknown ? lowerCase(name.substr(0, start)) + '#' : "";
+}
+
+Column::Kind kindOfCell(std::string_view cell)
+{
+    if (cell.empty())
+        return Column::Kind::Blank;
+    if (cellNumber(cell))
+        return Column::Kind::Number;
+    if (isMissingMark(cell))
+        return Column::Kind::Blank;
+    return hasImageExtension(cell) ? Column::Kind::File : Column::Kind::Text;
+}
+
+} // namespace latentlens

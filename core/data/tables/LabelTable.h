@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/tables/Table.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// The rows of a table of files and labels whose images are there.
+struct ListedImages
+{
+    std::filesystem::path root;
+    std::vector<std::string> keys;   ///< Paths from the root.
+    std::vector<std::string> labels; ///< Empty if the table has no column of labels.
+    std::vector<SkippedSample> skipped;
+    std::vector<Finding> findings;
+};
+
+/// Whether a column's name or cells say that it names image files.
+bool hasFileColumn(const Table &table);
+
+/// Nothing if no column names images that can be found.
+std::optional<ListedImages> listImages(const Table &table, Progress &progress);
+
+/// Why listImages() gave nothing.
+Error noImagesError(const Table &table);
+
+std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages images);
+
+} // namespace latentlens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/data/tables/LabelTable.h"
+
+namespace latentlens {
+
+/// Images that a table lists, or vectors that it holds. With a split, only the rows that a column assigns to
+/// it.
+std::shared_ptr<const Dataset> openTable(const std::filesystem::path &file, std::optional<Split> split,
+                                         Progress &progress);
+
+/// The splits that a column of the table names.
+std::vector<Split> splitsInTable(const std::filesystem::path &file);
+
+/// For a file that was found and not given: nothing unless it is a table of images that are there, with
+/// labels. A table that names image files and is faulty is an error.
+std::optional<ListedImages> tryLabelTable(const std::filesystem::path &file, Progress &progress);
+
+/// Judged by the start of the file.
+bool isVectorTable(const std::filesystem::path &file);
+
+} // namespace latentlens

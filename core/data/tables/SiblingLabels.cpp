@@ -1,0 +1,100 @@
+#include "core/data/tables/SiblingLabels.h"
+
+#include "core/base/Text.h"
+#include "core/data/arrays/ArraySet.h"
+#include "core/data/common/Refusals.h"
+#include "core/data/folders/Listing.h"
+#include "core/data/tables/Table.h"
+#include "core/data/tables/TextFile.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+Column labelColumn(const Table &table)
+{
+    if (const std::optional<Column> named = table.columnFor(ColumnRole::Label, "label"))
+        return *named;
+    std::vector<Column> others =
+        table.columnsWhere([](const Column &column) { return column.kind != Column::Kind::Blank; });
+    if (others.size() > 1)
+        std::erase_if(others, [](const Column &column) {
+            return column.role != ColumnRole::Unknown || column.countsRows ||
+                   column.kind == Column::Kind::File;
+        });
+    if (others.size() != 1)
+        throw inputError(table.file(), "It is not clear which of its columns holds the labels.",
+                         "Name the right column \"label\" in a header row.");
+    return others.front();
+}
+
+bool allNumbers(std::span<const std::string> cells)
+{
+    return std::ranges::all_of(cells,
+                               [](const std::string &cell) { return cell.empty() || parseNumber(cell); });
+}
+
+} // namespace
+
+fs::path findSibling(const fs::path &samples, Role role)
+{
+    const std::string own = samples.filename();
+    const std::string family = partsOf(own).rest;
+    std::vector<std::pair<int, fs::path>> matches;
+    for (const fs::path &file : filesIn(folderOf(samples))) {
+        const std::string name = file.filename();
+        const std::string extension = extensionOf(name);
+        if (name == own || !isOneOf(extension, "npy tsv csv txt"))
+            continue;
+        // A plain labels.npy serves any file that is not one split of several.
+        const NameParts parts = partsOf(name);
+        if (parts.role == role && (parts.rest == family || (parts.rest.empty() && !splitIn(own))))
+            matches.emplace_back((parts.rest == family ? 0 : 2) + (extension == extensionOf(own) ? 0 : 1),
+                                 file);
+    }
+    return matches.empty() ? fs::path() : std::ranges::min(matches).second;
+}
+
+TextLabels readSiblingLabels(const fs::path &file, std::int64_t samples, DatasetInfo &info,
+                             Progress &progress)
+{
+    info.findings.push_back({Finding::Severity::Note, "labels-from",
+                             fmt::format("The labels are taken from {}.", file.filename().string())});
+    if (isNpy(openStream(file)->readUpTo(8)))
+        return {readLabelArray(file, samples, progress)};
+    const std::string text = readText(file, progress);
+    // In a one-column .tsv file, commas are part of the names.
+    const bool oneColumn = extensionOf(file.filename().string()) == "tsv" && !text.contains('\t') &&
+                           !Table(file, text, Table::punctuation).columnFor(ColumnRole::Label);
+    const Table table(file, text, oneColumn ? "" : Table::punctuation);
+    TextLabels result{labelCells(table, labelColumn(table), progress)};
+    if (const std::optional<Column> column = table.columnFor(ColumnRole::Prediction);
+        column && table.columns().size() > 1)
+        result.predictions = labelCells(table, *column, progress);
+    checkLabelCount(file, std::ssize(result.labels), samples);
+    return result;
+}
+
+std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &collector, TextLabels text,
+                                                            const fs::path &file)
+{
+    const auto count = std::ssize(text.labels);
+    const auto filled = [](const std::string &cell) { return !cell.empty(); };
+    if (std::ranges::any_of(text.predictions, filled) && std::ranges::any_of(text.labels, filled) &&
+        allNumbers(text.labels) != allNumbers(text.predictions) &&
+        std::ranges::find_first_of(
+            text.labels,
+            std::span(text.predictions).first(std::min<std::size_t>(text.predictions.size(), 100))) ==
+            text.labels.end())
+        throw inputError(file, "Its labels and its predictions are not both names or both numbers.",
+                         "Write both in the same form.");
+    std::ranges::move(text.predictions, std::back_inserter(text.labels));
+    const std::vector<int> ids = collector.addCells(text.labels);
+    return {{ids.begin(), ids.begin() + count}, {ids.begin() + count, ids.end()}};
+}
+
+} // namespace latentlens

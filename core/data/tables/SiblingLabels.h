@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/data/common/Labels.h"
+#include "core/data/common/Names.h"
+
+namespace latentlens {
+
+/// The file of labels or predictions that belongs to a file of samples, by their names: y_train.npy for
+/// x_train.npy, metadata.tsv for tensors.tsv. Empty if there is none.
+std::filesystem::path findSibling(const std::filesystem::path &samples, Role role);
+
+struct TextLabels
+{
+    std::vector<std::string> labels;
+    std::vector<std::string> predictions; ///< Empty if there are none.
+};
+
+/// From an .npy array, one label a line, or a table with a header, as the TensorBoard Projector's metadata
+/// is. Throws unless there is one row for each sample. The info gets a note of where the labels came from.
+TextLabels readSiblingLabels(const std::filesystem::path &file, std::int64_t samples, DatasetInfo &info,
+                             Progress &progress);
+
+/// Adds both lists, so that either both are numbers or both are names.
+std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &collector, TextLabels text,
+                                                            const std::filesystem::path &file);
+
+} // namespace latentlens

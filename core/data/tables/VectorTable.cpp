@@ -1,0 +1,212 @@
+#include "core/data/tables/VectorTable.h"
+
+#include "core/base/Text.h"
+#include "core/data/common/Refusals.h"
+#include "core/data/common/VectorSet.h"
+#include "core/data/tables/SiblingLabels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+using Kind = Column::Kind;
+
+/// Reads the cells of the vectors, and refuses a table in which a comma could also group thousands.
+class NumberReader
+{
+public:
+    explicit NumberReader(const Table &table)
+        : m_table(table)
+    {
+    }
+
+    float read(const Row &row, const Column &column)
+    {
+        const std::string_view cell = row[column.index];
+        const std::optional<double> number = cellNumber(cell);
+        if (!number && !cell.empty() && !isMissingMark(cell))
+            throw m_table.errorAt(
+                row.line,
+                fmt::format("has {} in column {}, which is not a number", excerpt(cell), column.title()),
+                "Correct the cell, or remove the row.");
+        m_sawPoint = m_sawPoint || cell.contains('.');
+        if (const std::size_t comma = cell.find(','); comma != std::string_view::npos) {
+            const std::string_view whole = cell.substr(0, comma).substr(cell.starts_with('-') ? 1 : 0);
+            m_sawDecimalComma =
+                m_sawDecimalComma || cell.size() != comma + 4 || whole.size() > 3 || whole.starts_with('0');
+            if (!m_firstComma)
+                m_firstComma = std::pair(row.line, std::string(cell));
+        }
+        return float(number.value_or(NAN));
+    }
+
+    void checkCommas() const
+    {
+        if (m_firstComma && (m_sawPoint || !m_sawDecimalComma))
+            throw m_table.errorAt(m_firstComma->first,
+                                  fmt::format("has {}, {}", excerpt(m_firstComma->second),
+                                              m_sawPoint ? "with a comma where other numbers have a point"
+                                                         : "whose comma may mark decimals or thousands"),
+                                  "Save the table with decimal points and no thousands separators.");
+    }
+
+private:
+    const Table &m_table;
+    bool m_sawPoint = false;
+    bool m_sawDecimalComma = false;
+    std::optional<std::pair<std::int64_t, std::string>> m_firstComma;
+};
+
+RowMatrix readVectors(const Table &table, std::span<const Column> columns, Progress &progress)
+{
+    checkDimensions(table.file(), std::ssize(columns));
+    const std::size_t needed =
+        table.columnsWhere([](const Column &column) { return column.kind != Kind::Blank; }).back().index + 1;
+    std::int64_t rows = 0;
+    table.forEachRow(progress, [&](const Row &row) {
+        if (row.cells.size() < std::max(needed, columns.back().index + 1))
+            throw table.errorAt(row.line,
+                                fmt::format("has {}, but the table has {}",
+                                            counted(std::ssize(row.cells), "cell"),
+                                            counted(std::ssize(table.columns()), "column")),
+                                "Complete or remove the row. If it is the last, the file may be cut off.");
+        if (isOneOf(lowerCase(row[0]), "total totals total: subtotal"))
+            throw table.errorAt(row.line, "holds totals, not a sample", "Remove the row.");
+        ++rows;
+    });
+    checkSampleCount(table.file(), rows);
+    RowMatrix vectors(rows, std::ssize(columns));
+    float *next = vectors.data();
+    NumberReader reader(table);
+    table.forEachRow(progress, [&](const Row &row) {
+        for (const Column &column : columns)
+            *next++ = reader.read(row, column);
+    });
+    reader.checkCommas();
+    return vectors;
+}
+
+/// Labels repeat, unlike ids, and vary, unlike a unit that never fires.
+bool couldBeLabels(const Table &table, const Column &column, Progress &progress)
+{
+    if (column.role != ColumnRole::Unknown || column.hasFractions || column.countsRows ||
+        (column.kind != Kind::Text && column.kind != Kind::Number))
+        return false;
+    const std::vector<std::string> cells = table.cellsOf(column, progress);
+    const std::set<std::string_view> distinct(cells.begin(), cells.end());
+    if (column.kind == Kind::Text)
+        return distinct.size() < cells.size() || cells.size() < 20;
+    return distinct.size() > 1 && std::ranges::all_of(distinct, [](std::string_view cell) {
+               return isLabelNumber(cellNumber(cell).value_or(NAN));
+           });
+}
+
+/// Without a name to go by: a column of text, a column outside the vectors' family, or else a first or last
+/// column of whole numbers among fractions.
+std::optional<Column> guessLabelColumn(const Table &table, std::span<const Column> values, Progress &progress)
+{
+    std::vector<Column> candidates = table.columnsWhere([&](const Column &column) {
+        return !std::ranges::binary_search(values, column.index, {}, &Column::index) &&
+               couldBeLabels(table, column, progress);
+    });
+    if (candidates.empty() && values.size() > 1) {
+        for (const Column &column : {values.front(), values.back()}) {
+            if ((column.family().empty() || column.family() == "#") && couldBeLabels(table, column, progress))
+                candidates.push_back(column);
+        }
+        if (!candidates.empty() && std::ranges::none_of(values, &Column::hasFractions))
+            throw inputError(table.file(),
+                             "All its columns hold whole numbers, so it is not clear which holds the labels.",
+                             "Add a header row that names that column \"label\". If there is none, number "
+                             "the columns z0, z1 and so on.");
+    }
+    if (candidates.size() > 1)
+        throw inputError(table.file(),
+                         fmt::format("It is not clear whether column {} or {} holds the labels.",
+                                     candidates[0].title(), candidates[1].title()),
+                         "Name the right column \"label\" in a header row.");
+    return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+}
+
+void noteUnusedColumns(const Table &table, std::span<const Column> values,
+                       const std::optional<Column> &labels, DatasetInfo &info)
+{
+    const std::vector<Column> unused = table.columnsWhere([&](const Column &column) {
+        return column.kind == Kind::Number &&
+               (column.role == ColumnRole::Unknown || column.role == ColumnRole::Region) &&
+               (!labels || labels->index != column.index) &&
+               !std::ranges::binary_search(values, column.index, {}, &Column::index);
+    });
+    if (!unused.empty())
+        info.findings.push_back(
+            {Finding::Severity::Warning, "unused-columns",
+             fmt::format("The vectors are the {} from {} to {}. They leave out {} of numbers, such as {}.",
+                         counted(std::ssize(values), "column"), values.front().title(), values.back().title(),
+                         counted(std::ssize(unused), "other column"), unused.front().title())});
+}
+
+} // namespace
+
+std::vector<Column> valueColumns(const Table &table)
+{
+    std::vector<Column> values = table.columnsWhere([](const Column &column) {
+        return column.role == ColumnRole::Unknown &&
+               (column.kind == Kind::Number || !column.family().empty());
+    });
+    std::map<std::string, std::size_t> families;
+    for (const Column &column : values)
+        ++families[column.family()];
+    families.erase("");
+    const auto largest =
+        std::ranges::max_element(families, {}, &std::pair<const std::string, std::size_t>::second);
+    if (largest != families.end() && largest->second >= 2 && 3 * largest->second >= values.size())
+        std::erase_if(values, [&](const Column &column) { return column.family() != largest->first; });
+    if (values.size() > 1 && values.front().index == 0 && values.front().countsRows &&
+        (values.front().family().empty() || values.front().family() == "#") &&
+        std::ranges::any_of(values, &Column::hasFractions))
+        values.erase(values.begin());
+    return values;
+}
+
+std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress)
+{
+    info.findings = table.findings();
+    std::vector<Column> values = valueColumns(table);
+    std::optional<Column> labels = table.columnFor(ColumnRole::Label, "label");
+    const fs::path sibling = labels ? fs::path() : findSibling(table.file(), Role::Labels);
+    if (!labels && sibling.empty()) {
+        labels = guessLabelColumn(table, values, progress);
+        if (labels) {
+            std::erase_if(values, [&](const Column &column) { return column.index == labels->index; });
+            info.findings.push_back({Finding::Severity::Note, "label-column",
+                                     fmt::format("The labels are taken from column {}.", labels->title())});
+        }
+    }
+    VectorRows rows{readVectors(table, values, progress)};
+    noteUnusedColumns(table, values, labels, info);
+
+    TextLabels text;
+    if (!sibling.empty()) {
+        text = readSiblingLabels(sibling, rows.vectors.rows(), info, progress);
+        info.format = partsOf(table.file().filename().string()).role == Role::Vectors &&
+                              extensionOf(sibling.string()) == "tsv"
+                          ? "TensorBoard Projector files"
+                          : info.format;
+    } else if (labels) {
+        text.labels = labelCells(table, *labels, progress);
+    }
+    if (const std::optional<Column> predictions = table.columnFor(ColumnRole::Prediction, "prediction"))
+        text.predictions = labelCells(table, *predictions, progress);
+    LabelCollector collector(table.file());
+    std::tie(rows.labels, rows.predictions) = addTextLabels(collector, std::move(text), table.file());
+    return makeVectorSet(std::move(info), std::move(rows), collector);
+}
+
+} // namespace latentlens

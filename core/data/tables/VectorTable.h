@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+#include "core/data/tables/Table.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// The columns of numbers that have no other role. If most belong to one numbered family, such as z0, z1 and
+/// z2, only those.
+std::vector<Column> valueColumns(const Table &table);
+
+/// The labels are in a column, or in a file beside the table.
+std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress);
+
+} // namespace latentlens
