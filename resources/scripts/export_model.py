@@ -444,7 +444,7 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--classes", type=Path, metavar="FILE", help="one name a line, in the order of the outputs")
     add("--size", type=size, metavar="WxH", help="of the model's input")
     add("--channels", type=int, choices=[1, 3])
-    add("--shorter-side", type=int, metavar="N", help="scale to this and cut out the centre; 0 stretches")
+    add("--resize", type=int, dest="shorter_side", help="scale to this and cut out the centre; 0 stretches")
     add("--interpolation", choices=PILLOW_FILTERS)
     add("--colour", choices=["rgb", "bgr", "yuv"])
     add("--scale", type=float, help="255 for a model that takes pixels in 0..255")

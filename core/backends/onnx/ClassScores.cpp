@@ -1,5 +1,6 @@
 #include "core/backends/onnx/ClassScores.h"
 
+#include "core/backends/onnx/Neurons.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 
@@ -36,22 +37,30 @@ const std::string *squashedValue(const Graph &graph, const Node &node)
 /// Steps that may stand between probabilities and the output, as in log(p + 1e-9).
 bool keepsScores(const Graph &graph, const Node &node)
 {
-    if (node.op == "Add")
-        return !graph.carriesImages(node.inputs.back());
+    if (node.is({"Add", "Mul"}))
+        return graph.hasConstant(node);
     return node.is({"Identity", "Cast", "CastLike", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Log",
                     "Exp", "Clip", "QuantizeLinear", "DequantizeLinear"});
+}
+
+const std::string &mainInput(const Graph &graph, const Node &node)
+{
+    return graph.carriesImages(node.inputs.front()) ? node.inputs.front() : node.inputs.back();
 }
 
 std::string logitsBehind(const Graph &graph, const std::string &output)
 {
     std::string logits = output;
     for (const Node *node = graph.producer(output); node;) {
+        // A sigmoid that feeds a softmax is the last layer's activation.
+        if (node->op == "Sigmoid" && logits != output)
+            break;
         const std::string *source = squashedValue(graph, *node);
         if (source)
             logits = *source;
         else if (!keepsScores(graph, *node))
             break;
-        node = graph.producer(source ? *source : node->inputs.front());
+        node = graph.producer(source ? *source : mainInput(graph, *node));
     }
     return logits;
 }
@@ -64,13 +73,22 @@ std::string withoutAliases(const Graph &graph, std::string value)
     return value;
 }
 
+/// The dense or convolution layer whose result the value is, if any.
+const Node *weightedSource(const Graph &graph, const std::string &value)
+{
+    const Node *node = graph.producer(value);
+    while (node && keepsScores(graph, *node))
+        node = graph.producer(mainInput(graph, *node));
+    return node && isWeighted(graph, *node) ? node : nullptr;
+}
+
 struct Candidate
 {
     std::string output;
     std::string logits;
 };
 
-/// The outputs that are batch by classes, less those that only feed another, as features feed the scores.
+/// The outputs that are batch by classes, less features, which feed another's dense layer.
 std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey)
 {
     std::vector<Candidate> candidates;
@@ -84,7 +102,7 @@ std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey)
     }
     std::vector<std::string> inputs;
     for (const Candidate &candidate : candidates) {
-        if (const Node *node = graph.producer(candidate.logits))
+        if (const Node *node = weightedSource(graph, candidate.logits))
             inputs.insert(inputs.end(), node->inputs.begin(), node->inputs.end());
     }
     const auto upstream = graph.sourcesOf(inputs);

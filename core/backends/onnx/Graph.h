@@ -56,6 +56,12 @@ public:
     /// Whether the value depends on the pixels. Weights and sizes do not.
     bool carriesImages(const std::string &value) const { return m_fromImages.contains(value); }
 
+    /// Whether one of the two operands, as of a sum, is the same for every image.
+    bool hasConstant(const Node &node) const
+    {
+        return !carriesImages(node.inputs.front()) || !carriesImages(node.inputs.back());
+    }
+
     /// The values, and all that they are computed from.
     std::unordered_set<std::string> sourcesOf(std::span<const std::string> values) const;
 

@@ -52,15 +52,10 @@ private:
         return readers.size() == 1 ? readers.front() : nullptr;
     }
 
-    bool hasConstant(const Node &node) const
-    {
-        return !m_graph.carriesImages(node.inputs.front()) || !m_graph.carriesImages(node.inputs.back());
-    }
-
     /// A bias or a normalisation.
     bool adjusts(const Node &node) const
     {
-        return node.op.ends_with("Normalization") || (node.op == "Add" && hasConstant(node));
+        return node.op.ends_with("Normalization") || (node.op == "Add" && m_graph.hasConstant(node));
     }
 
     /// The last node of an activation that starts at the value. One that is spelt out, as x * sigmoid(x),
@@ -81,7 +76,8 @@ private:
             if (bent && waiting.empty()) {
                 // GELU's factor of a half may come last.
                 const Node *factor = soleReader(node->outputs.front());
-                return steps > 2 && factor && factor->op == "Mul" && hasConstant(*factor) ? factor : node;
+                return steps > 2 && factor && factor->op == "Mul" && m_graph.hasConstant(*factor) ? factor
+                                                                                                  : node;
             }
             known.insert(node->outputs.front());
             waiting.append_range(m_readers[node->outputs.front()]);

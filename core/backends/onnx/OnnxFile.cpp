@@ -103,6 +103,25 @@ Port findImageInput(const wire::Graph &graph, const std::vector<Node> &nodes, co
                 "Export a model with one input, and with its weights.");
 }
 
+/// onnxscript 0.5, which torch.onnx.export calls by default, names the bias of a folded batch norm after the
+/// convolution's input. Where two read one input, as in a ResNet's shortcuts, one bias overwrites the other.
+void refuseOverwrittenBiases(const std::vector<Node> &nodes, const fs::path &path)
+{
+    std::unordered_set<std::string> biases;
+    for (const Node &node : nodes) {
+        const bool isFolded = node.inputs.size() == 3 && node.name.starts_with("node_" + node.op) &&
+                              node.inputs[2] == node.inputs[0] + "_bias";
+        if (isFolded && !biases.insert(node.inputs[2]).second)
+            throw Error(
+                Error::Kind::Model, path,
+                fmt::format(
+                    "The exporter's optimiser gave two layers the one bias \"{}\", so this file does not "
+                    "compute what the PyTorch model does.",
+                    node.inputs[2]),
+                "Export it again with export_model.py, or with torch.onnx.export(..., optimize=False).");
+    }
+}
+
 Graph toGraph(const wire::Graph &graph, const fs::path &path)
 {
     std::vector<Node> nodes;
@@ -111,6 +130,7 @@ Graph toGraph(const wire::Graph &graph, const fs::path &path)
     std::vector<Port> outputs;
     for (const wire::Value &output : graph.output())
         outputs.push_back(toPort(output));
+    refuseOverwrittenBiases(nodes, path);
     Port input = findImageInput(graph, nodes, path);
     Graph result(std::move(nodes), std::move(input), std::move(outputs));
     // Sorting leaves out the nodes of a cycle.
@@ -128,7 +148,7 @@ OnnxFile::OnnxFile(fs::path path)
     m_weights = detachWeights(*m_model->mutable_graph(), m_path, m_sideFiles);
     if (const int repaired = leaveTrainingMode(*m_model->mutable_graph()))
         m_findings.push_back(
-            {Finding::Severity::Warning, "training-mode-repaired",
+            {Finding::Severity::Warning, "training-mode",
              fmt::format(
                  "The model was exported in training mode. LatentLens switched {} to evaluation mode. The "
                  "export itself may have shifted the running statistics, so call eval() and export again.",

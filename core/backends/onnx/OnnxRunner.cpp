@@ -160,7 +160,7 @@ private:
         };
         if (looksLikeProbabilities(alone))
             m_info.findings.push_back(
-                {Finding::Severity::Warning, "scores-are-probabilities",
+                {Finding::Severity::Warning, "output-is-probabilities",
                  "The model's scores look like probabilities or their logarithms, and no logits were found "
                  "behind "
                  "them. Dispersion is measured on them as they are; choose an earlier layer instead."});

@@ -83,7 +83,7 @@ def export_own_module() -> None:
     safetensors.torch.save_file(net.state_dict(), "own.safetensors")
     torch.export.save(torch.export.export(net, (torch.rand(2, 3, 8, 10),)), "own.pt2")
 
-    settings = "--mean 0.1,0.2,0.3 --std 0.5 --shorter-side 12 --interpolation bicubic --classes classes.txt"
+    settings = "--mean 0.1,0.2,0.3 --std 0.5 --resize 12 --interpolation bicubic --classes classes.txt"
     command("own.onnx", f"{FOLDER}/nets.py:Net --weights own.pth --size 10x8 {settings} --out own.onnx")
     command("own.pt", f"nets:Net --weights own.safetensors --size 10x8 {settings} --out own.pt")
     command("program.onnx", f"own.pt2 {settings} --out program.onnx")
@@ -97,6 +97,9 @@ def export_torchvision() -> None:
     net.classifier[1].weight.normal_(0, 0.2)
     note_answers("torchvision", net, (3, 56, 56), {"logits": net, "features.3": net.features[3]})
     torch.save(net.state_dict(), "squeezenet.pth")
+    safetensors.torch.save_file(
+        torchvision.models.resnet18(num_classes=2).state_dict(), "resnet18.safetensors"
+    )
     for name in ("torchvision.onnx", "torchvision.pt"):
         command(name, f"torchvision:squeezenet1_1 --weights squeezenet.pth --size 56 --out {name}")
 

@@ -35,12 +35,13 @@ private slots:
               "map-of-scores", "batch-1", "batch-4", "hidden-batch-1", "squeezed", "channels-last",
               "open-channels-last", "open-size", "half", "flat", "side/model"})
             QTest::newRow(name) << "";
-        for (const char *name : {"softmax", "log-softmax", "log-of-softmax", "softmax-by-hand", "sigmoid"})
+        for (const char *name :
+             {"softmax", "log-softmax", "log-of-softmax", "softmax-by-hand", "sigmoid", "percentages"})
             QTest::newRow(name) << "logits-behind-softmax";
         QTest::newRow("several") << "several-outputs logits-behind-softmax";
         QTest::newRow("bytes") << "byte-input";
-        QTest::newRow("training-13") << "training-mode-repaired";
-        QTest::newRow("training-17") << "training-mode-repaired";
+        QTest::newRow("training-13") << "training-mode";
+        QTest::newRow("training-17") << "training-mode";
     }
 
     void givesPyTorchsLogits()
@@ -83,13 +84,14 @@ private slots:
 
     void warnsOfProbabilitiesWithNoLogits()
     {
-        QCOMPARE(codesOf(runnerOf("ensemble")->info().findings), "scores-are-probabilities");
+        QCOMPARE(codesOf(runnerOf("ensemble")->info().findings), "output-is-probabilities");
     }
 
     void refuses_data()
     {
         QTest::addColumn<QString>("pattern");
         QTest::newRow("two-heads") << "could hold the class scores: colour, kind.*--output";
+        QTest::newRow("top-three") << "Several outputs could hold the class scores";
         QTest::newRow("segmenter") << R"(output \(1 x 4 x 6 x 8\) is not a table of batch by classes)";
         QTest::newRow("noisy") << R"(different answers for the same image.*eval\(\))";
         QTest::newRow("batch-statistics") << "depends on the rest of its batch";
@@ -100,6 +102,7 @@ private slots:
         QTest::newRow("new-opset")
             << R"(operator set 99 of ai.onnx, and ONNX Runtime [\d.]+ has them up to \d+\.)";
         QTest::newRow("new-format") << R"(version 88, and ONNX Runtime [\d.]+ reads up to version \d+\.)";
+        QTest::newRow("overwritten-bias") << "two layers the one bias .images_bias.*optimize=False";
         QTest::newRow("two-inputs") << R"(takes 2 inputs \(images, offset\))";
         QTest::newRow("side/escaping") << "outside its own folder";
     }

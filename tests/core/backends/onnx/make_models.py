@@ -117,12 +117,14 @@ def write_outputs(net: Net) -> None:
         powers = (logits - logits.amax(1, keepdim=True)).exp()
         return powers / powers.sum(1, keepdim=True)
 
-    endings: dict[str, Callable[[Tensor], Tensor]] = {
+    endings: dict[str, Callable[[Tensor], Any]] = {
         "softmax": lambda logits: logits.softmax(1),
         "log-softmax": lambda logits: logits.log_softmax(1),
         "log-of-softmax": lambda logits: (logits.softmax(1) + 1e-9).log(),
         "softmax-by-hand": by_hand,
         "sigmoid": torch.sigmoid,
+        "percentages": lambda logits: 100 * logits.softmax(1),
+        "top-three": lambda logits: (logits.softmax(1).topk(3).values, logits),
         "map-of-scores": lambda logits: logits[:, :, None, None],
         "ensemble": lambda logits: (logits.softmax(1) + (2 * logits).softmax(1)) / 2,
     }
@@ -197,6 +199,14 @@ def write_faults(net: Net) -> None:
         model.graph.input.append(helper.make_tensor_value_info("offset", TensorProto.FLOAT, [5]))
         model.graph.node[-1].input[2] = "offset"
 
+    def share_bias(model: onnx.ModelProto) -> None:
+        """As onnxscript 0.5 leaves two convolutions of one input, after folding their batch norms."""
+        stem = model.graph.node[0]
+        next(tensor for tensor in model.graph.initializer if tensor.name == "stem.bias").name = "images_bias"
+        stem.name, stem.input[2] = "node_Conv_1", "images_bias"
+        model.graph.node.append(helper.make_node("Conv", stem.input, ["shortcut"], "node_Conv_2"))
+
+    edit("plain", "overwritten-bias", share_bias)
     edit("plain", "new-operator", lambda model: rename_operator(model, "Hypertanh"))
     edit("plain", "custom-operator", lambda model: rename_operator(model, "Warp", "example.ops"))
     edit("plain", "new-opset", lambda model: setattr(model.opset_import[0], "version", 99))
