@@ -27,7 +27,7 @@ RowList ClassRows::of(int classIndex) const
     if (classIndex >= classCount())
         return {};
     const int slot = classIndex < 0 ? classCount() : classIndex;
-    return all().subspan(m_starts[slot], m_starts[slot + 1] - m_starts[slot]);
+    return RowList(m_rows).subspan(m_starts[slot], m_starts[slot + 1] - m_starts[slot]);
 }
 
 RowMatrix gatherRows(const RowsView &vectors, RowList rows)

@@ -18,8 +18,8 @@ public:
     int classCount() const { return int(m_starts.size()) - 2; }
     /// Empty for a class past the last; the rows without a class for noClass.
     RowList of(int classIndex) const;
-    /// Class after class, and last the rows without one.
-    RowList all() const { return m_rows; }
+    /// Class after class.
+    RowList withClass() const { return RowList(m_rows).first(m_starts[classCount()]); }
 
 private:
     std::vector<std::int32_t> m_rows;

@@ -188,8 +188,7 @@ SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistan
         total.add(piece);
     total.writeTo(result.overall);
     result.overall.count = std::ssize(set.distances);
-    result.overall.accuracy =
-        accuracyOf(set, setRows.all().first(set.labels.size() - setRows.of(noClass).size()));
+    result.overall.accuracy = accuracyOf(set, setRows.withClass());
     averageClasses(result);
     return result;
 }

@@ -49,10 +49,7 @@ PrincipalAxes discriminants(const LabelledVectors &set, const ClassRows &classRo
 
     const RowMatrixD whitening = regularisedWhiteningOf(within, 1e-6 * variance / double(mean.size()));
     const RowMatrixD whitened = productWithTransposed(between, whitening);
-    const auto rows = [&](std::int64_t begin, std::int64_t end) {
-        return RowMatrixD(whitened.middleRows(begin, end - begin));
-    };
-    PrincipalAxes found = principalAxes({whitened.rows(), whitened.cols(), rows}, 3, progress, 1e-12);
+    PrincipalAxes found = principalAxes(blocksOf(whitened), 3, progress, 1e-12);
     found.axes = product(found.axes, whitening);
     return found;
 }
@@ -80,7 +77,7 @@ LinearProjection fitLda(const LabelledVectors &set, Progress &progress)
 {
     LinearProjection projection = unfilled(set.vectors.cols());
     const ClassRows classRows(set.labels);
-    const RowList labelled = classRows.all().first(set.labels.size() - classRows.of(noClass).size());
+    const RowList labelled = classRows.withClass();
     if (labelled.empty())
         return projection;
     progress.step("Separating the classes", 0, 0);

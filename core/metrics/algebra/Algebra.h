@@ -36,6 +36,9 @@ struct RowBlocks
     std::function<RowMatrixD(std::int64_t begin, std::int64_t end)> block;
 };
 
+/// It refers to the matrix.
+RowBlocks blocksOf(const RowMatrixD &matrix);
+
 /// The sum of a function of each block, the same on any number of threads.
 RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
                          const std::function<RowMatrixD(const RowMatrixD &)> &term, Progress &progress);

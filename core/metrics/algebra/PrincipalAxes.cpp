@@ -46,9 +46,7 @@ PrincipalAxes iterate(const RowBlocks &blocks, int wanted, Progress &progress)
 {
     Stage stage(progress, stageName, samplePasses + mostFullPasses);
     const RowMatrixD sample = sampleOf(blocks);
-    const RowBlocks sampled{sample.rows(), sample.cols(), [&](std::int64_t begin, std::int64_t end) {
-                                return RowMatrixD(sample.middleRows(begin, end - begin));
-                            }};
+    const RowBlocks sampled = blocksOf(sample);
     const RowMatrixD start = randomDirections((wanted + 8 + 15) / 16 * 16, blocks.columns);
     RowMatrixD basis = orthonormalised(start);
     PrincipalAxes found;

@@ -43,6 +43,13 @@ RowMatrixD productWithTransposed(const RowMatrixD &a, const RowMatrixD &b)
     return TransposedFactor(b).leftTimes(a);
 }
 
+RowBlocks blocksOf(const RowMatrixD &matrix)
+{
+    return {matrix.rows(), matrix.cols(), [&matrix](std::int64_t begin, std::int64_t end) {
+                return RowMatrixD(matrix.middleRows(begin, end - begin));
+            }};
+}
+
 RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
                          const std::function<RowMatrixD(const RowMatrixD &)> &term, Progress &progress)
 {

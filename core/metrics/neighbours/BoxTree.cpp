@@ -1,0 +1,250 @@
+#include "core/metrics/neighbours/BoxTree.h"
+
+#include "core/base/Parallel.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace latentlens {
+namespace {
+
+constexpr int block = Kernels::block;
+
+/// The second half starts here. The first is made of whole leaves.
+std::int64_t middleOf(Positions positions)
+{
+    const std::int64_t leaves = (positions.size() + block - 1) / block;
+    return positions.begin + (leaves + 1) / 2 * block;
+}
+
+/// Judged from a few rows: a poor choice costs only speed.
+int mostVariedDimension(const References &references, Positions positions)
+{
+    std::array<float, BoxTree::mostDimensions> sums{};
+    std::array<float, BoxTree::mostDimensions> squares{};
+    const float *origin = references.vectorOf(references.rows[positions.begin]);
+    const std::int64_t step = positions.size() / 32;
+    for (int i = 0; i < 32; ++i) {
+        const float *vector = references.vectorOf(references.rows[positions.begin + i * step]);
+        for (int d = 0; d < references.dimensions; ++d) {
+            sums[d] += vector[d] - origin[d];
+            squares[d] += (vector[d] - origin[d]) * (vector[d] - origin[d]);
+        }
+    }
+    for (int d = 0; d < references.dimensions; ++d)
+        squares[d] -= sums[d] * sums[d] / 32;
+    return int(std::max_element(squares.begin(), squares.begin() + references.dimensions) - squares.begin());
+}
+
+void split(References &references, Positions positions)
+{
+    const int dimension = mostVariedDimension(references, positions);
+    const std::span rows = std::span(references.rows).subspan(positions.begin, positions.size());
+    std::vector<std::pair<float, std::int32_t>> keyed(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i)
+        keyed[i] = {references.vectorOf(rows[i])[dimension], rows[i]};
+    std::nth_element(keyed.begin(), keyed.begin() + (middleOf(positions) - positions.begin), keyed.end(),
+                     [](const auto &a, const auto &b) { return a.first < b.first; });
+    for (std::size_t i = 0; i < rows.size(); ++i)
+        rows[i] = keyed[i].second;
+}
+
+std::vector<Positions> halves(std::span<const Positions> parts)
+{
+    std::vector<Positions> result;
+    for (const Positions &part : parts) {
+        if (part.size() > block)
+            result.insert(result.end(), {{part.begin, middleOf(part)}, {middleOf(part), part.end}});
+        else
+            result.push_back(part);
+    }
+    return result;
+}
+
+void sortIntoLeaves(References &references, Progress &progress)
+{
+    std::vector<Positions> parts;
+    for (int index = 0; index <= references.classCount(); ++index)
+        parts.push_back(references.group(index));
+    while (std::erase_if(parts, [](Positions part) { return part.size() <= block; }), !parts.empty()) {
+        const std::int64_t grain = std::ssize(parts) * 8192 / std::ssize(references.rows);
+        parallelFor(std::ssize(parts), grain, [&](std::int64_t begin, std::int64_t end) {
+            progress.checkpoint();
+            for (std::int64_t i = begin; i < end; ++i)
+                split(references, parts[i]);
+        });
+        parts = halves(parts);
+    }
+}
+
+std::uint32_t firstBits(std::int64_t count)
+{
+    return std::uint32_t((std::uint64_t(1) << count) - 1);
+}
+
+int nearestOf(std::uint32_t candidates, const float *distances)
+{
+    int nearest = std::countr_zero(candidates);
+    for (; candidates != 0; candidates &= candidates - 1) {
+        const int candidate = std::countr_zero(candidates);
+        nearest = distances[candidate] < distances[nearest] ? candidate : nearest;
+    }
+    return nearest;
+}
+
+} // namespace
+
+BoxTree::BoxTree(References &references, Progress &progress)
+    : m_references(references)
+    , m_dimensions(references.dimensions)
+    , m_topCount(references.classCount() / block + 1)
+    , m_nodes(m_topCount)
+{
+    sortIntoLeaves(references, progress);
+    for (int index = 0; index <= references.classCount(); ++index) {
+        const Subtree root = layOut(references.group(index));
+        Node &top = m_nodes[index / block];
+        top.children[top.childCount++] = root;
+    }
+    m_boxes.resize(m_nodes.size() * 2 * block * m_dimensions);
+    m_points.resize(m_leafCount * block * m_dimensions);
+    parallelFor(std::ssize(m_nodes), 8, [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t node = begin; node < end; ++node)
+            fill(node);
+    });
+}
+
+BoxTree::Subtree BoxTree::layOut(Positions positions)
+{
+    if (positions.size() <= block)
+        return {positions, positions.size() > 0 ? m_leafCount++ : 0};
+    // The odd levels go to the top, so that the many lowest nodes are full.
+    const int levels = std::bit_width(std::uint64_t(positions.size() - 1) / block);
+    std::vector<Positions> parts{positions};
+    for (int level = 0; level <= (levels - 1) % 5; ++level)
+        parts = halves(parts);
+    Node node;
+    for (const Positions &part : parts)
+        node.children[node.childCount++] = layOut(part);
+    m_nodes.push_back(node);
+    return {positions, std::ssize(m_nodes) - 1};
+}
+
+void BoxTree::fill(std::int64_t node)
+{
+    float *boxes = m_boxes.data() + node * 2 * block * m_dimensions;
+    for (int child = 0; child < m_nodes[node].childCount; ++child) {
+        const auto &[positions, index] = m_nodes[node].children[child];
+        std::array<float, mostDimensions> low;
+        std::array<float, mostDimensions> high;
+        low.fill(HUGE_VALF);
+        high.fill(-HUGE_VALF);
+        for (std::int64_t i = 0; i < positions.size(); ++i) {
+            const float *vector = m_references.vectorOf(m_references.rows[positions.begin + i]);
+            for (int d = 0; d < m_dimensions; ++d) {
+                low[d] = std::min(low[d], vector[d]);
+                high[d] = std::max(high[d], vector[d]);
+                if (positions.size() <= block)
+                    m_points[(index * m_dimensions + d) * block + i] = vector[d];
+            }
+        }
+        for (int d = 0; d < m_dimensions; ++d) {
+            boxes[d * block + child] = low[d];
+            boxes[(m_dimensions + d) * block + child] = high[d];
+        }
+    }
+}
+
+void BoxTree::search(const Allowed &allowed, Collector &collector) const
+{
+    // With many classes, the top node that holds the nearest of them goes first.
+    struct Top
+    {
+        float distance;
+        std::uint32_t wanted;
+        std::int64_t node;
+    };
+    thread_local std::vector<Top> tops;
+    tops.clear();
+    for (std::int64_t node = 0; node < m_topCount; ++node) {
+        const Node &top = m_nodes[node];
+        if (top.children[top.childCount - 1].positions.end <= allowed.range.begin)
+            continue;
+        if (top.children[0].positions.begin >= allowed.range.end)
+            break;
+        std::uint32_t wanted = 0;
+        for (int child = 0; child < top.childCount; ++child) {
+            const Positions &positions = top.children[child].positions;
+            wanted |= std::uint32_t(positions.size() > 0 && allowed.contains(positions.begin)) << child;
+        }
+        if (m_topCount == 1)
+            return visit(node, wanted, collector);
+        float distances[block];
+        wanted &= m_kernels.boxesWithin(collector.query(), boxesOf(node), m_dimensions, collector.limit(),
+                                        distances);
+        if (wanted != 0)
+            tops.push_back({distances[nearestOf(wanted, distances)], wanted, node});
+    }
+    std::ranges::sort(tops, {}, &Top::distance);
+    for (const Top &top : tops) {
+        if (top.distance <= collector.limit())
+            visit(top.node, top.wanted, collector);
+    }
+}
+
+void BoxTree::visit(std::int64_t node, std::uint32_t wanted, Collector &collector) const
+{
+    float distances[block];
+    wanted &=
+        m_kernels.boxesWithin(collector.query(), boxesOf(node), m_dimensions, collector.limit(), distances);
+    // The nearest few shrink the limit. After them, order no longer pays for itself.
+    for (int visited = 0; wanted != 0; ++visited) {
+        const int child = visited < 3 ? nearestOf(wanted, distances) : std::countr_zero(wanted);
+        wanted &= ~(1U << child);
+        if (distances[child] > collector.limit())
+            continue;
+        const Subtree &subtree = m_nodes[node].children[child];
+        if (subtree.positions.size() <= block)
+            scanLeaf(subtree, collector);
+        else
+            visit(subtree.index, firstBits(m_nodes[subtree.index].childCount), collector);
+    }
+}
+
+void BoxTree::scanLeaf(const Subtree &leaf, Collector &collector) const
+{
+    float distances[block];
+    const float *points = m_points.data() + leaf.index * block * m_dimensions;
+    std::uint32_t near =
+        firstBits(leaf.positions.size()) &
+        m_kernels.pointsWithin(collector.query(), points, m_dimensions, collector.limit(), distances);
+    for (; near != 0; near &= near - 1) {
+        const int point = std::countr_zero(near);
+        if (distances[point] <= collector.limit())
+            collector.offer(m_references.rows[leaf.positions.begin + point]);
+    }
+}
+
+std::int64_t BoxTree::locate(const float *query) const
+{
+    float distances[block];
+    const auto nearestChild = [&](std::int64_t node) {
+        m_kernels.boxesWithin(query, boxesOf(node), m_dimensions, 0, distances);
+        return nearestOf(firstBits(m_nodes[node].childCount), distances);
+    };
+    Subtree subtree;
+    float least = HUGE_VALF;
+    for (std::int64_t node = 0; node < m_topCount; ++node) {
+        if (const int child = nearestChild(node); distances[child] < least) {
+            least = distances[child];
+            subtree = m_nodes[node].children[child];
+        }
+    }
+    while (subtree.positions.size() > block)
+        subtree = m_nodes[subtree.index].children[nearestChild(subtree.index)];
+    return subtree.positions.begin;
+}
+
+} // namespace latentlens
