@@ -31,7 +31,7 @@ MEAN, STD = 0.2860, 0.3530
 EPOCHS, BATCH = 14, 64
 
 
-class LeNet5(nn.Module):
+class LeNet5(nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self) -> None:
         super().__init__()
         self.conv1, self.relu1, self.pool1 = nn.Conv2d(1, 6, 5), nn.ReLU(), nn.AvgPool2d(2)
@@ -82,7 +82,8 @@ def train(images: torch.Tensor, labels: torch.Tensor) -> LeNet5:
             torch.autograd.backward(nn.functional.cross_entropy(network(images[rows]), labels[rows]))
             optimiser.step()
             schedule.step()
-    return network.eval()
+    network.eval()
+    return network
 
 
 def main() -> None:

@@ -74,7 +74,8 @@ def export(
     module = scores_only(module)
     preprocessing = completed(preprocessing, module)
     shape = (preprocessing.channels, preprocessing.height, preprocessing.width)
-    outputs = check_outputs(module, shape, batch)
+    with torch.no_grad():
+        outputs = check_outputs(module, shape, batch)
     if classes and len(classes) != outputs.shape[1]:
         raise ExportError(f"There are {len(classes)} class names, but the model scores {outputs.shape[1]}.")
     metadata = {
@@ -156,7 +157,6 @@ def check_images(shape: Sequence[int]) -> torch.Tensor:
     return ((index * 37 % 129 - 64) / 64).reshape(CHECK_IMAGES, *shape)
 
 
-@torch.no_grad()
 def check_outputs(module: Any, shape: Sequence[int], batch: int) -> torch.Tensor:
     def run(image: torch.Tensor, filler: float) -> Any:
         return module(torch.cat([image[None], torch.full(((batch or 2) - 1, *shape), filler)]))[0]
@@ -421,8 +421,8 @@ def load(source: str, weights: Path | None) -> Source:
         return program
     if not name or Path(source).is_file():
         raise ExportError(
-            f"{source}: SOURCE must name a network, as in net.py:Net or torchvision:resnet18, or a .pt2 file. "
-            "Weights go after --weights. See --help."
+            f"{source}: SOURCE must name a network, as in net.py:Net or torchvision:resnet18, or a .pt2 "
+            "file. Weights go after --weights. See --help."
         )
     place, _, name = source.rpartition(":")
     return from_callable(place, name, weights)

@@ -31,7 +31,8 @@ from torch import nn
 class Net(nn.Module):
     def __init__(self):
         super().__init__()
-        self.conv, self.norm, self.drop, self.fc = nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4), nn.Dropout(), nn.Linear(4, 3)
+        self.conv, self.norm = nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4)
+        self.drop, self.fc = nn.Dropout(), nn.Linear(4, 3)
 
     def forward(self, x, unused=None):
         maps = self.norm(self.conv(x)).relu()
