@@ -18,7 +18,6 @@ BarChart::BarChart(QWidget *parent)
     , m_scrollBar(new QScrollBar(Qt::Vertical, this))
 {
     plot().yAxis->setVisible(false);
-    plot().yAxis->setRangeReversed(true);
     addPainter("background", [this](QPainter &painter) { paintBands(painter); });
     addPainter("axes", [this](QPainter &painter) { paintNames(painter); });
     addPainter("axes", [this](QPainter &painter) { paintMarks(painter); });

@@ -82,6 +82,7 @@ private:
     double barThickness() const;
     double keyOf(Slot slot) const;
     double valueOf(Slot slot) const;
+    double endOf(Slot slot) const;
     QRectF rowRect(int row) const;
     QRectF slotRect(Slot slot) const;
     std::optional<Slot> slotAt(const QPoint &position) const;
@@ -94,6 +95,7 @@ private:
     void paintNames(QPainter &painter) const;
     void paintInterval(QPainter &painter, Slot slot) const;
     void paintValues(QPainter &painter, int row) const;
+    void paintGaps(QPainter &painter, int row) const;
     void paintMarks(QPainter &painter) const;
 
     BarData m_data;

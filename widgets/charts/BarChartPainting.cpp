@@ -56,7 +56,7 @@ void BarChart::arrange()
     const double padding = 0.03 * (m_highest - m_lowest);
     plot().xAxis->setRange(m_lowest < 0 ? m_lowest - padding : 0, m_highest + padding);
     setTicks(*plot().xAxis, plotArea().width(), m_data.percent);
-    plot().yAxis->setRange(firstRow(), firstRow() + m_rowsInView);
+    setRangeFromTop(*plot().yAxis, firstRow(), firstRow() + m_rowsInView, plotArea().height());
     plot().clearPlottables();
     for (int series = 0; series < seriesCount(); ++series)
         addSeries(series);
@@ -76,7 +76,7 @@ void BarChart::arrangeRows(int top, int bottom)
 
     const int left = Theme::grid + (m_data.chips.isEmpty() ? 0 : chipWidth) +
                      std::min(m_nameWidth, width() * 3 / 10) + nameGap;
-    const int values = QFontMetrics(Theme::smallFont()).horizontalAdvance(m_data.percent ? "88.8%" : "0.888");
+    const int values = QFontMetrics(Theme::smallFont()).horizontalAdvance("no data");
     plot().axisRect()->setMargins({left, top, values + Theme::grid + (scrolls ? scrollBarWidth : 0), bottom});
 }
 
@@ -165,35 +165,50 @@ void BarChart::paintInterval(QPainter &painter, Slot slot) const
     painter.drawLines(QList<QLineF>{{from, to}, {from - cap, from + cap}, {to - cap, to + cap}});
 }
 
+double BarChart::endOf(Slot slot) const
+{
+    const double upper = m_data.series[slot.series].upper[m_data.order[slot.row]];
+    const double end = std::isnan(valueOf(slot)) ? 0 : std::fmax(valueOf(slot), upper);
+    return plot().xAxis->coordToPixel(std::clamp(end, 0.0, m_highest));
+}
+
 void BarChart::paintValues(QPainter &painter, int row) const
 {
-    const auto write = [&](Slot slot, const QString &text, double x) {
-        const double y = slotRect(slot).height() >= lineHeight() - 2 ? slotRect(slot).center().y()
-                                                                     : rowRect(row).center().y();
-        painter.setPen(Theme::colour(Muted));
-        painter.drawText(QRectF(x + 4, y - lineHeight(), width(), 2 * lineHeight()), Qt::AlignVCenter, text);
-    };
-    const auto endOf = [&](int series) {
-        const double value =
-            std::fmax(std::fmax(valueOf({row, series}), m_data.series[series].upper[m_data.order[row]]), 0);
-        return plot().xAxis->coordToPixel(std::min(value, m_highest));
-    };
-    const bool roomy = slotRect({row, 0}).height() >= lineHeight() - 2 || seriesCount() == 1;
-    double rowEnd = 0;
-    QStringList missing;
+    if (seriesCount() > 1 && slotRect({row, 0}).height() < lineHeight() - 2)
+        return paintGaps(painter, row);
     for (int series = 0; series < seriesCount(); ++series) {
-        rowEnd = std::max(rowEnd, endOf(series));
-        if (roomy)
-            write({row, series}, format(valueOf({row, series})), endOf(series));
-        else if (std::isnan(valueOf({row, series})))
-            missing << m_data.series[series].name;
+        const QString text = format(valueOf({row, series}));
+        QRectF place(0, 0, painter.fontMetrics().horizontalAdvance(text) + 2, lineHeight() - 2);
+        place.moveCenter(slotRect({row, series}).center());
+        place.moveLeft(endOf({row, series}) + 3);
+        // Keeps the lines of the grid and the reference out of the digits.
+        painter.fillRect(place, Theme::colour(m_data.order[row] == m_highlighted ? AccentSoft : Surface));
+        painter.setPen(Theme::colour(Muted));
+        painter.drawText(place, Qt::AlignCenter | Qt::TextDontClip, text);
+    }
+}
+
+void BarChart::paintGaps(QPainter &painter, int row) const
+{
+    QRectF place = rowRect(row);
+    QList<int> missing;
+    for (int series = 0; series < seriesCount(); ++series) {
+        place.setLeft(std::max(place.left(), endOf({row, series})));
+        if (std::isnan(valueOf({row, series})))
+            missing << series;
     }
     if (missing.isEmpty())
         return;
-    // Thin bars have no room for text, so the row says which series lack data, as far as that fits.
-    const QString full = missing.size() == seriesCount() ? "no data" : missing.join(", ") + ": no data";
-    const bool fits = rowEnd + painter.fontMetrics().horizontalAdvance(full) + 2 * Theme::grid < width();
-    write({row, 0}, fits ? full : "no data", rowEnd);
+    // Thin bars have no room for text, so the row says it once, after an empty swatch for each such series.
+    place.translate(4, 0);
+    painter.setBrush(Qt::NoBrush);
+    for (const int series : missing) {
+        painter.setPen(QPen(m_data.series[series].colour, 1));
+        painter.drawRect(QRectF(qFloor(place.left()) + 0.5, qFloor(place.center().y()) - 2.5, 5, 5));
+        place.translate(8, 0);
+    }
+    painter.setPen(Theme::colour(Muted));
+    painter.drawText(place, Qt::AlignVCenter | Qt::TextDontClip, "no data");
 }
 
 } // namespace latentlens

@@ -100,6 +100,8 @@ QByteArray Chart::toPdf()
     writer.setPageMargins({});
     QCPPainter painter(&writer);
     painter.setModes(QCPPainter::pmVectorized | QCPPainter::pmNonCosmetic);
+    // The page is rounded up to whole points.
+    painter.fillRect(rect().adjusted(0, 0, 2, 2), Theme::colour(Surface));
     m_plot->toPainter(&painter, width(), height());
     painter.end();
     return buffer.data();

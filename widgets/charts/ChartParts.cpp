@@ -59,6 +59,13 @@ void setTicks(QCPAxis &axis, int pixels, bool percent)
     axis.setTicker(ticker);
 }
 
+void setRangeFromTop(QCPAxis &axis, double top, double bottom, int pixels)
+{
+    const double pixel = (bottom - top) / std::max(pixels, 1);
+    axis.setRangeReversed(true);
+    axis.setRange(top - pixel, bottom - pixel);
+}
+
 int lineHeight()
 {
     return QFontMetrics(Theme::smallFont()).height();

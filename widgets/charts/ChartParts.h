@@ -13,6 +13,9 @@ QString formatPercent(double fraction);
 /// Round ticks that are far enough apart to be read on an axis of that many pixels.
 void setTicks(QCPAxis &axis, int pixels, bool percent);
 
+/// For an axis that runs downwards, which QCustomPlot draws one pixel above its rectangle.
+void setRangeFromTop(QCPAxis &axis, double top, double bottom, int pixels);
+
 int lineHeight();
 bool isActivationKey(int key);
 

@@ -17,8 +17,6 @@ HeatMap::HeatMap(QWidget *parent)
     plot().xAxis->setVisible(false);
     plot().yAxis->setVisible(false);
     plot().xAxis->setRange(0, 1);
-    plot().yAxis->setRange(0, 1);
-    plot().yAxis->setRangeReversed(true);
     m_map->setInterpolate(false);
     m_map->setDataRange({0, 1});
     for (const auto paint :

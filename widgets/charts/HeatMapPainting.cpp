@@ -28,6 +28,12 @@ int widestOf(const QStringList &names)
     return widest;
 }
 
+/// Every name if they fit at a pinch, else every so many, well apart.
+int strideFor(double needed, double cell)
+{
+    return needed <= cell ? 1 : qCeil(1.5 * needed / cell);
+}
+
 QString fitted(const QPainter &painter, const QString &text, double width)
 {
     return painter.fontMetrics().elidedText(text.simplified(), Qt::ElideRight, int(width));
@@ -83,6 +89,7 @@ void HeatMap::arrange()
     if (isEmpty())
         return;
     arrangeMargins();
+    setRangeFromTop(*plot().yAxis, 0, 1, plotArea().height());
     m_map->setGradient(themedGradient());
     fillMap();
 }
@@ -167,17 +174,18 @@ void HeatMap::paintNames(QPainter &painter) const
     painter.setPen(Theme::colour(Text));
     const double nameLeft = 2 * gap + line;
     const double nameWidth = area.left() - gap - nameLeft;
-    const int rowStride = qCeil((line - 2) / cellSize().height());
-    for (int row = m_window.top() + rowStride / 2; row <= m_window.bottom(); row += std::max(rowStride, 1)) {
+    const int rowStride = strideFor(line - 2, cellSize().height());
+    for (int row = m_window.top() + rowStride / 2; row <= m_window.bottom(); row += rowStride) {
         const double y = cellRect(row, m_window.left()).center().y();
         painter.drawText(QRectF(nameLeft, y - line, nameWidth, 2 * line), Qt::AlignRight | Qt::AlignVCenter,
                          fitted(painter, m_data.rows[row], nameWidth));
     }
 
     const double slant = std::sin(qDegreesToRadians(slantDegrees));
-    const int columnStride = qCeil((m_slanted ? (line - 3) / slant : m_columnNameWidth) / cellSize().width());
+    const int columnStride =
+        strideFor(m_slanted ? (line - 3) / slant : m_columnNameWidth, cellSize().width());
     for (int column = m_window.left() + columnStride / 2; column <= m_window.right();
-         column += std::max(columnStride, 1)) {
+         column += columnStride) {
         const double x = cellRect(m_window.top(), column).center().x();
         painter.save();
         painter.translate(x, area.bottom() + 2);

@@ -187,9 +187,9 @@ void Histogram::reportRange()
 
 void Histogram::paintRange(QPainter &painter) const
 {
-    painter.setPen(QPen(Theme::colour(Theme::Role::AccentText), 1));
+    painter.setPen(QPen(Theme::colour(showsCursor() ? Theme::Role::AccentText : Theme::Role::Muted), 1));
     if (m_range) {
-        painter.setBrush(Theme::colour(Theme::Role::Accent, 0.14));
+        painter.setBrush(Theme::colour(Theme::Role::Neutral, 0.16));
         painter.drawRect(
             QRectF(binRect(m_range->anchor) | binRect(m_range->end)).adjusted(0.5, 0.5, -0.5, 0));
     }

@@ -65,6 +65,9 @@ public:
         case PM_LayoutHorizontalSpacing:
         case PM_LayoutVerticalSpacing:
             return Theme::grid;
+        case PM_ListViewIconSize:
+        case PM_ToolBarIconSize:
+            return 2 * Theme::grid + 2;
         default:
             return QProxyStyle::pixelMetric(metric, option, widget);
         }

@@ -1,8 +1,9 @@
+find_package(Qt6 REQUIRED COMPONENTS OpenGL)
 find_package(VTK REQUIRED QUIET COMPONENTS CommonCore RenderingCore RenderingOpenGL2)
 
 latentlens_add_library(space STATIC)
 latentlens_optimise_lightly(latentlens-space)
-target_link_libraries(latentlens-space PUBLIC latentlens-common PRIVATE VTK::RenderingCore VTK::RenderingOpenGL2)
+target_link_libraries(latentlens-space PUBLIC latentlens-common PRIVATE Qt6::OpenGL VTK::RenderingCore VTK::RenderingOpenGL2)
 target_precompile_headers(latentlens-space PRIVATE <QPainter> <QTimer> <QWidget> <QMouseEvent> <algorithm> <span>)
 vtk_module_autoinit(TARGETS latentlens-space MODULES VTK::RenderingCore VTK::RenderingOpenGL2)
 

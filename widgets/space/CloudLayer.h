@@ -12,13 +12,13 @@ namespace latentlens::space {
 struct Frame
 {
     /// With more points than this on screen, the view is not close.
-    static constexpr std::size_t closeLimit = 6000;
+    static constexpr std::size_t closeLimit = 20'000;
 
     QImage image;
     Projector projector;
     int pointCount = 0;
     bool thinned = false;
-    std::vector<int> closePoints; ///< Those on screen, back to front; empty unless they are few.
+    std::vector<int> closePoints; ///< Those on screen; empty unless they are few.
 };
 
 /// Decides when the cloud is drawn and how much of it: a sample at once while the camera moves, and

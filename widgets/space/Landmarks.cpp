@@ -70,13 +70,15 @@ QColor inkOf(const Scene &scene, const Landmark &landmark)
     return byClass ? scene.looks.classColours.colour(landmark.centroid.classIndex) : Theme::colour(Muted);
 }
 
-void paintLabel(QPainter &painter, const Landmark &landmark, const QColor &ink)
+void paintLabel(QPainter &painter, const Landmark &landmark, const QColor &ink, bool dimmed)
 {
     const double rounding = landmark.label.height() / 2;
-    painter.setPen(QPen(ink, 1));
-    painter.setBrush(Theme::colour(Raised, 0.92));
+    painter.setOpacity(1);
+    painter.setFont(dimmed ? Theme::smallFont() : labelFont());
+    painter.setPen(QPen(dimmed ? Theme::colour(Border) : ink, 1));
+    painter.setBrush(Theme::colour(Raised, dimmed ? 0.85 : 0.94));
     painter.drawRoundedRect(landmark.label.adjusted(0.5, 0.5, -0.5, -0.5), rounding, rounding);
-    painter.setPen(Theme::colour(Text));
+    painter.setPen(Theme::colour(dimmed ? Muted : Text));
     painter.drawText(landmark.label, Qt::AlignCenter | Qt::TextSingleLine, landmark.text);
 }
 
@@ -150,10 +152,10 @@ std::vector<Landmark> placeLandmarks(const Scene &scene, const Projector &projec
 
 void paintLandmarks(QPainter &painter, const Scene &scene, const std::vector<Landmark> &landmarks)
 {
-    painter.setFont(labelFont());
     for (const Landmark &landmark : landmarks) {
         const QColor ink = inkOf(scene, landmark);
-        painter.setOpacity(scene.isClassDimmed(landmark.centroid.classIndex) ? 0.5 : 1);
+        const bool dimmed = scene.isClassDimmed(landmark.centroid.classIndex);
+        painter.setOpacity(dimmed ? 0.5 : 1);
         painter.setPen(QPen(Theme::colour(Text), 1));
         painter.setBrush(Theme::colour(Surface));
         painter.drawEllipse(pinRect(landmark.screen.point()));
@@ -161,7 +163,7 @@ void paintLandmarks(QPainter &painter, const Scene &scene, const std::vector<Lan
         painter.setBrush(ink);
         painter.drawEllipse(landmark.screen.point(), pinRadius - 2, pinRadius - 2);
         if (!landmark.label.isEmpty())
-            paintLabel(painter, landmark, ink);
+            paintLabel(painter, landmark, ink, dimmed);
     }
     painter.setOpacity(1);
 }

@@ -34,7 +34,7 @@ QRectF paintNote(QPainter &painter, const QRectF &room, int alignment, const QSt
 {
     const int flags = alignment | Qt::TextWordWrap;
     painter.setFont(Theme::smallFont());
-    const QRectF place = painter.boundingRect(room, flags, text);
+    const QRectF place = QFontMetricsF(painter.fontMetrics()).boundingRect(room, flags, text);
     paintBacking(painter, place, backing);
     painter.setPen(ink);
     painter.drawText(room, flags, text);

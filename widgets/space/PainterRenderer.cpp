@@ -57,8 +57,8 @@ public:
 private:
     const QImage &spriteFor(const Marker &marker)
     {
-        // Within a frame, the colour and the shape settle the size.
-        QImage &sprite = m_sprites[quint64(marker.colour) << 1 | quint64(marker.cross > 0)];
+        QImage &sprite = m_sprites[quint64(marker.colour) << 32 | quint64(16 * marker.diameter) << 1 |
+                                   quint64(marker.cross > 0)];
         if (sprite.isNull())
             sprite = makeSprite(marker);
         return sprite;

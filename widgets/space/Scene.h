@@ -39,6 +39,7 @@ struct Looks
     QStringList setNames;
     ScoreScale scores;
     std::vector<Centroid> centroids;
+    PointMask pinned; ///< By class: those with a colour, where most have none.
     bool errorsMarked = true;
     bool shellsShown = false;
     bool boundaryShown = false;
@@ -60,6 +61,12 @@ public:
     const std::vector<PointState> &states() const { return m_states; }
     bool isVisible(int point) const;
     bool isDimmed(int point) const { return m_selectedCount > 0 && m_states[point] != PointState::Selected; }
+
+    bool isPinned(int point) const
+    {
+        const auto index = std::size_t(cloud().classOf(point));
+        return looks.colourBy == ColourBy::Class && index < looks.pinned.size() && looks.pinned[index];
+    }
 
     int visibleCount() const { return m_visibleCount; }
     int selectedCount() const { return m_selectedCount; }

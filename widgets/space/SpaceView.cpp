@@ -33,13 +33,11 @@ void SpaceView::Private::prepare()
         camera = home;
 }
 
-void SpaceView::Private::cloudChanged()
-{
-    layer.invalidate();
-}
-
 void SpaceView::Private::overlaysChanged()
 {
+    // Otherwise they come with the next frame, and never lie over a cloud that they do not belong to.
+    if (!layer.isCurrent())
+        return;
     composed = {};
     view.update();
 }
@@ -54,8 +52,9 @@ void SpaceView::Private::frameChanged()
 
 void SpaceView::Private::updateThumbnails()
 {
-    constexpr double closeZoom = 2;
+    constexpr std::size_t crowd = 3000;
     const Frame &shown = layer.frame();
+    const double closeZoom = shown.closePoints.size() > crowd ? 5 : 2;
     if (!thumbnailsShown || !thumbnailSource || homeHalfHeight < closeZoom * camera.halfHeight)
         return thumbnails.clear();
     if (!layer.isCurrent())
@@ -77,7 +76,7 @@ SpaceView::SpaceView(QWidget *parent)
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
     setMinimumSize(160, 120);
     setAccessibleName("Latent space");
-    connect(&Theme::instance(), &Theme::changed, this, [this] { m_private->cloudChanged(); });
+    connect(&Theme::instance(), &Theme::changed, this, [this] { m_private->layer.invalidate(); });
 }
 
 SpaceView::~SpaceView() = default;
@@ -88,20 +87,20 @@ void SpaceView::setCloud(std::shared_ptr<const Cloud> cloud)
     m_private->needsFraming = true;
     // The same index may now be another image.
     m_private->thumbnails.clear();
-    m_private->cloudChanged();
+    m_private->layer.invalidate();
     m_private->setHovered(-1);
 }
 
 void SpaceView::setVisibleMask(PointMask visible)
 {
     m_private->scene.setVisible(std::move(visible));
-    m_private->cloudChanged();
+    m_private->layer.invalidate();
 }
 
 void SpaceView::setSelectionMask(PointMask selected)
 {
     m_private->scene.setSelected(std::move(selected));
-    m_private->cloudChanged();
+    m_private->layer.invalidate();
 }
 
 void SpaceView::setCurrentPoint(int point)
@@ -113,13 +112,18 @@ void SpaceView::setCurrentPoint(int point)
 void SpaceView::setColourBy(ColourBy colourBy)
 {
     if (std::exchange(m_private->scene.looks.colourBy, colourBy) != colourBy)
-        m_private->cloudChanged();
+        m_private->layer.invalidate();
 }
 
 void SpaceView::setClassColours(const ClassColours &colours)
 {
-    if (std::exchange(m_private->scene.looks.classColours, colours) != colours)
-        m_private->cloudChanged();
+    Looks &looks = m_private->scene.looks;
+    if (std::exchange(looks.classColours, colours) == colours)
+        return;
+    looks.pinned.resize(colours.needsPinning() ? colours.classCount() : 0);
+    for (std::size_t index = 0; index < looks.pinned.size(); ++index)
+        looks.pinned[index] = colours.hasColour(int(index));
+    m_private->layer.invalidate();
 }
 
 void SpaceView::setSetNames(const QStringList &names)
@@ -132,7 +136,7 @@ void SpaceView::setScores(const std::vector<float> &scores, const QString &name)
 {
     m_private->scene.looks.scores = ScoreScale::from(scores, name);
     if (m_private->scene.looks.colourBy == ColourBy::Score)
-        m_private->cloudChanged();
+        m_private->layer.invalidate();
 }
 
 void SpaceView::setCentroids(std::vector<Centroid> centroids)
@@ -150,7 +154,7 @@ void SpaceView::setShellsShown(bool shown)
 void SpaceView::setErrorsMarked(bool marked)
 {
     if (std::exchange(m_private->scene.looks.errorsMarked, marked) != marked)
-        m_private->cloudChanged();
+        m_private->layer.invalidate();
 }
 
 void SpaceView::setThumbnailsShown(bool shown)
@@ -212,7 +216,7 @@ void SpaceView::resetView()
     m_private->camera = {.flat = m_private->camera.flat, .size = m_private->camera.size};
     m_private->userMoved = false;
     m_private->needsFraming = true;
-    m_private->cloudChanged();
+    m_private->layer.invalidate();
 }
 
 void SpaceView::frameSelection()
@@ -224,7 +228,7 @@ void SpaceView::frameSelection()
         return;
     frame(m_private->camera, scene.cloud(), points, m_private->homeHalfHeight / 10);
     m_private->userMoved = true;
-    m_private->cloudChanged();
+    m_private->layer.invalidate();
 }
 
 void SpaceView::thumbnailsArrived()

@@ -30,7 +30,6 @@ public:
 
     /// Applies what the setters have put off.
     void prepare();
-    void cloudChanged();
     void overlaysChanged();
     void frameChanged();
     void updateThumbnails();

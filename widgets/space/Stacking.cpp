@@ -35,7 +35,7 @@ std::vector<QColor> paletteOf(const Scene &scene)
 QRgb dimmed(const QColor &colour, const QColor &neutral, const QColor &surface)
 {
     const auto mix = [&](int (QColor::*channel)() const) {
-        return qRound(0.1 * (colour.*channel)() + 0.17 * (neutral.*channel)() + 0.73 * (surface.*channel)());
+        return qRound(0.1 * (colour.*channel)() + 0.13 * (neutral.*channel)() + 0.77 * (surface.*channel)());
     };
     return qRgba(mix(&QColor::red), mix(&QColor::green), mix(&QColor::blue), 200);
 }
@@ -43,7 +43,7 @@ QRgb dimmed(const QColor &colour, const QColor &neutral, const QColor &surface)
 double diameterFor(double count, const QSize &size)
 {
     const double room = double(size.width()) * size.height() / std::max(count, 1.0);
-    return std::clamp(1.9 * std::pow(room, 0.2), 1.5, 8.0);
+    return std::clamp(1.7 * std::pow(room, 0.21), 1.4, 8.0);
 }
 
 } // namespace
@@ -66,6 +66,7 @@ void Stack::sort(const auto &points)
     }
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     m_dimmedCount = starts[depthSteps];
+    m_pinnedCount = starts[3 * depthSteps] - starts[2 * depthSteps];
     m_order.resize(starts.back());
     for (std::size_t i = 0; i < levels.size(); ++i)
         if (levels[i] != skipped)
@@ -88,19 +89,25 @@ Stack::Stack(const Scene &scene, const Projector &projector, double pixelRatio, 
 void Stack::choosePens(double pixelRatio, double thinning)
 {
     // A sample's dots lie between its own size and the whole cloud's, so that little changes at rest.
-    const double weight = std::sqrt(thinning);
-    const auto count = double(m_order.size());
-    const double litDot = diameterFor((count - m_dimmedCount) * weight, m_projector.size);
-    const double dimmedDot = diameterFor(count * weight, m_projector.size);
-    const auto crossFor = [](double dot) { return std::min(2.1 * dot, dot + 3.5); };
-    m_lit = {.dot = float(litDot * pixelRatio), .cross = float(crossFor(litDot) * pixelRatio)};
-    m_dimmed = {.dot = float(dimmedDot * pixelRatio), .cross = float(crossFor(dimmedDot) * pixelRatio)};
+    const auto penFor = [&](int count) {
+        const double dot = diameterFor(count * std::sqrt(thinning), m_projector.size);
+        return Pen{.dot = float(dot * pixelRatio),
+                   .cross = float(std::min(2.3 * dot, dot + 3.5) * pixelRatio)};
+    };
+    m_dimmed = penFor(int(m_order.size()));
+    m_lit = penFor(int(m_order.size()) - m_dimmedCount);
+    m_pinned = penFor(m_pinnedCount);
 
-    const int opacity = qRound(std::clamp(120 + 22 * litDot, 150.0, 235.0));
+    const double opacity = std::clamp(110 + 22 * m_lit.dot / pixelRatio, 140.0, 235.0);
     const QColor neutral = Theme::colour(Theme::Role::Neutral);
     const QColor surface = Theme::colour(Theme::Role::Surface);
+    const QColor firstSet = dataSetColour(0);
     for (const QColor &colour : paletteOf(m_scene)) {
-        m_lit.colours.push_back(qRgba(colour.red(), colour.green(), colour.blue(), opacity));
+        // The greys are a backdrop, and let the colours through.
+        const bool faint = (colour == neutral || colour == firstSet) && m_order.size() > 1000;
+        m_lit.colours.push_back(
+            qRgba(colour.red(), colour.green(), colour.blue(), qRound(faint ? opacity / 2.5 : opacity)));
+        m_pinned.colours.push_back(colour.rgb());
         m_dimmed.colours.push_back(dimmed(colour, neutral, surface));
     }
 }
@@ -118,7 +125,7 @@ std::vector<Marker> Stack::markers(std::span<const int> points) const
     const Cloud &cloud = m_scene.cloud();
     std::vector<Marker> result(points.size());
     std::ranges::transform(points, result.begin(), [&](int point) {
-        const Pen &pen = m_scene.isDimmed(point) ? m_dimmed : m_lit;
+        const Pen &pen = m_scene.isDimmed(point) ? m_dimmed : m_scene.isPinned(point) ? m_pinned : m_lit;
         const bool cross = m_scene.looks.errorsMarked && cloud.isError(point);
         return Marker{m_projector.toViewUnits(cloud.positions[point]), pen.colours[colourSlot(point)],
                       cross ? pen.cross : pen.dot, float(cross)};

@@ -8,16 +8,17 @@
 namespace latentlens::space {
 
 inline constexpr int depthSteps = 1024;
-inline constexpr int stackHeight = 3 * depthSteps;
+inline constexpr int stackHeight = 4 * depthSteps;
 
-/// Higher is drawn later: dimmed points, then the others, then errors while they are few. Within each, far
-/// before near; in 2D, shuffled, so that the last class of sorted data does not bury the rest.
+/// Higher is drawn later: dimmed points, plain ones, pinned classes, and errors while they are few.
+/// Within each, far before near; in 2D, shuffled, so that the last class of sorted data does not bury the
+/// rest.
 inline int stackLevel(const Scene &scene, int point, const ScreenPoint &screen, bool flat)
 {
     constexpr int fewErrors = 3000;
     const bool raised =
         scene.looks.errorsMarked && scene.errorCount() <= fewErrors && scene.cloud().isError(point);
-    const int layer = scene.isDimmed(point) ? 0 : 1 + int(raised);
+    const int layer = scene.isDimmed(point) ? 0 : raised ? 3 : 1 + int(scene.isPinned(point));
     const int step =
         flat ? int((std::uint32_t(point) * 2654435761U) >> 22) : int(depthSteps / (1 + screen.depth));
     return layer * depthSteps + step;
@@ -59,8 +60,10 @@ private:
     Projector m_projector;
     std::vector<int> m_order;
     int m_dimmedCount = 0;
+    int m_pinnedCount = 0;
     Pen m_lit;
     Pen m_dimmed;
+    Pen m_pinned;
 };
 
 } // namespace latentlens::space

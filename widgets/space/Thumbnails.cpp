@@ -1,11 +1,12 @@
 #include "widgets/space/Thumbnails.h"
 
+#include "core/base/Random.h"
 #include "widgets/common/Theme.h"
 
 #include <QPainter>
 
 #include <algorithm>
-#include <ranges>
+#include <cstring>
 
 namespace latentlens::space {
 namespace {
@@ -51,17 +52,41 @@ void paintThumbnail(QPainter &painter, const QRectF &place, const QImage &image)
     painter.setRenderHint(QPainter::SmoothPixmapTransform, false);
 }
 
+std::vector<int> Thumbnails::byPreference(const std::vector<int> &points, const Scene &scene) const
+{
+    std::vector<int> order;
+    for (const Tile &tile : m_tiles)
+        if (!points.empty() && scene.isVisible(tile.point))
+            order.push_back(tile.point);
+    const std::size_t known = order.size();
+    order.append_range(points);
+    RandomStream(0).shuffle(std::span(order).subspan(known));
+    std::ranges::stable_partition(order, [&scene](int point) { return !scene.isDimmed(point); });
+    return order;
+}
+
 void Thumbnails::choose(const std::vector<int> &points, const Scene &scene, const Projector &projector)
 {
     constexpr std::size_t mostTiles = 400;
-    constexpr double gap = 6;
-    const double side = points.size() <= 40 ? 60 : 36;
+    const int side = points.size() <= 40 ? 60 : 36;
+    // In a crowd they stand apart, so that the density of the points between them can still be seen.
+    const int gap = points.size() <= 1000 ? 4 : 20;
+    const std::vector<int> order = byPreference(points, scene);
     const std::vector<Tile> before = std::exchange(m_tiles, {});
-    for (const int point : points | std::views::reverse) {
-        const QRectF place = squareAt(projector(scene.cloud().positions[point]).point(), side);
-        const QRectF padded = place.adjusted(-gap, -gap, gap, gap);
-        if (std::ranges::any_of(m_tiles, [&](const Tile &tile) { return tile.place.intersects(padded); }))
+    QImage taken(projector.size + QSize(1, 1), QImage::Format_Grayscale8);
+    taken.fill(0);
+    const QRect view = taken.rect();
+    for (const int point : order) {
+        const ScreenPoint screen = projector(scene.cloud().positions[point]);
+        if (!projector.isOnScreen(screen))
             continue;
+        const QPoint centre = screen.point().toPoint();
+        if (taken.constScanLine(centre.y())[centre.x()])
+            continue;
+        const QRect kept = squareAt(centre, 2 * (side + gap)).toRect() & view;
+        for (int y = kept.top(); y <= kept.bottom(); ++y)
+            std::memset(taken.scanLine(y) + kept.left(), 1, kept.width());
+        const QRectF place = squareAt(centre, side);
         const auto known = std::ranges::find(before, point, &Tile::point);
         m_tiles.push_back({point, place, known == before.end() ? QImage() : known->image});
         if (m_tiles.size() == mostTiles)
@@ -110,7 +135,7 @@ int Thumbnails::pointAt(const QPointF &position) const
 
 void Thumbnails::paint(QPainter &painter, const Scene &scene) const
 {
-    for (const Tile &tile : m_tiles | std::views::reverse) {
+    for (const Tile &tile : m_tiles) {
         if (tile.image.isNull() || !scene.isVisible(tile.point))
             continue;
         painter.setPen(Qt::NoPen);

@@ -18,7 +18,8 @@ void paintThumbnail(QPainter &painter, const QRectF &place, const QImage &image)
 class Thumbnails
 {
 public:
-    /// Takes as many of the points as fit without overlapping, front first. They are given back to front.
+    /// Takes as many of the points as fit without overlapping: selected ones first, and of those the ones
+    /// that it showed before. The rest are taken at random, so that the images are a fair sample.
     void choose(const std::vector<int> &points, const Scene &scene, const Projector &projector);
     /// Keeps the choice while the camera moves.
     void follow(const Scene &scene, const Projector &projector);
@@ -32,6 +33,8 @@ public:
     void paint(QPainter &painter, const Scene &scene) const;
 
 private:
+    std::vector<int> byPreference(const std::vector<int> &points, const Scene &scene) const;
+
     struct Tile
     {
         int point = -1;
@@ -39,7 +42,7 @@ private:
         QImage image;
     };
 
-    std::vector<Tile> m_tiles; ///< Front first.
+    std::vector<Tile> m_tiles;
 };
 
 } // namespace latentlens::space

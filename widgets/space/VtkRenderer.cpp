@@ -3,6 +3,7 @@
 
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
+#include <QOpenGLFramebufferObject>
 #include <QOpenGLFunctions>
 
 #include <vtkCamera.h>
@@ -54,7 +55,8 @@ void main()
     float toDot = length(p) - radius;
     float toCross = max(abs(p.x - p.y) * 0.7071 - max(0.45, 0.21 * radius), (p.x + p.y) * 0.7071 - 1.15 * radius);
     float outside = form.z > 0.5 ? toCross : toDot;
-    float rim = form.z > 0.5 ? 0.0 : clamp(outside + 1.5, 0.0, 1.0) * clamp(0.2 * radius - 0.1, 0.0, 0.2);
+    // A darker rim tells large dots of one colour apart.
+    float rim = form.z > 0.5 ? 0.0 : clamp(outside + 1.3, 0.0, 1.0) * clamp(0.16 * radius - 0.14, 0.0, 0.24);
     float cover = ink.a * clamp(0.5 - outside, 0.0, 1.0);
     gl_FragData[0] = vec4(ink.rgb * (1.0 - rim) * cover, cover);
 }
@@ -197,6 +199,9 @@ private:
 
     void attachWindow()
     {
+        // VTK inspects the bound framebuffer, and under EGL an off-screen surface has none.
+        m_placeholder.emplace(1, 1);
+        m_placeholder->bind();
         m_window->SetOpenGLSymbolLoader(
             [](void *context, const char *name) {
                 return static_cast<QOpenGLContext *>(context)->getProcAddress(name);
@@ -227,6 +232,7 @@ private:
 
     QOffscreenSurface m_surface;
     QOpenGLContext m_context;
+    std::optional<QOpenGLFramebufferObject> m_placeholder;
     vtkNew<vtkGenericOpenGLRenderWindow> m_window;
     vtkNew<vtkRenderer> m_renderer;
     vtkNew<MarkerProp> m_markers;
