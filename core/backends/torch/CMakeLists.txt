@@ -5,6 +5,14 @@ find_path(LIBTORCH_INCLUDE_DIR ATen/ATen.h HINTS "${LIBTORCH_ROOT}/include" REQU
 foreach(name torch torch_cpu c10)
     find_library(LIBTORCH_${name} ${name} HINTS "${LIBTORCH_ROOT}/lib" REQUIRED)
 endforeach()
+add_library(latentlens-libtorch INTERFACE)
+target_include_directories(latentlens-libtorch SYSTEM INTERFACE
+    "${LIBTORCH_INCLUDE_DIR}" "${LIBTORCH_INCLUDE_DIR}/torch/csrc/api/include")
+target_compile_definitions(latentlens-libtorch INTERFACE AT_PER_OPERATOR_HEADERS)
+# No symbol of libtorch.so is used, but it brings in the CUDA kernels where the installation has them.
+target_link_libraries(latentlens-libtorch INTERFACE
+    "-Wl,--push-state,--no-as-needed" "${LIBTORCH_torch}" "-Wl,--pop-state"
+    "${LIBTORCH_torch_cpu}" "${LIBTORCH_c10}" Threads::Threads)
 
 # All that needs no LibTorch, which the tests and the fuzzer link directly.
 file(GLOB_RECURSE plain CONFIGURE_DEPENDS *.cpp *.h)
@@ -14,12 +22,7 @@ target_link_libraries(latentlens-backend-torch-plain PUBLIC ${CMAKE_DL_LIBS})
 
 file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cpp runtime/*.h)
 add_library(latentlens-backend-torch MODULE ${runtime})
-target_include_directories(latentlens-backend-torch SYSTEM PRIVATE
-    "${LIBTORCH_INCLUDE_DIR}" "${LIBTORCH_INCLUDE_DIR}/torch/csrc/api/include")
-target_compile_definitions(latentlens-backend-torch PRIVATE AT_PER_OPERATOR_HEADERS)
-# No symbol of libtorch.so is used, but it brings in the CUDA kernels where the installation has them.
-target_link_libraries(latentlens-backend-torch PRIVATE latentlens-backend-torch-plain Threads::Threads
-    "-Wl,--push-state,--no-as-needed" "${LIBTORCH_torch}" "-Wl,--pop-state" "${LIBTORCH_torch_cpu}" "${LIBTORCH_c10}")
+target_link_libraries(latentlens-backend-torch PRIVATE latentlens-backend-torch-plain latentlens-libtorch)
 
 foreach(target latentlens-backend-torch-plain latentlens-backend-torch)
     latentlens_configure_target(${target})

@@ -16,7 +16,8 @@ namespace jit = torch::jit;
 using Values = std::vector<Traced>;
 
 /// Far more than any classifier has, and few enough that an endless loop is refused within seconds.
-constexpr int mostNodes = 1'000'000;
+constexpr int mostNodes = 500'000;
+constexpr int mostNodesBeforeConvolution = 10'000;
 
 struct ReachedConvolution
 {
@@ -100,9 +101,9 @@ private:
 
     void countNode()
     {
-        if (++m_nodes > mostNodes)
-            throw std::runtime_error("its forward pass takes more than " + std::to_string(mostNodes) +
-                                     " steps");
+        if (++m_nodes > (m_stopAtConvolution ? mostNodesBeforeConvolution : mostNodes))
+            throw std::length_error("its forward pass takes more than " + std::to_string(mostNodes) +
+                                    " steps");
     }
 
     Values evaluate(jit::Node &node, Values inputs, Frame &frame)

@@ -27,6 +27,7 @@ public:
     virtual ~Network() = default;
 
     /// Runs on the CPU. The images have their channels first, whatever the layout.
+    /// Throws std::length_error for a pass that does not seem to end.
     virtual Recording record(const at::Tensor &images, InputLayout layout) const = 0;
 };
 

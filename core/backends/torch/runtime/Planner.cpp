@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <random>
 
 namespace latentlens::libtorch {
 namespace {
@@ -24,26 +23,22 @@ constexpr double tolerance = 2e-4;
 /// One lane is being filled, one computes and one is being emptied.
 constexpr int gpuLanes = 3;
 
-/// Two noisy waves of different brightness, in turn, starting with the one that `first` picks.
-at::Tensor probeImages(ImageShape shape, int count, int first = 0)
+/// Two noisy waves in turn: one from 0 to 1, and one from -2 to 2 like a normalised image.
+at::Tensor probeImages(ImageShape shape, int count)
 {
-    at::Tensor images = at::empty({count, shape.channels, shape.height, shape.width}, at::kFloat);
-    float *pixel = images.data_ptr<float>();
-    for (int image = 0; image < count; ++image) {
-        if (image >= 2) {
-            images.select(0, image).copy_(images.select(0, image - 2));
-            continue;
-        }
-        const int kind = (first + image) % 2;
-        std::minstd_rand noise(kind + 1);
+    at::Tensor pair = at::empty({2, shape.channels, shape.height, shape.width}, at::kFloat);
+    float *pixel = pair.data_ptr<float>();
+    std::uint32_t noise = 1;
+    for (int image = 0; image < 2; ++image) {
         for (long index = 0; index < shape.values(); ++index) {
-            const double phase = (7.0 + 12 * kind) * double(index % shape.width) / shape.width +
+            const double phase = (7.0 + 12 * image) * double(index % shape.width) / shape.width +
                                  5.0 * double(index) / (double(shape.width) * shape.height);
-            *pixel++ = float((0.4 + 0.6 * kind) *
-                             (0.3 + 0.3 * std::sin(phase) + 0.4 * double(noise()) / noise.max()));
+            noise = noise * 1'664'525U + 1'013'904'223U;
+            const double brightness = 0.3 + 0.3 * std::sin(phase) + 0.4 * 0x1p-32 * noise;
+            *pixel++ = float(image == 0 ? brightness : 4 * brightness - 2);
         }
     }
-    return images;
+    return pair.repeat({(count + 1) / 2, 1, 1, 1}).narrow(0, 0, count);
 }
 
 /// Whether each row is that of the same probe image in `expected`.
@@ -378,6 +373,8 @@ FittedNetwork fitNetwork(const LoadedNetwork &loaded, const std::filesystem::pat
                     found = std::move(recording);
                 else
                     failure = describeOutputs(recording);
+            } catch (const std::length_error &) {
+                throw;
             } catch (const std::exception &error) {
                 failure = gistOf(error);
             }
