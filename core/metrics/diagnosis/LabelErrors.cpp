@@ -168,17 +168,18 @@ void findLabelErrors(const Evidence &evidence, Diagnosis &diagnosis)
     const std::vector<Norm> norms = learnNorms(evidence);
     std::vector<Tally> all(norms.size());
     std::vector<Tally> unusual(norms.size());
-    const auto count = [&](const Guess &error, std::int64_t Tally::*kind) {
+    const auto count = [&](const Guess &error, std::int64_t Tally::*kind, int amount) {
         const int label = labels[error.row];
-        ++(all[label].*kind);
+        all[label].*kind += amount;
         const auto share = norms[label].confusion.find(error.guessed);
-        unusual[label].*kind += share == norms[label].confusion.end() || share->second < oftenConfused;
+        if (share == norms[label].confusion.end() || share->second < oftenConfused)
+            unusual[label].*kind += amount;
     };
 
     std::vector<Guess> suspects;
     for (const Guess &error : errorsOf(evidence)) {
         if (error.lead < norms[error.guessed].deepLead)
-            count(error, &Tally::shallow);
+            count(error, &Tally::shallow, 1);
         if (error.lead >= norms[error.guessed].listedLead)
             suspects.push_back(error);
     }
@@ -186,7 +187,9 @@ void findLabelErrors(const Evidence &evidence, Diagnosis &diagnosis)
     for (const Guess &error : upheldByNeighbours(evidence, suspects)) {
         diagnosis.perClass[labels[error.row]].labelErrors.push_back({error.row, error.guessed});
         if (error.lead >= norms[error.guessed].deepLead)
-            count(error, &Tally::deep);
+            count(error, &Tally::deep, 1);
+        else
+            count(error, &Tally::shallow, -1); // It speaks neither for nor against.
     }
 
     const double level = 0.01 / std::max(evidence.classCount(), 10);

@@ -15,6 +15,7 @@ struct Samples
     RowMatrix vectors;
     std::vector<int> labels;
     std::vector<int> predictions;
+    std::vector<std::uint64_t> hashes;
 
     LabelledVectors view() const { return {vectors, labels, predictions}; }
 };
