@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL zlib-ng libzip libturbojpeg libpng libtiff-4)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL zlib-ng libzip libturbojpeg libpng libtiff-4 icu-uc)
 find_package(GIF REQUIRED GLOBAL)
 find_library(ICONV_LIBRARY iconv REQUIRED)
 find_library(MATIO_LIBRARY matio REQUIRED)

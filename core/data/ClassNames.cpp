@@ -153,14 +153,14 @@ std::vector<std::string> readClassNames(const fs::path &file)
 {
     const std::string text = readText(file);
     const std::string_view content = trimmed(text);
-    const bool bracketed =
-        content.starts_with('{') || content.starts_with("[\"") || content.starts_with("['") ||
-        (content.starts_with('[') && (content.ends_with(']') || extensionOf(file.string()) == "json"));
+    const bool bracketed = extensionOf(file.string()) == "json" || content.starts_with('{') ||
+                           content.contains("\":") || (content.starts_with('[') && content.ends_with(']'));
     Names names;
     if (bracketed) {
         const auto document = nlohmann::json::parse(text, nullptr, false, true);
-        if (document.is_discarded())
-            throw inputError(file, "It starts as JSON does, but is not valid JSON.", std::string(remedy));
+        if (!document.is_structured())
+            throw inputError(file, "It looks like JSON, but is not a valid JSON list or object.",
+                             std::string(remedy));
         names = fromJson(document, file);
     } else {
         names = fromText(text, file);
@@ -168,6 +168,12 @@ std::vector<std::string> readClassNames(const fs::path &file)
     if (names.empty())
         throw inputError(file, "It names no classes.", std::string(remedy));
     checkClassCount(file, std::ssize(names));
+    for (std::string &name : names) {
+        name = composed(trimmed(name));
+        if (name.empty())
+            throw inputError(file, fmt::format("Class {} has no name.", &name - names.data()),
+                             std::string(remedy));
+    }
     return names;
 }
 

@@ -64,7 +64,9 @@ FileFormat formatOf(std::string_view head)
         return FileFormat::Idx;
     if (looksLikeText(head))
         return FileFormat::Text;
-    return isCifar(head) ? FileFormat::Cifar : FileFormat::Other;
+    if (isCifar(head))
+        return FileFormat::Cifar;
+    return looksLikeSpoiltText(head) ? FileFormat::Text : FileFormat::Other;
 }
 
 std::vector<std::string> sampleFiles(const fs::path &folder, std::span<const std::string> names)

@@ -9,6 +9,7 @@
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/OpenFolder.h"
 #include "core/data/tables/OpenTable.h"
+#include "core/data/tables/TextFile.h"
 
 #include <algorithm>
 
@@ -21,7 +22,7 @@ void refuseLookalikes(const fs::path &file, std::string_view head)
 {
     if (head.empty())
         throw inputError(file, "The file is empty.", "Copy or download it again.");
-    if (isImageFile(file) && !head.starts_with('P'))
+    if (isImageFile(file) && !looksLikeText(head))
         throw inputError(file, "It is a single image.", "Give the folder that holds the images.");
     if (hasAt(head, 257, "ustar") || head.starts_with("\3757zXZ") || head.starts_with("BZh9") ||
         head.starts_with("7z\xbc\xaf"))
@@ -52,7 +53,7 @@ std::shared_ptr<const Dataset> openFile(const fs::path &file, std::optional<Spli
         return openNpy(file, progress);
     case FileFormat::Zip:
         if (!split)
-            refuseSeveralSets(file);
+            refuseSeveralSets(file, progress);
         return openNpz(file, split, progress);
     case FileFormat::Matlab:
         return openMatlab(file, progress);

@@ -20,7 +20,7 @@ struct NamedPath
 /// The sets in a folder that holds several, named train, val and test, in that order. Empty for any other
 /// path. The sets within one file, an .npz archive or a table with a split column, get paths such as
 /// mnist.npz/train, which only openDataset() understands. CIFAR's training batches get their folder's path.
-std::vector<NamedPath> findSplits(const std::filesystem::path &path);
+std::vector<NamedPath> findSplits(const std::filesystem::path &path, Progress &progress = Progress::none());
 
 /// Class names in the order of the model's outputs.
 std::vector<std::string> readClassNames(const std::filesystem::path &file);

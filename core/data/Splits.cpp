@@ -36,11 +36,14 @@ std::string folderFor(Split split, std::span<const std::string> folders)
 }
 
 /// A faulty table counts, so that opening it names the fault.
-bool isLabelTable(const fs::path &file)
+bool isLabelTable(const fs::path &file, Progress &progress)
 {
     try {
-        return tryLabelTable(file, Progress::none()).has_value();
-    } catch (const Error &) {
+        return tryLabelTable(file, progress).has_value();
+    } catch (const Error &error) {
+        if (error.kind() == Error::Kind::Cancelled)
+            throw;
+
         return true;
     }
 }
@@ -63,15 +66,16 @@ std::vector<NamedPath> splitsInFile(const fs::path &file)
     return sets;
 }
 
-std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth)
+std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth, Progress &progress)
 {
-    const Listing listing = tryListFolder(folder);
+    const Listing listing = tryListFolder(folder, progress);
     const std::vector<std::string> arrays = sampleFiles(folder, listing.files);
     std::vector<std::string> tables = tableFiles(listing.files);
     if (arrays.empty() && tables.empty() && listing.folders.size() == 1 && depth < 4)
-        return splitsInFolder(folder / listing.folders.front(), depth + 1);
-    std::erase_if(tables,
-                  [&](const std::string &name) { return !splitIn(name) || !isLabelTable(folder / name); });
+        return splitsInFolder(folder / listing.folders.front(), depth + 1, progress);
+    std::erase_if(tables, [&](const std::string &name) {
+        return !splitIn(name) || !isLabelTable(folder / name, progress);
+    });
 
     std::vector<NamedPath> sets;
     for (const Split split : allSplits) {
@@ -89,11 +93,11 @@ std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth)
 
 } // namespace
 
-std::vector<NamedPath> findSplits(const fs::path &path)
+std::vector<NamedPath> findSplits(const fs::path &path, Progress &progress)
 {
     std::error_code ignored;
     std::vector<NamedPath> sets =
-        fs::is_directory(path, ignored) ? splitsInFolder(path, 0) : splitsInFile(path);
+        fs::is_directory(path, ignored) ? splitsInFolder(path, 0, progress) : splitsInFile(path);
     return sets.size() > 1 ? sets : std::vector<NamedPath>();
 }
 

@@ -73,6 +73,8 @@ public:
     {
         if (has("latents"))
             return "latents";
+        if (has("arr_0") && m_names.size() <= 2)
+            return "arr_0";
         std::vector<std::string> named =
             where([](const std::string &name) { return isSamples(partsOf(name).role); });
         if (named.size() != 1)

@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -12,6 +13,25 @@
 #include <numeric>
 
 namespace latentlens {
+
+namespace {
+
+/// Single letters are left alone, since handwriting sets do have both "a" and "A".
+void warnOfSimilarNames(DatasetInfo &info)
+{
+    std::unordered_map<std::string, std::string_view> seen;
+    for (const std::string &name : info.labelNames) {
+        const std::string plain = lowerCase(name.substr(0, name.find_last_not_of(". ") + 1));
+        if (const auto [first, added] = seen.try_emplace(plain, name); !added && plain.size() > 2) {
+            info.findings.push_back({Finding::Severity::Warning, "similar-labels",
+                                     fmt::format("The labels {} and {} are read as two classes.",
+                                                 excerpt(first->second), excerpt(name))});
+            return;
+        }
+    }
+}
+
+} // namespace
 
 bool isLabelNumber(double number)
 {
@@ -36,7 +56,7 @@ int LabelCollector::idOf(std::string_view name)
 int LabelCollector::addName(std::string_view name)
 {
     m_hasNames = true;
-    return idOf(name);
+    return idOf(composed(name));
 }
 
 int LabelCollector::addNumber(double number)
@@ -80,6 +100,7 @@ void LabelCollector::finish(DatasetInfo &info, std::span<int> labels, std::span<
     // Numbers past any model's outputs, such as article numbers, can only be names.
     info.labelsAreIndices = !m_names.empty() && !m_hasNames && m_largestNumber < limits::classes;
 
+    warnOfSimilarNames(info);
     const std::int64_t missing = std::ranges::count(labels, noClass);
     if (missing == std::ssize(labels))
         info.findings.push_back(

@@ -127,16 +127,16 @@ DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTab
 }
 
 /// Archives unpack into a folder within a folder. A single class is told from that by holding images itself.
-bool isWrapper(const fs::path &folder, const Listing &listing)
+bool isWrapper(const fs::path &folder, const Listing &listing, Progress &progress)
 {
     if (listing.folders.size() != 1 || std::ranges::any_of(listing.files, hasImageExtension) ||
         !tableFiles(listing.files).empty())
         return false;
     const fs::path inner = folder / listing.folders.front();
-    const Listing inside = tryListFolder(inner);
-    return std::ranges::count_if(inside.files, hasImageExtension) == 0
-               ? !inside.folders.empty() || !sampleFiles(inner, inside.files).empty()
-               : !tableFiles(inside.files).empty() && !parseInteger(listing.folders.front());
+    const Listing inside = tryListFolder(inner, progress);
+    if (std::ranges::none_of(inside.files, hasImageExtension))
+        return !inside.folders.empty() || !sampleFiles(inner, inside.files).empty();
+    return !tableFiles(inside.files).empty() && !parseInteger(listing.folders.front());
 }
 
 DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int depth, Progress &progress)
@@ -145,10 +145,10 @@ DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int de
     const std::vector<std::string> arrays = sampleFiles(folder, listing.files);
     if (const std::vector<fs::path> batches = trainingBatches(folder, arrays); !batches.empty())
         return openCifar(info.path, batches, progress);
-    if (arrays.empty() && depth < 4 && isWrapper(folder, listing))
+    if (arrays.empty() && depth < 4 && isWrapper(folder, listing, progress))
         return openLevel(info, folder / listing.folders.front(), depth + 1, progress);
     if (!listing.folders.empty() || !arrays.empty())
-        refuseSeveralSets(folder);
+        refuseSeveralSets(folder, progress);
     // A picture or two beside a data file, such as the Projector's sprite, is not the set.
     if (!arrays.empty() && listing.folders.empty() &&
         std::ranges::count_if(listing.files, hasImageExtension) <= 2) {
@@ -176,10 +176,10 @@ DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int de
 
 } // namespace
 
-void refuseSeveralSets(const fs::path &path)
+void refuseSeveralSets(const fs::path &path, Progress &progress)
 {
     std::vector<std::string> paths;
-    for (const NamedPath &set : findSplits(path))
+    for (const NamedPath &set : findSplits(path, progress))
         paths.push_back(set.path);
     if (!paths.empty())
         throw inputError(path, "It holds several sets.",

@@ -10,7 +10,7 @@ namespace latentlens {
 /// file.
 std::shared_ptr<const Dataset> openFolder(const std::filesystem::path &folder, Progress &progress);
 
-/// The error for a path that holds several sets, if it does.
-void refuseSeveralSets(const std::filesystem::path &path);
+/// Throws, naming their paths, if the path holds several sets.
+void refuseSeveralSets(const std::filesystem::path &path, Progress &progress);
 
 } // namespace latentlens

@@ -123,7 +123,9 @@ private:
     void check(bool succeeded) const
     {
         if (!succeeded)
-            throw damagedError(m_file, "TIFF", m_failure.empty() ? "it is cut off" : m_failure);
+            throw m_failure.empty() || m_failure.starts_with("Read error")
+                ? cutOffError(m_file)
+                : damagedError(m_file, "TIFF", m_failure);
     }
 
     static TiffReader &self(thandle_t handle) { return *static_cast<TiffReader *>(handle); }

@@ -7,6 +7,18 @@
 
 namespace latentlens {
 
+namespace {
+
+/// Such as 1,234.5. Its column must count as numbers and be refused, not be passed over as text.
+bool isGroupedNumber(std::string_view cell)
+{
+    cell.remove_prefix(cell.starts_with('-') ? 1 : 0);
+    return parseInteger(cell.substr(0, 1)) &&
+           cell.find_first_not_of("0123456789.,' \u00a0\u202f") == std::string_view::npos;
+}
+
+} // namespace
+
 ColumnRole roleOfColumn(std::string_view name)
 {
     const std::vector<std::string> words = wordsOf(name);
@@ -47,7 +59,7 @@ Column::Kind kindOfCell(std::string_view cell)
 {
     if (cell.empty())
         return Column::Kind::Blank;
-    if (cellNumber(cell))
+    if (cellNumber(cell) || isGroupedNumber(cell))
         return Column::Kind::Number;
     if (isMissingMark(cell))
         return Column::Kind::Blank;

@@ -4,6 +4,7 @@
 #include "core/data/common/Names.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/Listing.h"
+#include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -32,12 +33,17 @@ std::string withSlashes(std::string_view name)
     return path;
 }
 
+std::string foldedName(std::string_view name)
+{
+    return lowerCase(composed(name));
+}
+
 /// Spreadsheets turn the name 00012 into 12.
 std::string looseName(std::string_view name)
 {
     if (name.find_first_not_of("0123456789") == std::string_view::npos)
         name.remove_prefix(std::min(name.find_first_not_of('0'), name.size()));
-    return lowerCase(name);
+    return foldedName(name);
 }
 
 /// "", and each run of whole folders with which all the entries start.
@@ -87,8 +93,8 @@ ImageLocator::Folder &ImageLocator::folder(const std::string &path, int depth)
         // Windows ignores case, so tables written there may not match in it.
         const std::size_t start = path.rfind('/', path.size() - 2) + 1;
         const Folder &parent = folder(path.substr(0, start), depth + 1);
-        const std::string wanted = lowerCase(path.substr(start, path.size() - 1 - start));
-        if (const auto match = std::ranges::find(parent.folders, wanted, lowerCase);
+        const std::string wanted = foldedName(path.substr(start, path.size() - 1 - start));
+        if (const auto match = std::ranges::find(parent.folders, wanted, foldedName);
             match != parent.folders.end())
             real = (m_root / parent.key / *match).lexically_normal();
     }
@@ -114,7 +120,7 @@ std::optional<std::string> ImageLocator::find(const Entry &entry, const Rule &ru
         for (const std::string &file : place.files) {
             if (!hasImageExtension(file))
                 continue;
-            for (const std::string &loose : {lowerCase(file), looseName(file.substr(0, file.rfind('.')))}) {
+            for (const std::string &loose : {looseName(file), looseName(file.substr(0, file.rfind('.')))}) {
                 if (const auto [slot, added] = place.looseNames.try_emplace(loose, file); !added)
                     slot->second.clear();
             }

@@ -83,8 +83,9 @@ void Table::forEachRow(Progress &progress, const std::function<void(const Row &)
         if (!isData(*row))
             continue;
         if (row->unclosedQuote || std::ranges::any_of(row->cells, [&](std::string_view cell) {
-                return cell.contains('\n') &&
-                       std::size_t(std::ranges::count(cell, m_delimiter)) + 1 >= m_columns.size();
+                const std::string_view swallowed = cell.substr(std::min(cell.find('\n'), cell.size()));
+                return !swallowed.empty() &&
+                       std::size_t(std::ranges::count(swallowed, m_delimiter)) + 1 >= m_columns.size();
             }))
             throw errorAt(row->line, "opens a quote that it does not close", "Close or remove the quote.");
         if (row->filledWidth() > m_columns.size())

@@ -75,7 +75,7 @@ std::vector<Column> describeColumns(Sample rows, std::size_t width)
         std::vector<double> numbers;
         for (const SampleRow &row : rows) {
             if (row.kind(index) == Kind::Number)
-                numbers.push_back(*cellNumber(row.cells[index]));
+                numbers.push_back(cellNumber(row.cells[index]).value_or(NAN));
         }
         column.hasFractions = column.kind == Kind::Number && std::ranges::any_of(numbers, [](double number) {
                                   return std::isfinite(number) && number != std::floor(number);
@@ -120,6 +120,9 @@ bool looksLikeData(const SampleRow &row, std::span<const Column> columns)
         const Kind kind = row.kind(column.index);
         if (column.kind == Kind::File && kind == Kind::File)
             return !row.isComment();
+        if (column.kind == Kind::File && kind == Kind::Text &&
+            roleOfColumn(row.cells[column.index]) == ColumnRole::File)
+            return false;
         if ((column.kind == Kind::Number || column.kind == Kind::File) && kind != Kind::Blank)
             lead += kind == column.kind ? 1 : -1;
     }

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 #include <iconv.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 
 #include <algorithm>
 #include <optional>
@@ -16,6 +18,16 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::int64_t largestText = 4'000'000'000;
+
+bool isAscii(std::string_view text)
+{
+    return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+bool isControl(unsigned char letter)
+{
+    return letter < ' ' && letter != '\t' && letter != '\n' && letter != '\f';
+}
 
 struct Converted
 {
@@ -92,10 +104,23 @@ void unifyLineEnds(std::string &text)
 
 std::string fromEightBit(std::string bytes)
 {
-    if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; }) ||
-        toUtf8(bytes, "UTF-8", 1).clean)
+    if (isAscii(bytes) || toUtf8(bytes, "UTF-8", 1).clean)
         return bytes;
     return toUtf8(bytes, "CP1252", 1).text;
+}
+
+std::string composed(std::string_view name)
+{
+    if (isAscii(name))
+        return std::string(name);
+    std::string result;
+    icu::StringByteSink sink(&result);
+    UErrorCode status = U_ZERO_ERROR;
+    if (const icu::Normalizer2 *form = icu::Normalizer2::getNFCInstance(status))
+        form->normalizeUTF8(0, {name.data(), std::int32_t(name.size())}, sink, nullptr, status);
+    for (std::size_t at = result.find("\u00a0"); at != std::string::npos; at = result.find("\u00a0", at))
+        result.replace(at, 2, " ");
+    return U_SUCCESS(status) ? result : std::string(name);
 }
 
 std::string fromUnicode(std::string_view bytes, int unitSize, std::endian order)
@@ -121,9 +146,13 @@ std::string decodeText(std::string bytes)
 
 bool looksLikeText(std::string_view head)
 {
-    return std::ranges::none_of(decodeText(std::string(head)), [](unsigned char letter) {
-        return letter < ' ' && letter != '\t' && letter != '\n' && letter != '\f';
-    });
+    return std::ranges::none_of(decodeText(std::string(head)), isControl);
+}
+
+bool looksLikeSpoiltText(std::string_view head)
+{
+    const std::string text = decodeText(std::string(head));
+    return std::ranges::count_if(text, isControl) * 20 < std::ssize(text) && text.contains('\n');
 }
 
 std::string readText(const std::filesystem::path &file, Progress &progress)
@@ -136,9 +165,16 @@ std::string readText(const std::filesystem::path &file, Progress &progress)
             "Save vectors as .npz, or split the table.");
     std::string bytes(range.size, '\0');
     range.read(0, std::as_writable_bytes(std::span(bytes)));
-    if (!looksLikeText(std::string_view(bytes).substr(0, 4096)))
+    if (const std::string_view head = std::string_view(bytes).substr(0, 4096);
+        !looksLikeText(head) && !looksLikeSpoiltText(head))
         throw inputError(file, "It is not a text file.", "Save it as plain text or CSV.");
-    return decodeText(std::move(bytes));
+    std::string text = decodeText(std::move(bytes));
+    if (const auto control = std::ranges::find_if(text, isControl); control != text.end())
+        throw inputError(file,
+                         fmt::format("Line {} holds the control character {:#04x}.",
+                                     std::count(text.begin(), control, '\n') + 1, int(*control)),
+                         "Remove it, or save the file again as plain text.");
+    return text;
 }
 
 } // namespace latentlens

@@ -67,11 +67,12 @@ private:
 RowMatrix readVectors(const Table &table, std::span<const Column> columns, Progress &progress)
 {
     checkDimensions(table.file(), std::ssize(columns));
-    const std::size_t needed =
-        table.columnsWhere([](const Column &column) { return column.kind != Kind::Blank; }).back().index + 1;
+    std::size_t needed = std::ranges::max(columns, {}, &Column::index).index + 1;
+    for (const Column &column : table.columns())
+        needed = std::max(needed, column.kind == Kind::Blank ? 0 : column.index + 1);
     std::int64_t rows = 0;
     table.forEachRow(progress, [&](const Row &row) {
-        if (row.cells.size() < std::max(needed, columns.back().index + 1))
+        if (row.cells.size() < needed)
             throw table.errorAt(row.line,
                                 fmt::format("has {}, but the table has {}",
                                             counted(std::ssize(row.cells), "cell"),
@@ -103,9 +104,15 @@ bool couldBeLabels(const Table &table, const Column &column, Progress &progress)
     const std::set<std::string_view> distinct(cells.begin(), cells.end());
     if (column.kind == Kind::Text)
         return distinct.size() < cells.size() || cells.size() < 20;
-    return distinct.size() > 1 && std::ranges::all_of(distinct, [](std::string_view cell) {
-               return isLabelNumber(cellNumber(cell).value_or(NAN));
-           });
+    const bool whole = std::ranges::all_of(
+        distinct, [](std::string_view cell) { return isLabelNumber(cellNumber(cell).value_or(NAN)); });
+    if (whole && distinct.size() == cells.size() && cells.size() >= 20)
+        throw inputError(
+            table.file(),
+            fmt::format("Column {} holds whole numbers that never repeat, so it may hold ids and not values.",
+                        column.title()),
+            "Add a header row that names it \"id\", and the column of labels \"label\".");
+    return whole && distinct.size() > 1;
 }
 
 /// Without a name to go by: a column of text, a column outside the vectors' family, or else a first or last
@@ -139,15 +146,15 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
                        const std::optional<Column> &labels, DatasetInfo &info)
 {
     const std::vector<Column> unused = table.columnsWhere([&](const Column &column) {
-        return column.kind == Kind::Number &&
+        return (column.kind == Kind::Number || column.kind == Kind::Text) &&
                (column.role == ColumnRole::Unknown || column.role == ColumnRole::Region) &&
                (!labels || labels->index != column.index) &&
                !std::ranges::binary_search(values, column.index, {}, &Column::index);
     });
-    if (!unused.empty())
+    if (!unused.empty() && !values.empty())
         info.findings.push_back(
             {Finding::Severity::Warning, "unused-columns",
-             fmt::format("The vectors are the {} from {} to {}. They leave out {} of numbers, such as {}.",
+             fmt::format("The vectors are the {} from {} to {}. They leave out {}, such as {}.",
                          counted(std::ssize(values), "column"), values.front().title(), values.back().title(),
                          counted(std::ssize(unused), "other column"), unused.front().title())});
 }
@@ -189,8 +196,11 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
                                      fmt::format("The labels are taken from column {}.", labels->title())});
         }
     }
-    VectorRows rows{readVectors(table, values, progress)};
     noteUnusedColumns(table, values, labels, info);
+    // Two tables may hold z0, z1, z2 in different orders.
+    if (std::ranges::none_of(values, [](const Column &column) { return column.family().empty(); }))
+        std::ranges::stable_sort(values, naturalLess, &Column::name);
+    VectorRows rows{readVectors(table, values, progress)};
 
     TextLabels text;
     if (!sibling.empty()) {
