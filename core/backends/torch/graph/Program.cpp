@@ -24,7 +24,7 @@ bool Step::isRandom() const
 
 bool Step::isMeasurement() const
 {
-    return is({"size", "shape", "numel", "len"});
+    return is({"size", "shape", "numel", "len"}) || kind.starts_with("new_") || kind.ends_with("_like");
 }
 
 bool Step::isRearrangement() const

@@ -78,7 +78,7 @@ void configureRuntime()
     at::set_num_threads(1);
     at::globalContext().setAllowTF32CuBLAS(false);
     at::globalContext().setAllowTF32CuDNN(false);
-    // By default each large activation is mapped afresh, and its page faults cost a third of the run.
+    // By default each large activation is mapped afresh, and every batch pays for its page faults.
     ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
     ::mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }

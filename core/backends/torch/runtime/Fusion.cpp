@@ -27,7 +27,7 @@ struct Convolution
 /// What oneDNN applies to a convolution's output.
 struct Activation
 {
-    std::string name = "none";
+    c10::IValue name;
     c10::List<std::optional<at::Scalar>> parameters;
 };
 
@@ -230,9 +230,11 @@ private:
             output = next->outputs[0];
             *next = {};
         } else {
-            activation.emplace();
+            // The two forms of the operator spell "no activation" differently.
+            activation = Activation();
+            activation->name = inputs.size() == 1 ? "none" : c10::IValue();
         }
-        settings.insert(settings.end(), {activation->name, activation->parameters, ""});
+        settings.insert(settings.end(), {activation->name, activation->parameters, c10::IValue()});
         const Operation operation =
             findOperation("mkldnn::_convolution_pointwise", inputs.size() == 1 ? "" : "binary");
         *place = makeStep("packed_conv2d", operation, inputs, settings, output);

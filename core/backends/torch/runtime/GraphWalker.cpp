@@ -131,6 +131,11 @@ private:
             return walk(*node.blocks()[inputs[0].value.toBool() ? 0 : 1], {}, frame);
         case c10::prim::Loop:
             return loop(*node.blocks()[0], inputs, frame);
+        case c10::prim::TupleConstruct: {
+            Values tuple = applyOperator(node, inputs);
+            m_tuples[tuple[0].slot] = std::move(inputs);
+            return tuple;
+        }
         case c10::prim::RaiseException:
             throw std::runtime_error(c10::str(inputs[0].value));
         case c10::prim::Uninitialized:
@@ -240,9 +245,13 @@ private:
         return m_recorder.constant(stack.at(0));
     }
 
-    /// Tensors keep their identity through containers, so that a softmax is found behind a tuple.
+    /// Values keep their identity through containers, so that a softmax is found behind a tuple, and a flag
+    /// that travels beside a tensor does not seem to depend on it.
     Values unpack(const std::string &kind, const Operation &operation, const Values &inputs)
     {
+        if (const auto tuple = m_tuples.find(inputs[0].slot);
+            tuple != m_tuples.end() && kind == "TupleUnpack")
+            return tuple->second;
         Values results = m_recorder.apply(kind, operation, inputs);
         for (Traced &result : results) {
             if (const auto original = m_recorder.original(result.value);
@@ -289,6 +298,7 @@ private:
     Recorder m_recorder;
     std::unordered_map<const c10::ivalue::Object *, std::string> m_paths;
     std::map<std::pair<const void *, std::string>, Traced> m_attributes;
+    std::unordered_map<Slot, Values> m_tuples;
     int m_nodes = 0;
 };
 

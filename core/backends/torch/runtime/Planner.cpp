@@ -186,9 +186,6 @@ private:
         if (const auto random = std::ranges::find_if(steps, &Step::isRandom); random != steps.end())
             throw unsteady("The model draws random numbers (" + random->kind +
                            "), so its answers depend on chance.");
-        const auto again = attempt(*m_plain, probeImages(m_fitted.input, m_batch));
-        if (!again || !agree(*again, m_expected))
-            throw unsteady("The model gives different answers for the same image when it runs twice.");
     }
 
     /// Also learns the least batch: a model that squeezes its output cannot take a single image.
@@ -202,6 +199,8 @@ private:
         for (std::size_t index = 0; alone && index < m_layers.size(); ++index) {
             if (agree((*alone)[index].narrow(0, 0, 1), m_expected[index]))
                 continue;
+            if (!agree(m_plain->run(probeImages(m_fitted.input, m_batch)), m_expected))
+                throw unsteady("The model gives different answers for the same image when it runs twice.");
             if (index == 0)
                 throw unsteady("The model's answer for an image depends on the other images of its batch.");
             throw Error(Error::Kind::Usage, m_fitted.file,
@@ -267,7 +266,7 @@ private:
             try {
                 if (adopt(std::make_shared<Executable>(make(batch)), device, batch))
                     return true;
-                m_failure = "its answers differ from those on the CPU.";
+                m_failure = "its answers differ from those of the saved model on the CPU.";
             } catch (const std::exception &error) {
                 m_failure = gistOf(error);
                 if (isOutOfMemory(error) && batch / 2 >= m_plan.batches.least) {
@@ -306,7 +305,7 @@ private:
         if (adopt(fused, {}))
             return;
         note(Note, "not-optimised",
-             "The faster form of this model failed its check, so it runs as it was saved.");
+             "The model runs as it was saved, since its faster form fails: " + m_failure);
         if (!adopt([&](int) { return m_plain->program(); }, {}))
             throw unsteady("The model's answer for an image depends on the size of its batch.");
     }

@@ -47,6 +47,9 @@ bool shareMemory(const c10::IValue &one, const c10::IValue &other)
 std::optional<int> followChannels(const at::Tensor &from, int axis, const at::Tensor &to)
 {
     const int last = int(to.dim()) - 1;
+    // Tokens keep their features last, even where a network transposes them to mix the tokens.
+    if (axis == 2 && from.dim() == 3 && to.dim() == 3)
+        return last;
     if (from.has_storage() && to.has_storage() && to.is_alias_of(from) && from.size(axis) > 1) {
         for (int candidate = 0; candidate <= last; ++candidate) {
             if (to.size(candidate) == from.size(axis) && to.stride(candidate) == from.stride(axis))
@@ -66,7 +69,8 @@ int channelAxisOf(const at::Tensor &output, const Step &step, const std::vector<
     const int last = int(output.dim()) - 1;
     if (last < 2 || step.isConvolution() || step.is({"batch_norm", "group_norm"}))
         return 1;
-    if (step.is({"linear", "matmul", "bmm", "scaled_dot_product_attention"}))
+    if (step.is({"linear", "matmul", "bmm", "scaled_dot_product_attention"}) ||
+        (last == 2 && step.is({"layer_norm"})))
         return last;
     for (const Traced &argument : arguments) {
         const Value &value = program.values[argument.slot];
@@ -158,8 +162,11 @@ std::vector<Traced> Recorder::apply(std::string kind, Operation operation,
             if (shareMemory(argument.value, target.value))
                 shareStorage(argument.slot, target.slot);
         }
-        if (results.size() == 1 && results[0].value.isSameIdentity(target.value))
+        if (results.size() == 1 && results[0].value.isSameIdentity(target.value)) {
             m_overwritten[step.inputs[position]] = results[0].slot;
+            if (isTensor(target.value))
+                m_tensors.at(target.value.unsafeToTensorImpl()).slot = results[0].slot;
+        }
     }
     program.steps.push_back(std::move(step));
     return results;
@@ -182,7 +189,7 @@ std::optional<Traced> Recorder::original(const c10::IValue &value) const
     const auto known = isTensor(value) ? m_tensors.find(value.unsafeToTensorImpl()) : m_tensors.end();
     if (known == m_tensors.end())
         return {};
-    return Traced{value, latest(known->second.slot)};
+    return Traced{value, known->second.slot};
 }
 
 std::string Recorder::enterModule(std::string path)
@@ -192,15 +199,16 @@ std::string Recorder::enterModule(std::string path)
 
 void Recorder::markModule(const std::string &path, const c10::IValue &result)
 {
-    std::vector<Tap> taps;
-    addOutputs(path, result, taps);
-    // A traced module also returns the sizes that its caller goes on to use.
-    std::erase_if(taps, [&](const Tap &tap) {
-        const Value &value = m_recording.program.values[tap.slot];
-        return !value.isRealTensor || !value.fromPixels;
-    });
-    if (taps.size() == 1)
-        m_recording.modules.push_back({path, taps[0].slot, taps[0].position});
+    std::vector<Slot> tensors;
+    for (const c10::IValue &element :
+         result.isTuple() ? result.toTupleRef().elements().vec() : Stack{result}) {
+        // A traced module also returns the sizes that its caller goes on to use.
+        const auto traced = original(element);
+        if (traced && m_recording.program.values[traced->slot].isRealTensor)
+            tensors.push_back(traced->slot);
+    }
+    if (tensors.size() == 1)
+        m_recording.modules.push_back({path, tensors[0], int(m_recording.program.steps.size())});
 }
 
 Recording Recorder::finish(const c10::IValue &result)

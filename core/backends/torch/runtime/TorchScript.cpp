@@ -116,6 +116,16 @@ int channelsOf(const jit::Module &module, InputLayout layout)
     return 0;
 }
 
+/// For a model that insists on its image size before it reaches a convolution, as vision transformers do.
+int channelsOfFirstKernel(const jit::Module &module)
+{
+    for (const at::Tensor &parameter : module.parameters()) {
+        if (parameter.dim() == 4 && parameter.size(0) > 1)
+            return parameter.size(1) == 1 || parameter.size(1) == 3 ? int(parameter.size(1)) : 0;
+    }
+    return 0;
+}
+
 void describeInput(const jit::Module &module, const Shape &traced, LoadedNetwork &loaded)
 {
     using enum InputLayout;
@@ -134,9 +144,10 @@ void describeInput(const jit::Module &module, const Shape &traced, LoadedNetwork
             loaded.info.input.channels = channelsOf(module, layout);
             if (loaded.info.input.channels > 0) {
                 loaded.layouts = {layout};
-                break;
+                return;
             }
         }
+        loaded.info.input.channels = channelsOfFirstKernel(module);
     }
 }
 

@@ -45,6 +45,8 @@ private slots:
         addFileRows({"traced.pt",
                      "scripted.pt",
                      "frozen.pt",
+                     "inverted.pt",
+                     "resizing.pt",
                      "tokens-traced.pt",
                      "tokens-scripted.pt",
                      "cuda.pt",
@@ -73,6 +75,8 @@ private slots:
         QFETCH(std::string, file);
         const Answers answers(script(file));
         QCOMPARE(answers.differences(), "");
+        QCOMPARE(answers.model->createRunner({answers.shape})->info().batchSize == 1,
+                 file == "batch-1.pt" || file == "branching.pt");
         for (const char *code : {"not-optimised", "training-mode", "output-is-probabilities"})
             QCOMPARE(findingOf(answers.runnerFindings(), code), "no finding");
     }

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from answers import expect, trained
 from torch import Tensor, nn
+from torchvision import transforms
 
 SHAPE = (3, 12, 10)
 FOLDER = Path(sys.argv[1])
@@ -62,6 +63,19 @@ class Tokens(nn.Module):
         x = torch.cat([self.token.expand(x.shape[0], -1, -1), x], 1)
         x = x + nn.functional.scaled_dot_product_attention(self.query(x), x, x)
         return self.head(x[:, 0])
+
+
+class Inverted(nn.Module):
+    """As in a MobileNet: a depthwise convolution, and a residual sum with no activation after it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem, self.head = nn.Conv2d(3, 12, 3, 2, 1), nn.Conv2d(12, 4, (6, 5))
+        self.body = nn.Sequential(nn.Conv2d(12, 12, 3, 1, 2, 2, groups=12), nn.SiLU(), nn.Conv2d(12, 12, 1))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.stem(x)
+        return self.head(x + self.body(x)).flatten(1)
 
 
 class Around(nn.Module):
@@ -154,6 +168,10 @@ def make_layers(net: Net) -> None:
     expect(script("scripted.pt", net), net, SHAPE, net.named_modules())
     torch.jit.freeze(torch.jit.script(net)).save(FOLDER / "frozen.pt")
     expect(FOLDER / "frozen.pt", net, SHAPE)
+    inverted = Inverted().eval()
+    expect(trace("inverted.pt", inverted), inverted, SHAPE)
+    resizing = nn.Sequential(transforms.Resize([8]), transforms.Normalize([0.4] * 3, [0.2] * 3), net)
+    expect(script("resizing.pt", resizing), resizing, SHAPE)
     tokens = Tokens().eval()
     for file in trace("tokens-traced.pt", tokens), script("tokens-scripted.pt", tokens):
         expect(file, tokens, SHAPE, tokens.named_modules(), channels_last={"norm", "mix", "gelu"})
