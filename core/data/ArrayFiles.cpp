@@ -10,6 +10,7 @@
 #include <bit>
 
 namespace latentlens {
+using namespace data;
 namespace fs = std::filesystem;
 namespace {
 

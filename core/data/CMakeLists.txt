@@ -1,3 +1,4 @@
+# The headers in this folder are the interface. Those in its subfolders are internal, in latentlens::data.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL zlib-ng libzip libturbojpeg libpng libtiff-4 icu-uc)
 find_package(GIF REQUIRED GLOBAL)

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 namespace latentlens {
+using namespace data;
 namespace fs = std::filesystem;
 namespace {
 

@@ -16,6 +16,7 @@
 #include <cstdio>
 
 namespace latentlens {
+using namespace data;
 namespace fs = std::filesystem;
 namespace {
 

@@ -1,12 +1,12 @@
 #include "core/data/OpenDataset.h"
 
 #include "core/base/Text.h"
-#include "core/data/FileFormat.h"
 #include "core/data/ImageFiles.h"
 #include "core/data/arrays/ArrayFormats.h"
 #include "core/data/arrays/ByteSource.h"
 #include "core/data/common/Bytes.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/folders/FileFormat.h"
 #include "core/data/folders/OpenFolder.h"
 #include "core/data/tables/OpenTable.h"
 #include "core/data/tables/TextFile.h"
@@ -14,6 +14,7 @@
 #include <algorithm>
 
 namespace latentlens {
+using namespace data;
 namespace fs = std::filesystem;
 namespace {
 

@@ -12,6 +12,7 @@
 #include <cmath>
 
 namespace latentlens {
+using namespace data;
 namespace {
 
 cv::Mat upright(const cv::Mat &image, int orientation)

@@ -1,14 +1,15 @@
 #include "core/base/Error.h"
-#include "core/data/FileFormat.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/arrays/ArrayFormats.h"
 #include "core/data/arrays/ByteSource.h"
+#include "core/data/folders/FileFormat.h"
 #include "core/data/folders/Listing.h"
 #include "core/data/tables/OpenTable.h"
 
 #include <algorithm>
 
 namespace latentlens {
+using namespace data;
 namespace fs = std::filesystem;
 namespace {
 

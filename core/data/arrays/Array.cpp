@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 /// The place in a C-order row of the element that Fortran order puts at this place.
@@ -90,4 +90,4 @@ void forEachBlock(const Array &array, Progress &progress,
     }
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace latentlens {
+namespace latentlens::data {
 
 struct ArrayHeader
 {
@@ -43,4 +43,4 @@ void forEachBlock(
     const Array &array, Progress &progress,
     const std::function<void(std::int64_t firstRow, std::int64_t rows, const std::byte *)> &use);
 
-} // namespace latentlens
+} // namespace latentlens::data

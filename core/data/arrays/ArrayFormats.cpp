@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -203,4 +203,4 @@ std::vector<Split> splitsInNpz(const fs::path &file)
     return splits;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

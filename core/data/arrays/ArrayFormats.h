@@ -6,7 +6,7 @@
 #include <memory>
 
 // The formats that keep a whole set in one or a few binary files.
-namespace latentlens {
+namespace latentlens::data {
 
 /// As many first bytes as it takes to tell any format.
 inline constexpr std::size_t formatHeadLength = 1 << 15;
@@ -29,4 +29,4 @@ std::shared_ptr<const Dataset> openNpz(const std::filesystem::path &file, std::o
 /// The splits for which the archive has samples.
 std::vector<Split> splitsInNpz(const std::filesystem::path &file);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -145,4 +145,4 @@ ArrayHeader readArrayHeader(ByteStream &stream)
     return header;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -236,4 +236,4 @@ std::shared_ptr<const Dataset> makeArrayImages(DatasetInfo info, std::vector<int
     return std::make_shared<ArrayImages>(std::move(info), std::move(labels), layout, std::move(parts), scale);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -3,7 +3,7 @@
 #include "core/data/Dataset.h"
 #include "core/data/arrays/Array.h"
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// How images of one size lie in records of one size.
 struct ImageLayout
@@ -27,4 +27,4 @@ std::shared_ptr<const Dataset> makeArrayImages(DatasetInfo info, std::vector<int
                                                const ImageLayout &layout, std::vector<ByteRange> parts,
                                                Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -173,4 +173,4 @@ std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &a
                            {samples.bytes}, progress);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -3,7 +3,7 @@
 #include "core/data/Dataset.h"
 #include "core/data/arrays/Array.h"
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The arrays of one set, wherever they were found.
 struct SetArrays
@@ -25,4 +25,4 @@ std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &a
 std::vector<std::string> readLabelArray(const std::filesystem::path &file, std::int64_t samples,
                                         Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -13,7 +13,7 @@
 #include <cerrno>
 #include <cstdlib>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -133,4 +133,4 @@ void Spool::read(std::uint64_t offset, std::span<std::byte> buffer) const
     }
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

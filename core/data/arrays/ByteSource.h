@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Bytes that any thread may read at any offset.
 class ByteSource
@@ -90,4 +90,4 @@ private:
 /// Unpacks the file on the way if it is gzipped.
 std::unique_ptr<ByteStream> openStream(const std::filesystem::path &file);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <new>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -152,4 +152,4 @@ std::unique_ptr<ByteStream> openStream(const fs::path &file)
     return std::make_unique<PlainStream>(file);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -11,7 +11,7 @@
 #include <algorithm>
 
 // A record is one label byte (CIFAR-10) or a coarse and a fine one (CIFAR-100), and three planes of 32 x 32.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -114,4 +114,4 @@ std::shared_ptr<const Dataset> openCifar(const fs::path &path, std::span<const f
     return makeArrayImages(std::move(info), std::move(labels), layout, std::move(parts), progress);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -10,7 +10,7 @@
 #include <array>
 #include <cstring>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 template <typename Stored, typename T>
@@ -85,4 +85,4 @@ std::string elementText(ElementType type, const std::byte *bytes)
     return std::string(trimmed(std::string_view(text).substr(0, text.find('\0'))));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace latentlens {
+namespace latentlens::data {
 
 struct ElementType
 {
@@ -40,4 +40,4 @@ void convertElements(ElementType type, const std::byte *bytes, std::span<T> valu
 /// One text element, in UTF-8.
 std::string elementText(ElementType type, const std::byte *bytes);
 
-} // namespace latentlens
+} // namespace latentlens::data

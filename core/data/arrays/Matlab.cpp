@@ -13,7 +13,7 @@
 #include <mutex>
 
 // SVHN's layout: X is height x width x channels x images in column order, and y holds the labels.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -187,4 +187,4 @@ std::shared_ptr<const Dataset> openMatlab(const fs::path &path, Progress &progre
     return makeArrayImages(std::move(info), std::move(labels), layout, {std::move(pixels)}, progress);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

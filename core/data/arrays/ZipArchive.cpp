@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -112,4 +112,4 @@ std::unique_ptr<ByteStream> ZipArchive::open(const std::string &name) const
     return std::make_unique<EntryStream>(m_path, m_archive.get(), m_file, name);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

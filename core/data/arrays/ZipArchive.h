@@ -6,7 +6,7 @@
 
 struct zip;
 
-namespace latentlens {
+namespace latentlens::data {
 
 bool isZip(std::string_view head);
 
@@ -26,4 +26,4 @@ private:
     std::unique_ptr<zip, void (*)(zip *)> m_archive;
 };
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The integer at that offset, or 0 where the bytes end before it does.
 template <typename T>
@@ -21,4 +21,4 @@ inline bool hasAt(std::string_view bytes, std::size_t offset, std::string_view e
     return offset <= bytes.size() && bytes.substr(offset).starts_with(expected);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -1,6 +1,5 @@
 #include "core/data/common/Labels.h"
 
-#include "core/base/Hash.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 #include "core/data/common/Refusals.h"
@@ -12,7 +11,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace latentlens {
+namespace latentlens::data {
 
 namespace {
 
@@ -120,4 +119,4 @@ void hashLabels(Hasher &hasher, const DatasetInfo &info, std::span<const int> la
     hasher.add(std::as_bytes(labels));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

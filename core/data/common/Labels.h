@@ -1,12 +1,11 @@
 #pragma once
 
+#include "core/base/Hash.h"
 #include "core/data/Dataset.h"
 
 #include <unordered_map>
 
-namespace latentlens {
-
-class Hasher;
+namespace latentlens::data {
 
 /// Gathers the distinct labels of a set. The ids that it gives out hold until finish() renumbers them.
 class LabelCollector
@@ -66,4 +65,4 @@ private:
     std::vector<int> m_labels;
 };
 
-} // namespace latentlens
+} // namespace latentlens::data

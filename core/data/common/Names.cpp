@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 enum class Letter { Other, Lower, Upper, Digit };
@@ -150,4 +150,4 @@ std::string extensionOf(std::string_view name)
     return dot == std::string::npos ? "" : folded.substr(dot + 1);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 #include <vector>
 
 // What the names of files, folders, arrays and columns say about them.
-namespace latentlens {
+namespace latentlens::data {
 
 enum class Split { Train, Val, Test };
 inline constexpr std::array allSplits = {Split::Train, Split::Val, Split::Test};
@@ -44,4 +44,4 @@ bool hasImageExtension(std::string_view name);
 /// In lower case and without its dot, ignoring a final ".gz".
 std::string extensionOf(std::string_view name);
 
-} // namespace latentlens
+} // namespace latentlens::data

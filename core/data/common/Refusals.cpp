@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 
 Error inputError(const fs::path &file, std::string cause, std::string remedy)
@@ -86,4 +86,4 @@ std::string excerpt(std::string_view text)
     return '"' + shown + (length < text.size() ? "...\"" : "\"");
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

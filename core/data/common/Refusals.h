@@ -6,7 +6,7 @@
 #include <string_view>
 
 // The errors that several readers share.
-namespace latentlens {
+namespace latentlens::data {
 
 Error inputError(const std::filesystem::path &file, std::string cause, std::string remedy);
 Error cutOffError(const std::filesystem::path &file);
@@ -25,4 +25,4 @@ void checkLabelCount(const std::filesystem::path &file, std::int64_t labels, std
 /// A user's text in quotes, cut short and on one line, for a message.
 std::string excerpt(std::string_view text);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 class VectorSet : public LabelledSet<VectorDataset>
@@ -92,4 +92,4 @@ std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, 
     return std::make_shared<VectorSet>(std::move(info), std::move(rows), std::move(kept));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Ready-made vectors as a reader finds them. Labels and predictions are ids from one LabelCollector.
 struct VectorRows
@@ -17,4 +17,4 @@ struct VectorRows
 /// Leaves out and lists the rows that are not finite. The others keep their row numbers as keys.
 std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, LabelCollector &collector);
 
-} // namespace latentlens
+} // namespace latentlens::data

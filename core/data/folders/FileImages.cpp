@@ -8,7 +8,7 @@
 
 #include <atomic>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -72,4 +72,4 @@ std::shared_ptr<const Dataset> makeFileImages(DatasetInfo info, std::vector<int>
     return std::make_shared<FileImages>(std::move(info), std::move(labels), std::move(root), std::move(keys));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// A set with one file an image. Each key is a path from the root; the labels are final positions.
 std::shared_ptr<const Dataset> makeFileImages(DatasetInfo info, std::vector<int> labels,
@@ -15,4 +15,4 @@ std::shared_ptr<const Dataset> makeFileImages(DatasetInfo info, std::vector<int>
 std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const std::filesystem::path &folder,
                                                const Listing &top, Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

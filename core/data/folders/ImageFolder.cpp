@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -146,4 +146,4 @@ std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const fs::path 
     return makeFileImages(std::move(info), std::move(labels), fs::absolute(folder), std::move(keys));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -12,7 +12,7 @@
 #include <cerrno>
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -90,4 +90,4 @@ fs::path folderOf(const fs::path &path)
     return whole.filename() == ".." ? whole / ".." : whole.parent_path();
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The names in one folder, each list in byte order, without hidden files and other litter.
 struct Listing
@@ -28,4 +28,4 @@ std::vector<std::filesystem::path> filesIn(const std::filesystem::path &folder, 
 /// The absolute path of the folder that holds the path.
 std::filesystem::path folderOf(const std::filesystem::path &path);
 
-} // namespace latentlens
+} // namespace latentlens::data

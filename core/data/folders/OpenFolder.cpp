@@ -1,10 +1,10 @@
 #include "core/data/folders/OpenFolder.h"
 
 #include "core/base/Text.h"
-#include "core/data/FileFormat.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/arrays/ArrayFormats.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/folders/FileFormat.h"
 #include "core/data/folders/FileImages.h"
 #include "core/data/tables/OpenTable.h"
 
@@ -13,7 +13,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -191,4 +191,4 @@ std::shared_ptr<const Dataset> openFolder(const fs::path &folder, Progress &prog
     return openLevel({folder}, folder, 0, progress);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

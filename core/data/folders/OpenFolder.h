@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Works out which one set a folder holds: batches, images with a table, class folders, or a single data
 /// file.
@@ -13,4 +13,4 @@ std::shared_ptr<const Dataset> openFolder(const std::filesystem::path &folder, P
 /// Throws, naming their paths, if the path holds several sets.
 void refuseSeveralSets(const std::filesystem::path &path, Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Each decoder checks the header's size against the limit before it allocates, and prints nothing.
-namespace latentlens {
+namespace latentlens::data {
 
 DecodedImage decodeJpeg(std::string_view bytes, const std::filesystem::path &file);
 DecodedImage decodePng(std::string_view bytes, const std::filesystem::path &file);
@@ -27,4 +27,4 @@ cv::Mat cmykToRgb(const cv::Mat &cmyk);
 /// From CV_16U to CV_32F in 0..1.
 cv::Mat scaledToUnit(const cv::Mat &image, int white);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 #include <memory>
 
 // OpenCV's own reader paints transparent pixels over, where Pillow keeps their colour.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -99,4 +99,4 @@ DecodedImage decodeGif(std::string_view bytes, const fs::path &file)
     return {GifReader(bytes, file).readFirstFrame()};
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -111,4 +111,4 @@ DecodedImage decodeJpeg(std::string_view bytes, const fs::path &file)
     return {format == TJPF_CMYK ? cmykToRgb(~pixels) : pixels, std::max(segments.orientation, 1)};
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -8,7 +8,7 @@
 #include <cmath>
 
 // OpenCV's own reader does not scale binary files by their maximum value.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -106,4 +106,4 @@ DecodedImage decodeNetpbm(std::string_view bytes, const fs::path &file)
     return {NetpbmReader(bytes, file).read()};
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

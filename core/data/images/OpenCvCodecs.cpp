@@ -9,7 +9,7 @@
 #include <algorithm>
 
 // The formats that OpenCV decodes as Pillow does. It has no call that reads a header alone.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -82,4 +82,4 @@ DecodedImage decodeWebp(std::string_view bytes, const fs::path &file)
     return {decodeWithOpenCv(bytes, file, "WebP"), webpOrientation(bytes)};
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 
 int exifOrientation(std::string_view exif)
 {
@@ -74,4 +74,4 @@ cv::Mat scaledToUnit(const cv::Mat &image, int white)
     return result;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 
 #include <csetjmp>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -103,4 +103,4 @@ DecodedImage decodePng(std::string_view bytes, const fs::path &file)
     return PngReader(bytes, file).read();
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

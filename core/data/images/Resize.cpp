@@ -9,7 +9,7 @@
 #include <immintrin.h>
 #endif
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 constexpr int fractionBits = ResizeWeights::fractionBits;
@@ -211,4 +211,4 @@ cv::Mat resizeWindow(const cv::Mat &image, cv::Size size, cv::Rect window,
     return runPass(runPass(source, across.get(), true, kernels), down.get(), false, kernels);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -4,7 +4,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-namespace latentlens {
+namespace latentlens::data {
 
 enum class ResizeKernels { Fastest, Portable };
 
@@ -14,4 +14,4 @@ cv::Mat resizeWindow(const cv::Mat &image, cv::Size size, cv::Rect window,
                      Preprocessing::Interpolation interpolation,
                      ResizeKernels kernels = ResizeKernels::Fastest);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 #include <span>
 
 // The order of the floating-point operations here decides the last bit of each weight, and follows Pillow's.
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 using Interpolation = Preprocessing::Interpolation;
@@ -122,4 +122,4 @@ std::shared_ptr<const ResizeWeights> weightsFor(const ResizeAxis &axis)
     return weights;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// One axis of a resize, of which only a window of the result is wanted.
 struct ResizeAxis
@@ -41,4 +41,4 @@ struct ResizeWeights
 /// Each thread keeps its last few, since a set's images mostly share a few sizes.
 std::shared_ptr<const ResizeWeights> weightsFor(const ResizeAxis &axis);
 
-} // namespace latentlens
+} // namespace latentlens::data

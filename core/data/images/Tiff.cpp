@@ -10,7 +10,7 @@
 #include <memory>
 
 // OpenCV's own reader mixes alpha into the colours and applies the orientation.
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -186,4 +186,4 @@ DecodedImage decodeTiff(std::string_view bytes, const fs::path &file)
     return TiffReader(bytes, file).read();
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

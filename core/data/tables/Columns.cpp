@@ -5,7 +5,7 @@
 #include "core/data/common/Refusals.h"
 #include "core/data/tables/Rows.h"
 
-namespace latentlens {
+namespace latentlens::data {
 
 namespace {
 
@@ -66,4 +66,4 @@ Column::Kind kindOfCell(std::string_view cell)
     return hasImageExtension(cell) ? Column::Kind::File : Column::Kind::Text;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// What a column's name says that it holds.
 enum class ColumnRole { Unknown, File, Id, Label, Prediction, Split, Region };
@@ -29,4 +29,4 @@ struct Column
 
 Column::Kind kindOfCell(std::string_view cell);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -226,4 +226,4 @@ std::optional<std::string> ImageLocator::chosenFolder() const
     return m_rule.folder;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Finds the files that a table names. Tables are written on other machines and kept apart from their images,
 /// so it first works out one rule for all the rows: the folder to start from, and how much of each path to
@@ -65,4 +65,4 @@ private:
     std::vector<std::string> m_droppable;
 };
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 using Kind = Column::Kind;
@@ -213,4 +213,4 @@ std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages i
     return makeFileImages(std::move(info), std::move(labels), std::move(images.root), std::move(images.keys));
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

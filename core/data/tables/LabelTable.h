@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The rows of a table of files and labels whose images are there.
 struct ListedImages
@@ -28,4 +28,4 @@ Error noImagesError(const Table &table);
 
 std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages images);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -86,4 +86,4 @@ bool isVectorTable(const fs::path &file)
     return start && clearlyHoldsVectors(*start);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -2,7 +2,7 @@
 
 #include "core/data/tables/LabelTable.h"
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Images that a table lists, or vectors that it holds. With a split, only the rows that a column assigns to
 /// it.
@@ -19,4 +19,4 @@ std::optional<ListedImages> tryLabelTable(const std::filesystem::path &file, Pro
 /// Judged by the start of the file.
 bool isVectorTable(const std::filesystem::path &file);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 /// Also drops the invisible characters that come with text pasted from the web or from joined files.
@@ -173,4 +173,4 @@ bool isMissingMark(std::string_view cell)
            isOneOf(lowerCase(cell), "na n/a nan <na> null none nil ? - -- \\n #n/a #num! #div/0! #value!");
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Stands for a table of one column.
 inline constexpr char noDelimiter = '\n';
@@ -58,4 +58,4 @@ std::optional<double> cellNumber(std::string_view cell);
 /// The ways in which spreadsheets, R and databases write that there is no value.
 bool isMissingMark(std::string_view cell);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -97,4 +97,4 @@ std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &coll
     return {{ids.begin(), ids.begin() + count}, {ids.begin() + count, ids.end()}};
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -3,7 +3,7 @@
 #include "core/data/common/Labels.h"
 #include "core/data/common/Names.h"
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The file of labels or predictions that belongs to a file of samples, by their names: y_train.npy for
 /// x_train.npy, metadata.tsv for tensors.tsv. Empty if there is none.
@@ -24,4 +24,4 @@ TextLabels readSiblingLabels(const std::filesystem::path &file, std::int64_t sam
 std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &collector, TextLabels text,
                                                             const std::filesystem::path &file);
 
-} // namespace latentlens
+} // namespace latentlens::data

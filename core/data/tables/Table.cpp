@@ -12,7 +12,7 @@
 #include <cmath>
 #include <set>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 /// Excel's way of naming the delimiter. The line is blanked, so that the others keep their numbers.
@@ -178,4 +178,4 @@ std::vector<std::string> labelCells(const Table &table, const Column &column, Pr
     return cells;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

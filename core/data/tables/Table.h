@@ -9,7 +9,7 @@
 
 #include <functional>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// A text table as people save it. It finds the delimiter, passes over titles, and tells whether there is a
 /// header, all from the first rows.
@@ -59,4 +59,4 @@ private:
 /// numbers, a cell that cannot be a label is an error that names its line.
 std::vector<std::string> labelCells(const Table &table, const Column &column, Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -9,7 +9,7 @@
 #include <map>
 #include <span>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 using Kind = Column::Kind;
@@ -223,4 +223,4 @@ TableLayout findLayout(std::string_view text, char delimiter)
     return layout;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

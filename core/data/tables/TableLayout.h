@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 struct TableLayout
 {
@@ -18,4 +18,4 @@ struct TableLayout
 /// Tells titles, header and data apart by how the first rows differ from those below them.
 TableLayout findLayout(std::string_view text, char delimiter);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -12,7 +12,7 @@
 #include <algorithm>
 #include <optional>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace {
 
 using namespace std::string_view_literals;
@@ -177,4 +177,4 @@ std::string readText(const std::filesystem::path &file, Progress &progress)
     return text;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// Whether a file that starts so can be text, in any encoding that readText() knows.
 bool looksLikeText(std::string_view head);
@@ -27,4 +27,4 @@ std::string composed(std::string_view name);
 /// From UTF-16 or UTF-32, by the size of a unit.
 std::string fromUnicode(std::string_view bytes, int unitSize, std::endian order);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -12,7 +12,7 @@
 #include <map>
 #include <set>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -219,4 +219,4 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
     return makeVectorSet(std::move(info), std::move(rows), collector);
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

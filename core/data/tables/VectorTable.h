@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace latentlens {
+namespace latentlens::data {
 
 /// The columns of numbers that have no other role. If most belong to one numbered family, such as z0, z1 and
 /// z2, only those.
@@ -14,4 +14,4 @@ std::vector<Column> valueColumns(const Table &table);
 /// The labels are in a column, or in a file beside the table.
 std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress);
 
-} // namespace latentlens
+} // namespace latentlens::data

@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 using namespace latentlens;
+using namespace latentlens::data;
 using namespace latentlens::test;
 
 namespace {

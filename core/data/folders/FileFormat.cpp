@@ -1,4 +1,4 @@
-#include "core/data/FileFormat.h"
+#include "core/data/folders/FileFormat.h"
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-namespace latentlens {
+namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
@@ -109,4 +109,4 @@ std::vector<fs::path> trainingBatches(const fs::path &folder, std::span<const st
     return paths;
 }
 
-} // namespace latentlens
+} // namespace latentlens::data

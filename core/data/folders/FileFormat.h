@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace latentlens {
+namespace latentlens::data {
 
 enum class FileFormat { Idx, Npy, Zip, Matlab, Cifar, Text, Other };
 
@@ -23,4 +23,4 @@ std::vector<std::string> tableFiles(std::span<const std::string> names);
 std::vector<std::filesystem::path> trainingBatches(const std::filesystem::path &folder,
                                                    std::span<const std::string> names);
 
-} // namespace latentlens
+} // namespace latentlens::data
