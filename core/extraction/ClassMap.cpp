@@ -1,0 +1,277 @@
+#include "core/extraction/ClassMap.h"
+
+#include "core/base/Error.h"
+#include "core/base/Limits.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace latentlens {
+namespace {
+
+using Lookup = std::map<std::string, int>;
+
+/// So that the folder "Ankle_boot" finds the class "ankle boot", and the label 3 the folder "00003".
+std::string loosely(const std::string &name)
+{
+    if (const auto number = parseInteger(name))
+        return std::to_string(*number);
+    std::string loose = lowerCase(trimmed(name));
+    std::ranges::replace_if(loose, [](char letter) { return letter == '_' || letter == '-' || letter == '/'; }, ' ');
+    return loose;
+}
+
+/// The labels that have a place among the names.
+Lookup matchNames(const std::vector<std::string> &labels, const std::vector<std::string> &names)
+{
+    Lookup exact;
+    Lookup loose;
+    for (int index = 0; index < std::ssize(names); ++index) {
+        exact.emplace(names[index], index);
+        if (const auto [entry, isNew] = loose.emplace(loosely(names[index]), index); !isNew)
+            entry->second = noClass;
+    }
+    Lookup matches;
+    for (const std::string &label : labels) {
+        if (const auto found = exact.find(label); found != exact.end())
+            matches[label] = found->second;
+        else if (const auto near = loose.find(loosely(label)); near != loose.end() && near->second != noClass)
+            matches[label] = near->second;
+    }
+    return matches;
+}
+
+bool allNumbers(const std::vector<std::string> &labels)
+{
+    return std::ranges::all_of(labels, [](const std::string &label) { return parseInteger(label).has_value(); });
+}
+
+class Mapper
+{
+public:
+    explicit Mapper(const ClassMapRequest &request)
+        : m_request(request)
+        , m_outputs(request.outputs > 0 ? request.outputs : int(request.names.size()))
+        , m_words(labelsOf(false))
+        , m_indices(labelsOf(true))
+    {
+        if (std::ssize(m_words) > limits::classes || std::ssize(m_indices) > limits::classes)
+            throw Error(Error::Kind::Limit, request.sets.front()->path,
+                        fmt::format("The sets have more than the limit of {} classes.", grouped(limits::classes)),
+                        "Check that the labels are classes, not ids or measurements.");
+        // Numbers are names like any other where no output is matched, or where the user sorts them.
+        if (m_words.empty() && (m_outputs == 0 || request.order == ClassOrder::Text ||
+                                request.order == ClassOrder::Natural))
+            m_words.swap(m_indices);
+    }
+
+    std::vector<ClassMap> maps() const
+    {
+        if (m_outputs == 0)
+            return {withoutOutputs()};
+        const Lookup named = matchNames(m_words, m_request.names);
+        if (m_words.empty() || (named.size() == m_words.size() && m_request.order == ClassOrder::Auto))
+            return {complete(m_words.empty() ? ClassOrder::Number : ClassOrder::Names, named)};
+        // Names that match in part show a misspelling or another data set, which no sorting mends.
+        if (!allNumbers(m_words) && m_request.order == ClassOrder::Auto && (m_request.namesFromUser || !named.empty()))
+            throw unknownName(named);
+
+        std::vector<ClassMap> found;
+        for (const ClassOrder order : {ClassOrder::Number, ClassOrder::Text, ClassOrder::Natural}) {
+            if (!applies(order))
+                continue;
+            ClassMap map = complete(order, order == ClassOrder::Number ? byNumber(m_words) : sorted(order));
+            if (std::ranges::find(found, map.classOfLabel, &ClassMap::classOfLabel) == found.end())
+                found.push_back(std::move(map));
+        }
+        return found;
+    }
+
+private:
+    std::vector<std::string> labelsOf(bool indices) const
+    {
+        std::set<std::string> labels;
+        for (const DatasetInfo *set : m_request.sets) {
+            if (set->labelsAreIndices == indices)
+                labels.insert(set->labelNames.begin(), set->labelNames.end());
+        }
+        return {labels.begin(), labels.end()};
+    }
+
+    const std::filesystem::path &pathWith(const std::string &label) const
+    {
+        return (*std::ranges::find_if(m_request.sets, [&](const DatasetInfo *set) {
+                   return std::ranges::contains(set->labelNames, label);
+               }))->path;
+    }
+
+    bool isOutput(const std::string &label) const
+    {
+        const auto number = parseInteger(label);
+        return number && *number >= m_request.firstLabel && *number - m_request.firstLabel < m_outputs;
+    }
+
+    bool applies(ClassOrder order) const
+    {
+        if (m_request.order != ClassOrder::Auto)
+            return order == m_request.order;
+        // With too many numbered folders, the error about numbers says the most.
+        return order != ClassOrder::Number ||
+               (allNumbers(m_words) && (std::ssize(m_words) > m_outputs ||
+                                        std::ranges::all_of(m_words, [&](auto &word) { return isOutput(word); })));
+    }
+
+    Lookup byNumber(const std::vector<std::string> &labels) const
+    {
+        Lookup lookup;
+        for (const std::string &label : labels) {
+            if (!isOutput(label))
+                throw pastTheOutputs(label, labels);
+            lookup[label] = int(*parseInteger(label)) - m_request.firstLabel;
+        }
+        return lookup;
+    }
+
+    Lookup sorted(ClassOrder order) const
+    {
+        std::vector<std::string> words = m_words;
+        if (order == ClassOrder::Natural)
+            std::ranges::sort(words, naturalLess);
+        if (m_outputs > 0 && std::ssize(words) > m_outputs)
+            throw Error(Error::Kind::Input, pathWith(words.back()),
+                        fmt::format("The sets name {}, but {}.", counted(std::ssize(words), "class", "classes"),
+                                    outputsPhrase()),
+                        "Look for a stray folder, or a class that is spelt in two ways. If the model only "
+                        "gives features, add --no-predictions.");
+        Lookup lookup;
+        for (int index = 0; index < std::ssize(words); ++index)
+            lookup[words[index]] = index;
+        return lookup;
+    }
+
+    ClassMap withoutOutputs() const
+    {
+        const ClassOrder order = m_request.order == ClassOrder::Text ? ClassOrder::Text : ClassOrder::Natural;
+        const Lookup words = sorted(order);
+        ClassMap map{.order = order, .names = std::vector<std::string>(words.size())};
+        for (const auto &[word, index] : words)
+            map.names[index] = word;
+        Lookup indices = matchNames(m_indices, map.names);
+        for (const std::string &label : m_indices) {
+            if (indices.contains(label))
+                continue;
+            if (!allNumbers(m_words))
+                throw Error(Error::Kind::Input, pathWith(label), "Its labels are numbers, but another set's are names.",
+                            "List the names in the order of the numbers in a file, and give it with --classes.");
+            indices[label] = int(map.names.size());
+            map.names.push_back(label);
+        }
+        assign(map, words, indices);
+        return map;
+    }
+
+    /// Adds the numbered sets and the class names to a map of the named sets.
+    ClassMap complete(ClassOrder order, const Lookup &words) const
+    {
+        ClassMap map{.order = order, .names = m_request.names};
+        if (map.names.empty()) {
+            for (int index = 0; index < m_outputs; ++index)
+                map.names.push_back(m_words.empty() || order == ClassOrder::Number
+                                        ? std::to_string(index + m_request.firstLabel)
+                                        : fmt::format("output {}", index));
+            for (const auto &[word, index] : words)
+                map.names[index] = word;
+        }
+        map.needsProof = (order == ClassOrder::Text || order == ClassOrder::Natural) &&
+                         m_request.order == ClassOrder::Auto && std::ssize(words) < m_outputs;
+        assign(map, words, lookUpIndices(words));
+        return map;
+    }
+
+    /// A number means the folder or class of that name, where all have one, and otherwise the output.
+    Lookup lookUpIndices(const Lookup &words) const
+    {
+        Lookup lookup = matchNames(m_indices, m_words);
+        if (lookup.size() == m_indices.size()) {
+            for (auto &[label, index] : lookup)
+                index = words.at(m_words[index]);
+            return lookup;
+        }
+        lookup = matchNames(m_indices, m_request.names);
+        const bool byName = lookup.size() == m_indices.size() && m_request.order == ClassOrder::Auto;
+        return byName ? lookup : byNumber(m_indices);
+    }
+
+    void assign(ClassMap &map, const Lookup &words, const Lookup &indices) const
+    {
+        for (const DatasetInfo *set : m_request.sets) {
+            const Lookup &lookup = set->labelsAreIndices && !m_indices.empty() ? indices : words;
+            std::vector<int> &classes = map.classOfLabel.emplace_back();
+            for (const std::string &label : set->labelNames)
+                classes.push_back(lookup.at(label));
+        }
+    }
+
+    std::string outputsPhrase() const
+    {
+        return m_request.outputs > 0 ? "the model has " + counted(m_outputs, "output")
+                                     : "the list of classes has " + counted(m_outputs, "name");
+    }
+
+    Error pastTheOutputs(const std::string &label, const std::vector<std::string> &labels) const
+    {
+        const bool startsAtOne = m_request.firstLabel == 0 && std::ranges::all_of(labels, [&](auto &other) {
+                                     const auto number = parseInteger(other);
+                                     return number && *number >= 1 && *number <= m_outputs;
+                                 });
+        return {Error::Kind::Input, pathWith(label),
+                fmt::format("It has the label {} (the sets have {}), but {}, numbered {} to {}.", label,
+                            counted(std::ssize(labels), "class", "classes"), outputsPhrase(), m_request.firstLabel,
+                            m_outputs - 1 + m_request.firstLabel),
+                startsAtOne ? "The labels seem to start at 1. If so, add --first-label 1."
+                            : "Check that the model is for this data, or name its outputs with --classes. If it "
+                              "only gives features, add --no-predictions."};
+    }
+
+    Error unknownName(const Lookup &named) const
+    {
+        const std::string &label = *std::ranges::find_if(m_words, [&](auto &word) { return !named.contains(word); });
+        const std::span examples = std::span(m_request.names).first(std::min<std::size_t>(3, m_request.names.size()));
+        return {Error::Kind::Input, pathWith(label),
+                fmt::format("Its class \"{}\" is not among the {} ({}, ...).", label,
+                            counted(m_outputs, "class name"), join(examples, ", ")),
+                "Rename it, or give --classes a file with your names in the order of the model's outputs. If the "
+                "model only gives features, add --no-predictions."};
+    }
+
+    const ClassMapRequest &m_request;
+    int m_outputs;
+    std::vector<std::string> m_words;   ///< Of the sets with named labels, in text order.
+    std::vector<std::string> m_indices; ///< Of the sets with numbered labels.
+};
+
+} // namespace
+
+std::string_view classOrderName(ClassOrder order)
+{
+    constexpr std::array names{"auto", "text", "natural", "number", "names"};
+    return names[std::size_t(order)];
+}
+
+std::string_view classOrderDescription(ClassOrder order)
+{
+    constexpr std::array descriptions{"in no order yet", "in text order, as torchvision sorts",
+                                      "in natural order, as timm sorts", "by number", "by name"};
+    return descriptions[std::size_t(order)];
+}
+
+std::vector<ClassMap> possibleClassMaps(const ClassMapRequest &request)
+{
+    return Mapper(request).maps();
+}
+
+} // namespace latentlens

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/extraction/LatentTable.h"
+#include "core/extraction/Pipeline.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// A data set under its name, with the class of each of its label names.
+struct MappedSet
+{
+    std::string name;
+    std::shared_ptr<const Dataset> dataset;
+    std::vector<int> classOfLabel;
+
+    int classOf(int label) const { return label == noClass ? noClass : classOfLabel[label]; }
+};
+
+struct ExtractionOptions
+{
+    bool keepPredictions = true;
+    /// Batches of this set that the same network has already run, such as the trial's.
+    std::span<const Batch> headStart;
+    /// Called now and then with some of the finished rows, without keys.
+    std::function<void(LatentTable)> preview;
+};
+
+/// The latent vector is the runner's first layer, or the logits if it has none. Rows keep the set's order.
+LatentTable extractImages(const MappedSet &set, const Network &network, const ExtractionOptions &options,
+                          Progress &progress);
+
+LatentTable tableOfVectors(const MappedSet &set, int classCount);
+
+/// The first of the largest values, as PyTorch's argmax gives it.
+int largestColumn(const RowMatrix &matrix, Eigen::Index row);
+
+} // namespace latentlens

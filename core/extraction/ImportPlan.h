@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/data/OpenDataset.h"
+#include "core/extraction/Extraction.h"
+#include "core/extraction/InputSettings.h"
+#include "core/extraction/Trial.h"
+
+namespace latentlens {
+
+struct ImportRequest
+{
+    std::filesystem::path model; ///< Empty for ready-made vectors.
+    DeviceChoice device;
+    std::string layer = logitsLayer;
+    std::string output;
+    InputSettings input;
+
+    std::vector<NamedPath> sets; ///< The training set comes first.
+    std::vector<std::string> classNames;
+    std::filesystem::path classFile; ///< Where those names came from, for errors.
+    ClassOrder classOrder = ClassOrder::Auto;
+    int firstLabel = 0;
+    bool usePredictions = true;
+};
+
+/// All that is settled before the long run. The import dialog shows it, and the command line prints it.
+struct ImportPlan
+{
+    OpenedModel model; ///< Its model is null for ready-made vectors.
+    Network network;
+    std::vector<MappedSet> sets;
+    ClassMap classes;
+    std::optional<Trial> trial;
+    std::vector<Finding> findings;
+};
+
+/// Lists the sets, loads the model, settles the preprocessing and the class map, and makes the trial run.
+/// After an Error, the plan holds what was settled until then.
+void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progress);
+
+/// The layer is asked for beside the logits, unless it is the logits.
+RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer);
+
+} // namespace latentlens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/Error.h"
+#include "core/data/Dataset.h"
+#include "core/extraction/LatentTable.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// The images behind a table's rows. They are found by key and checked against the stored hash, so a data set
+/// that has changed since never shows a wrong picture. Safe to use from several threads.
+class TableImages
+{
+public:
+    TableImages(const std::filesystem::path &path, std::shared_ptr<const LatentTable> table, Progress &progress);
+
+    DecodedImage image(int row) const;
+    const ImageDataset &dataset() const { return *m_dataset; }
+    /// The row's place in the data set.
+    int sample(int row) const;
+
+private:
+    Error changed(int row, std::string_view how) const;
+
+    std::shared_ptr<const ImageDataset> m_dataset;
+    std::shared_ptr<const LatentTable> m_table;
+    std::vector<int> m_sampleOfRow;
+};
+
+} // namespace latentlens

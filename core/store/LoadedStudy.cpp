@@ -1,0 +1,94 @@
+#include "core/store/LoadedStudy.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/store/TableFiles.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+int indexOf(const std::vector<std::string> &names, const std::string &name, std::string_view what)
+{
+    if (const auto found = std::ranges::find(names, name); found != names.end())
+        return int(found - names.begin());
+    const std::span shown = std::span(names).first(std::min<std::size_t>(names.size(), 12));
+    throw Error(Error::Kind::Usage, {}, fmt::format("The project has no {} named \"{}\".", what, name),
+                fmt::format("Choose one of {}{}.", join(shown, ", "), shown.size() < names.size() ? " and so on" : ""));
+}
+
+std::shared_ptr<const LatentTable> loadTable(const Project &project, const StudySet &set, int classCount,
+                                             const LoadedStudy *earlier)
+{
+    for (int index = 0; earlier && index < earlier->setCount(); ++index) {
+        if (earlier->sets[index].tableKey == set.tableKey)
+            return earlier->tables[index];
+    }
+    const std::optional<Run> run = project.findRun(set.tableKey);
+    if (!run)
+        throw Error(Error::Kind::Storage, project.folder(), fmt::format("The vectors of \"{}\" are missing.", set.name),
+                    "Run analyze on the project again with that set.");
+    return std::make_shared<LatentTable>(readTable(run->folder, classCount));
+}
+
+} // namespace
+
+int LoadedStudy::setIndex(const std::string &name) const
+{
+    std::vector<std::string> names;
+    names.reserve(sets.size());
+    for (const StudySet &set : sets)
+        names.push_back(set.name);
+    return indexOf(names, name, "set");
+}
+
+int LoadedStudy::classIndex(const std::string &name) const
+{
+    return indexOf(classNames, name, "class");
+}
+
+std::vector<SampleRef> LoadedStudy::find(const SampleIds &ids) const
+{
+    std::vector<SampleRef> samples;
+    for (int set = 0; set < setCount(); ++set) {
+        const auto keys = ids.find(sets[set].name);
+        if (keys == ids.end())
+            continue;
+        for (const int row : tables[set]->keys.find(keys->second)) {
+            if (row >= 0)
+                samples.push_back({set, row});
+        }
+    }
+    std::ranges::sort(samples);
+    return samples;
+}
+
+SampleIds LoadedStudy::idsOf(std::span<const SampleRef> samples) const
+{
+    SampleIds ids;
+    for (const SampleRef sample : samples)
+        ids[sets[sample.set].name].push_back(tables[sample.set]->keys[sample.row]);
+    return ids;
+}
+
+LoadedStudy loadStudy(const Project &project, Progress &progress, const LoadedStudy *earlier)
+{
+    LoadedStudy study{project.study()};
+    if (study.sets.empty())
+        throw Error(Error::Kind::Input, project.folder(), "The project holds no finished data set yet.",
+                    "Analyse a training set into it first.");
+    for (const StudySet &set : study.sets) {
+        progress.step("Reading the project", study.setCount(), std::ssize(study.sets));
+        study.tables.push_back(loadTable(project, set, study.classCount(), earlier));
+        if (study.tables.back()->vectors.cols() != study.training().vectors.cols())
+            throw Error(Error::Kind::Storage, project.folder(),
+                        fmt::format("The stored vectors of \"{}\" do not fit the training set's.", set.name),
+                        "Restore the project from a copy, or analyse into a new folder.");
+    }
+    return study;
+}
+
+} // namespace latentlens

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/base/Progress.h"
+#include "core/extraction/LatentTable.h"
+#include "core/metrics/LabelledVectors.h"
+#include "core/store/Project.h"
+
+namespace latentlens {
+
+/// A row of one of a study's tables.
+struct SampleRef
+{
+    int set = 0;
+    int row = 0;
+
+    auto operator<=>(const SampleRef &) const = default;
+};
+
+/// A study with its tables in memory.
+struct LoadedStudy : Study
+{
+    std::vector<std::shared_ptr<const LatentTable>> tables; ///< One for each set.
+
+    int setCount() const { return int(tables.size()); }
+    const LatentTable &training() const { return *tables.front(); }
+    LabelledVectors vectors(int set) const { return {tables[set]->vectors, tables[set]->labels, tables[set]->predictions}; }
+    std::string className(int index) const { return index == noClass ? "" : classNames[index]; }
+
+    /// These refuse an unknown name, and list the known ones.
+    int setIndex(const std::string &name) const;
+    int classIndex(const std::string &name) const;
+
+    /// Ids that the study does not hold are passed over.
+    std::vector<SampleRef> find(const SampleIds &ids) const;
+    SampleIds idsOf(std::span<const SampleRef> samples) const;
+};
+
+/// Tables that the earlier study already holds are shared, not read again. An empty project is refused.
+LoadedStudy loadStudy(const Project &project, Progress &progress, const LoadedStudy *earlier = nullptr);
+
+} // namespace latentlens

@@ -1,0 +1,193 @@
+#include "core/store/Project.h"
+
+#include "core/base/Files.h"
+#include "core/base/Installation.h"
+#include "core/store/Database.h"
+#include "core/store/StudyRows.h"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <random>
+#include <set>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char *databaseName = "project.sqlite";
+constexpr const char *runsName = "runs";
+
+const char *kindName(MarkName::Kind kind)
+{
+    return kind == MarkName::Kind::Tag ? "tag" : "selection";
+}
+
+void removeQuietly(const fs::path &folder)
+{
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+}
+
+/// Only what storeRun() would have named, since users may keep their own files in the project.
+bool isRunFolderName(const std::string &name)
+{
+    return name.size() == 21 && name[12] == '-' && name.find_first_not_of("0123456789abcdef-") == std::string::npos;
+}
+
+} // namespace
+
+bool Project::existsAt(const fs::path &folder)
+{
+    std::error_code ignored;
+    return fs::is_regular_file(folder / databaseName, ignored);
+}
+
+std::shared_ptr<Project> Project::open(const fs::path &folder)
+{
+    if (folder.filename() == databaseName && !existsAt(folder))
+        return open(fs::absolute(folder).parent_path());
+    if (!existsAt(folder))
+        throw Error(Error::Kind::Input, folder, "There is no LatentLens project here.",
+                    "Check the path, or make one with analyze --project.");
+    return std::make_shared<Project>(folder, false);
+}
+
+std::shared_ptr<Project> Project::openOrCreate(const fs::path &folder)
+{
+    createFolders(folder);
+    return std::make_shared<Project>(folder, true);
+}
+
+std::shared_ptr<Project> Project::temporary()
+{
+    std::string folder = fs::temp_directory_path() / "latentlens-XXXXXX";
+    if (!::mkdtemp(folder.data()))
+        throw writeError(folder, errno);
+    return {new Project(folder, true), [folder](Project *project) {
+                delete project;
+                removeQuietly(folder);
+            }};
+}
+
+Project::Project(const fs::path &folder, bool mayCreate)
+    : m_folder(fs::canonical(folder))
+    , m_database(std::make_unique<Database>(m_folder / databaseName, mayCreate))
+{
+}
+
+Project::~Project() = default;
+
+std::int64_t Project::revision() const
+{
+    std::int64_t revision = 0;
+    m_database->read([&](SQLite::Database &db) { revision = db.execAndGet("PRAGMA data_version").getInt64(); });
+    return revision;
+}
+
+Study Project::study() const
+{
+    Study study;
+    m_database->read([&](SQLite::Database &db) { study = readStudy(db, m_folder); });
+    return study;
+}
+
+void Project::updateStudy(const std::function<void(Study &)> &change)
+{
+    m_database->write([&](SQLite::Database &db) {
+        Study study = readStudy(db, m_folder);
+        change(study);
+        writeStudy(db, m_folder, study);
+    });
+}
+
+std::optional<Run> Project::findRun(const std::string &key) const
+{
+    std::optional<Run> run;
+    m_database->read([&](SQLite::Database &db) {
+        const auto take = [&](SQLite::Statement &row) {
+            run = {key, textAt(row, 0), textAt(row, 1), m_folder / runsName / fs::path(textAt(row, 2)).filename()};
+        };
+        forEachRow(db, "SELECT analysis, record, folder FROM runs WHERE key = ?", take, key);
+    });
+    return run;
+}
+
+void Project::storeRun(const Run &run, const std::function<void(const fs::path &)> &writeFiles)
+{
+    removeAbandonedFolders();
+    const std::string name = fmt::format("{:0>12.12}-{:08x}", run.key, std::random_device()());
+    const fs::path folder = m_folder / runsName / name;
+    bool isFirst = false;
+    try {
+        createFolders(folder);
+        writeFiles(folder);
+        m_database->write([&](SQLite::Database &db) {
+            execute(db, "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))", run.key,
+                    run.analysis, name, run.record, std::string(productVersion()));
+            isFirst = db.getChanges() > 0;
+        });
+    } catch (...) {
+        removeQuietly(folder);
+        throw;
+    }
+    if (!isFirst)
+        removeQuietly(folder);
+}
+
+void Project::forgetRun(const std::string &key)
+{
+    m_database->write([&](SQLite::Database &db) { execute(db, "DELETE FROM runs WHERE key = ?", key); });
+}
+
+/// A killed process leaves a folder without a row. A young one may belong to a process that still runs.
+void Project::removeAbandonedFolders() const
+{
+    std::set<std::string> known;
+    m_database->read([&](SQLite::Database &db) {
+        forEachRow(db, "SELECT folder FROM runs", [&](SQLite::Statement &row) { known.insert(textAt(row, 0)); });
+    });
+    const auto yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);
+    std::error_code error;
+    for (const fs::directory_entry &entry : fs::directory_iterator(m_folder / runsName, error)) {
+        const std::string name = entry.path().filename();
+        if (isRunFolderName(name) && !known.contains(name) && entry.last_write_time(error) < yesterday && !error)
+            removeQuietly(entry.path());
+    }
+}
+
+std::map<MarkName, SampleIds> Project::marks() const
+{
+    std::map<MarkName, SampleIds> marks;
+    m_database->read([&](SQLite::Database &db) {
+        forEachRow(db, "SELECT kind, name, set_name, sample FROM marks", [&](SQLite::Statement &row) {
+            const auto kind = textAt(row, 0) == kindName(MarkName::Kind::Tag) ? MarkName::Kind::Tag : MarkName::Kind::Selection;
+            marks[{kind, textAt(row, 1)}][textAt(row, 2)].push_back(textAt(row, 3));
+        });
+    });
+    return marks;
+}
+
+void Project::changeMark(const MarkName &mark, const SampleIds &added, const SampleIds &removed)
+{
+    m_database->write([&](SQLite::Database &db) {
+        const auto apply = [&](const char *sql, const SampleIds &ids) {
+            SQLite::Statement statement(db, sql);
+            statement.bind(1, kindName(mark.kind));
+            statement.bind(2, mark.name);
+            for (const auto &[set, keys] : ids) {
+                statement.bind(3, set);
+                for (const std::string &key : keys) {
+                    statement.bind(4, key);
+                    statement.exec();
+                    statement.reset();
+                }
+            }
+        };
+        apply("DELETE FROM marks WHERE kind = ? AND name = ? AND set_name = ? AND sample = ?", removed);
+        apply("INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?)", added);
+    });
+}
+
+} // namespace latentlens

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/store/Study.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace latentlens {
+
+class Database;
+
+/// A finished computation. It never changes, and is found again by the hash of all that decided it.
+struct Run
+{
+    std::string key;
+    std::string analysis;
+    std::string record;           ///< JSON: parameters, input hashes and small results.
+    std::filesystem::path folder; ///< Holds its arrays.
+};
+
+/// A name on some samples: a tag, or a saved selection.
+struct MarkName
+{
+    enum class Kind { Tag, Selection };
+
+    Kind kind = Kind::Tag;
+    std::string name;
+
+    auto operator<=>(const MarkName &) const = default;
+};
+
+/// Sample keys by the name of their set.
+using SampleIds = std::map<std::string, std::vector<std::string>>;
+
+/// The project folder. Several threads and processes may use one at once. Opening it loads no model.
+class Project
+{
+public:
+    static std::shared_ptr<Project> open(const std::filesystem::path &folder);
+    static std::shared_ptr<Project> openOrCreate(const std::filesystem::path &folder);
+    /// Removed again when the last user lets go of it.
+    static std::shared_ptr<Project> temporary();
+    static bool existsAt(const std::filesystem::path &folder);
+
+    Project(const std::filesystem::path &folder, bool mayCreate);
+    ~Project();
+
+    const std::filesystem::path &folder() const { return m_folder; }
+    /// Changes when another connection has written.
+    std::int64_t revision() const;
+
+    /// Has no sets in a new project.
+    Study study() const;
+    /// Reads, changes and writes in one transaction, so that no other process's change is lost.
+    void updateStudy(const std::function<void(Study &)> &change);
+
+    std::optional<Run> findRun(const std::string &key) const;
+    /// The files are written into a folder of their own before the row, so a run is whole or absent.
+    void storeRun(const Run &run, const std::function<void(const std::filesystem::path &)> &writeFiles);
+    /// For a run whose files are lost, so that it is computed again.
+    void forgetRun(const std::string &key);
+
+    std::map<MarkName, SampleIds> marks() const;
+    void changeMark(const MarkName &mark, const SampleIds &added, const SampleIds &removed);
+
+private:
+    void removeAbandonedFolders() const;
+
+    std::filesystem::path m_folder;
+    std::unique_ptr<Database> m_database;
+};
+
+} // namespace latentlens

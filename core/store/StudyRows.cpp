@@ -1,0 +1,105 @@
+#include "core/store/StudyRows.h"
+
+#include "core/base/Text.h"
+#include "core/model/PreprocessingJson.h"
+#include "core/store/Database.h"
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+using Pairs = std::map<std::string, std::string>;
+
+/// The relative path holds when the project moves with its data, the absolute one when it moves alone.
+fs::path locate(const fs::path &projectFolder, const fs::path &relative, const fs::path &absolute)
+{
+    const fs::path beside = (projectFolder / relative).lexically_normal();
+    std::error_code ignored;
+    return !relative.empty() && fs::exists(beside, ignored) ? beside : absolute;
+}
+
+std::string relativeTo(const fs::path &projectFolder, const fs::path &path)
+{
+    return path.empty() ? path : path.lexically_relative(projectFolder);
+}
+
+Pairs readPairs(SQLite::Database &db, const char *sql)
+{
+    Pairs pairs;
+    forEachRow(db, sql, [&](SQLite::Statement &row) { pairs[textAt(row, 0)] = textAt(row, 1); });
+    return pairs;
+}
+
+Finding readFinding(SQLite::Statement &row)
+{
+    Finding finding{textAt(row, 0) == "warning" ? Finding::Severity::Warning : Finding::Severity::Note, textAt(row, 1),
+                    textAt(row, 2)};
+    for (const std::string &line : split(textAt(row, 3), '\n'))
+        finding.fix[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+    return finding;
+}
+
+void writeFinding(SQLite::Database &db, const Finding &finding)
+{
+    std::vector<std::string> lines;
+    lines.reserve(finding.fix.size());
+    for (const auto &[name, value] : finding.fix)
+        lines.push_back(std::string(name).append("=").append(value));
+    execute(db, "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?)",
+            std::string(finding.severity == Finding::Severity::Warning ? "warning" : "note"), finding.code,
+            finding.message, join(lines, "\n"));
+}
+
+} // namespace
+
+Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
+{
+    Pairs values = readPairs(connection, "SELECT name, value FROM study");
+    Study study{.model = locate(projectFolder, values["model_relative_path"], values["model_absolute_path"]),
+                .modelHash = values["model_hash"],
+                .modelFormat = values["model_format"],
+                .device = values["device"],
+                .layer = values["layer"],
+                .output = values["output"],
+                .classNamesFromUser = values["class_names_from"] == "user",
+                .settings = readPairs(connection, "SELECT name, value FROM settings")};
+    if (!study.model.empty())
+        study.preprocessing = preprocessingFromJson(values["preprocessing"]);
+    forEachRow(connection, "SELECT name FROM classes ORDER BY position",
+               [&](SQLite::Statement &row) { study.classNames.push_back(textAt(row, 0)); });
+    forEachRow(connection, "SELECT name, relative_path, absolute_path, format, content_hash, run FROM sets ORDER BY position",
+               [&](SQLite::Statement &row) {
+                   study.sets.push_back({textAt(row, 0), locate(projectFolder, textAt(row, 1), textAt(row, 2)),
+                                         textAt(row, 3), textAt(row, 4), textAt(row, 5)});
+               });
+    forEachRow(connection, "SELECT severity, code, message, fix FROM findings ORDER BY position",
+               [&](SQLite::Statement &row) { study.findings.push_back(readFinding(row)); });
+    return study;
+}
+
+void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, const Study &study)
+{
+    connection.exec("DELETE FROM study; DELETE FROM settings; DELETE FROM classes; DELETE FROM sets; DELETE FROM findings");
+    const Pairs values{{"model_relative_path", relativeTo(projectFolder, study.model)},
+                       {"model_absolute_path", study.model},
+                       {"model_hash", study.modelHash},
+                       {"model_format", study.modelFormat},
+                       {"device", study.device},
+                       {"layer", study.layer},
+                       {"output", study.output},
+                       {"preprocessing", preprocessingToJson(study.preprocessing)},
+                       {"class_names_from", study.classNamesFromUser ? "user" : "inputs"}};
+    for (const auto &[name, value] : values)
+        execute(connection, "INSERT INTO study VALUES (?, ?)", name, value);
+    for (const auto &[name, value] : study.settings)
+        execute(connection, "INSERT INTO settings VALUES (?, ?)", name, value);
+    for (int index = 0; index < study.classCount(); ++index)
+        execute(connection, "INSERT INTO classes VALUES (?, ?)", index, study.classNames[index]);
+    for (const StudySet &set : study.sets)
+        execute(connection, "INSERT INTO sets VALUES (NULL, ?, ?, ?, ?, ?, ?)", set.name,
+                relativeTo(projectFolder, set.path), set.path.string(), set.format, set.contentHash, set.tableKey);
+    for (const Finding &finding : study.findings)
+        writeFinding(connection, finding);
+}
+
+} // namespace latentlens
