@@ -24,7 +24,8 @@ std::string roughDuration(double seconds)
     if (seconds < 90)
         return fmt::format("{:.0f} s", std::ceil(seconds));
     const long minutes = std::lround(seconds / 60);
-    return minutes < 60 ? fmt::format("{} min", minutes) : fmt::format("{} h {} min", minutes / 60, minutes % 60);
+    return minutes < 60 ? fmt::format("{} min", minutes)
+                        : fmt::format("{} h {} min", minutes / 60, minutes % 60);
 }
 
 } // namespace latentlens

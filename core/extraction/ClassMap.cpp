@@ -21,7 +21,8 @@ std::string loosely(const std::string &name)
     if (const auto number = parseInteger(name))
         return std::to_string(*number);
     std::string loose = lowerCase(trimmed(name));
-    std::ranges::replace_if(loose, [](char letter) { return letter == '_' || letter == '-' || letter == '/'; }, ' ');
+    std::ranges::replace_if(
+        loose, [](char letter) { return letter == '_' || letter == '-' || letter == '/'; }, ' ');
     return loose;
 }
 
@@ -47,7 +48,8 @@ Lookup matchNames(const std::vector<std::string> &labels, const std::vector<std:
 
 bool allNumbers(const std::vector<std::string> &labels)
 {
-    return std::ranges::all_of(labels, [](const std::string &label) { return parseInteger(label).has_value(); });
+    return std::ranges::all_of(labels,
+                               [](const std::string &label) { return parseInteger(label).has_value(); });
 }
 
 class Mapper
@@ -60,12 +62,13 @@ public:
         , m_indices(labelsOf(true))
     {
         if (std::ssize(m_words) > limits::classes || std::ssize(m_indices) > limits::classes)
-            throw Error(Error::Kind::Limit, request.sets.front()->path,
-                        fmt::format("The sets have more than the limit of {} classes.", grouped(limits::classes)),
-                        "Check that the labels are classes, not ids or measurements.");
+            throw Error(
+                Error::Kind::Limit, request.sets.front()->path,
+                fmt::format("The sets have more than the limit of {} classes.", grouped(limits::classes)),
+                "Check that the labels are classes, not ids or measurements.");
         // Numbers are names like any other where no output is matched, or where the user sorts them.
-        if (m_words.empty() && (m_outputs == 0 || request.order == ClassOrder::Text ||
-                                request.order == ClassOrder::Natural))
+        if (m_words.empty() &&
+            (m_outputs == 0 || request.order == ClassOrder::Text || request.order == ClassOrder::Natural))
             m_words.swap(m_indices);
     }
 
@@ -77,7 +80,8 @@ public:
         if (m_words.empty() || (named.size() == m_words.size() && m_request.order == ClassOrder::Auto))
             return {complete(m_words.empty() ? ClassOrder::Number : ClassOrder::Names, named)};
         // Names that match in part show a misspelling or another data set, which no sorting mends.
-        if (!allNumbers(m_words) && m_request.order == ClassOrder::Auto && (m_request.namesFromUser || !named.empty()))
+        if (!allNumbers(m_words) && m_request.order == ClassOrder::Auto &&
+            (m_request.namesFromUser || !named.empty()))
             throw unknownName(named);
 
         std::vector<ClassMap> found;
@@ -104,9 +108,10 @@ private:
 
     const std::filesystem::path &pathWith(const std::string &label) const
     {
-        return (*std::ranges::find_if(m_request.sets, [&](const DatasetInfo *set) {
-                   return std::ranges::contains(set->labelNames, label);
-               }))->path;
+        return (*std::ranges::find_if(
+                    m_request.sets,
+                    [&](const DatasetInfo *set) { return std::ranges::contains(set->labelNames, label); }))
+            ->path;
     }
 
     bool isOutput(const std::string &label) const
@@ -121,8 +126,9 @@ private:
             return order == m_request.order;
         // With too many numbered folders, the error about numbers says the most.
         return order != ClassOrder::Number ||
-               (allNumbers(m_words) && (std::ssize(m_words) > m_outputs ||
-                                        std::ranges::all_of(m_words, [&](auto &word) { return isOutput(word); })));
+               (allNumbers(m_words) &&
+                (std::ssize(m_words) > m_outputs ||
+                 std::ranges::all_of(m_words, [&](auto &word) { return isOutput(word); })));
     }
 
     Lookup byNumber(const std::vector<std::string> &labels) const
@@ -143,8 +149,8 @@ private:
             std::ranges::sort(words, naturalLess);
         if (m_outputs > 0 && std::ssize(words) > m_outputs)
             throw Error(Error::Kind::Input, pathWith(words.back()),
-                        fmt::format("The sets name {}, but {}.", counted(std::ssize(words), "class", "classes"),
-                                    outputsPhrase()),
+                        fmt::format("The sets name {}, but {}.",
+                                    counted(std::ssize(words), "class", "classes"), outputsPhrase()),
                         "Look for a stray folder, or a class that is spelt in two ways. If the model only "
                         "gives features, add --no-predictions.");
         Lookup lookup;
@@ -165,8 +171,10 @@ private:
             if (indices.contains(label))
                 continue;
             if (!allNumbers(m_words))
-                throw Error(Error::Kind::Input, pathWith(label), "Its labels are numbers, but another set's are names.",
-                            "List the names in the order of the numbers in a file, and give it with --classes.");
+                throw Error(
+                    Error::Kind::Input, pathWith(label),
+                    "Its labels are numbers, but another set's are names.",
+                    "List the names in the order of the numbers in a file, and give it with --classes.");
             indices[label] = int(map.names.size());
             map.names.push_back(label);
         }
@@ -230,22 +238,26 @@ private:
                                  });
         return {Error::Kind::Input, pathWith(label),
                 fmt::format("It has the label {} (the sets have {}), but {}, numbered {} to {}.", label,
-                            counted(std::ssize(labels), "class", "classes"), outputsPhrase(), m_request.firstLabel,
-                            m_outputs - 1 + m_request.firstLabel),
-                startsAtOne ? "The labels seem to start at 1. If so, add --first-label 1."
-                            : "Check that the model is for this data, or name its outputs with --classes. If it "
-                              "only gives features, add --no-predictions."};
+                            counted(std::ssize(labels), "class", "classes"), outputsPhrase(),
+                            m_request.firstLabel, m_outputs - 1 + m_request.firstLabel),
+                startsAtOne
+                    ? "The labels seem to start at 1. If so, add --first-label 1."
+                    : "Check that the model is for this data, or name its outputs with --classes. If it "
+                      "only gives features, add --no-predictions."};
     }
 
     Error unknownName(const Lookup &named) const
     {
-        const std::string &label = *std::ranges::find_if(m_words, [&](auto &word) { return !named.contains(word); });
-        const std::span examples = std::span(m_request.names).first(std::min<std::size_t>(3, m_request.names.size()));
-        return {Error::Kind::Input, pathWith(label),
-                fmt::format("Its class \"{}\" is not among the {} ({}, ...).", label,
-                            counted(m_outputs, "class name"), join(examples, ", ")),
-                "Rename it, or give --classes a file with your names in the order of the model's outputs. If the "
-                "model only gives features, add --no-predictions."};
+        const std::string &label =
+            *std::ranges::find_if(m_words, [&](auto &word) { return !named.contains(word); });
+        const std::span examples =
+            std::span(m_request.names).first(std::min<std::size_t>(3, m_request.names.size()));
+        return {
+            Error::Kind::Input, pathWith(label),
+            fmt::format("Its class \"{}\" is not among the {} ({}, ...).", label,
+                        counted(m_outputs, "class name"), join(examples, ", ")),
+            "Rename it, or give --classes a file with your names in the order of the model's outputs. If the "
+            "model only gives features, add --no-predictions."};
     }
 
     const ClassMapRequest &m_request;

@@ -66,6 +66,7 @@ public:
             if (m_states[sample] != State::Done)
                 continue;
             rows.push_back(int(sample));
+            part.keys.append(m_set.dataset->key(std::int64_t(sample)));
             part.labels.push_back(m_set.classOf(m_set.dataset->label(std::int64_t(sample))));
             if (!m_table.predictions.empty())
                 part.predictions.push_back(m_table.predictions[sample]);

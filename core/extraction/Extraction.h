@@ -22,7 +22,7 @@ struct ExtractionOptions
     bool keepPredictions = true;
     /// Batches of this set that the same network has already run, such as the trial's.
     std::span<const Batch> headStart;
-    /// Called now and then with some of the finished rows, without keys.
+    /// Called now and then with some of the finished rows.
     std::function<void(LatentTable)> preview;
 };
 

@@ -19,7 +19,8 @@ void checkContent(const ImportRequest &request, const Dataset &set, const Datase
         throw Error(Error::Kind::Usage, set.info().path, "It holds images, but no model was given.",
                     "Add --model, or give ready-made vectors.");
     if (!request.model.empty() && vectors)
-        throw Error(Error::Kind::Usage, set.info().path, "It holds ready-made vectors, which no model can take.",
+        throw Error(Error::Kind::Usage, set.info().path,
+                    "It holds ready-made vectors, which no model can take.",
                     "Give images, or analyse the vectors without --model in a project of their own.");
     if (!vectors)
         return;
@@ -43,7 +44,8 @@ void openSets(const ImportRequest &request, ImportPlan &plan, Progress &progress
         }
     }
     if (const DatasetInfo &training = plan.sets.front().dataset->info(); training.labelNames.empty())
-        throw Error(Error::Kind::Input, training.path, "The training set has no labels, so there are no centroids.",
+        throw Error(Error::Kind::Input, training.path,
+                    "The training set has no labels, so there are no centroids.",
                     "Give class folders, or a table or array with labels.");
 }
 
@@ -52,19 +54,21 @@ void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progr
     const auto &training = dynamic_cast<const ImageDataset &>(*plan.sets.front().dataset);
     plan.network.preprocessing = settlePreprocessing(request.input, plan.model, training, plan.findings);
     progress.step("Preparing the model", 0, 0);
-    plan.network.runner =
-        plan.model.model->createRunner(runRequestFor(plan.network.preprocessing.shape, request.output, request.layer));
+    plan.network.runner = plan.model.model->createRunner(
+        runRequestFor(plan.network.preprocessing.shape, request.output, request.layer));
     const RunnerInfo &runner = plan.network.runner->info();
     plan.findings.append_range(runner.findings);
-    const int dimensions = runner.layerDimensions.empty() ? runner.classCount : runner.layerDimensions.front();
+    const int dimensions =
+        runner.layerDimensions.empty() ? runner.classCount : runner.layerDimensions.front();
     if (dimensions > limits::dimensions)
         throw Error(Error::Kind::Limit, request.model,
                     fmt::format("The layer {} has {} dimensions; the limit is {}.", request.layer,
                                 grouped(dimensions), grouped(limits::dimensions)),
                     "Choose a smaller one with --layer.");
     if (request.usePredictions && runner.classCount < 2)
-        throw Error(Error::Kind::Model, request.model, "The model gives one number, not a score for each class.",
-                    "Add --no-predictions and choose an inner layer with --layer, or export it with two outputs.");
+        throw Error(
+            Error::Kind::Model, request.model, "The model gives one number, not a score for each class.",
+            "Add --no-predictions and choose an inner layer with --layer, or export it with two outputs.");
 }
 
 ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &plan)
@@ -77,7 +81,8 @@ ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &
         result.outputs = plan.network.runner->info().classCount;
     if (result.namesFromUser && result.outputs > 0 && std::ssize(result.names) != result.outputs)
         throw Error(Error::Kind::Input, request.classFile,
-                    fmt::format("It lists {}, but the model has {}.", counted(std::ssize(result.names), "class", "classes"),
+                    fmt::format("It lists {}, but the model has {}.",
+                                counted(std::ssize(result.names), "class", "classes"),
                                 counted(result.outputs, "output")),
                     "List one name for each output, in the outputs' order.");
     if (result.names.empty() && std::ssize(plan.model.classNames) == result.outputs)
@@ -108,11 +113,13 @@ std::optional<Finding> betterClassMap(const ClassMapRequest &used, const Trial &
         try {
             const double other = trial.accuracy(possibleClassMaps(*request).front());
             if (isFarBetter(other, accuracy))
-                return Finding{Finding::Severity::Warning, "better-class-map",
-                               fmt::format("The labels look out of step with the model's outputs. The trial run is "
-                                           "{:.0f}% right, but {:.0f}% when they are read another way.",
-                                           100 * accuracy, 100 * other),
-                               {{flag, value}}};
+                return Finding{
+                    Finding::Severity::Warning,
+                    "better-class-map",
+                    fmt::format("The labels look out of step with the model's outputs. The trial run is "
+                                "{:.0f}% right, but {:.0f}% when they are read another way.",
+                                100 * accuracy, 100 * other),
+                    {{flag, value}}};
         } catch (const Error &) {
             continue; // The labels do not fit that reading at all.
         }
@@ -128,17 +135,20 @@ void judgeTrial(const ClassMapRequest &request, ImportPlan &plan, Progress &prog
         finding = plan.trial->betterPreprocessing(plan.classes, progress);
     if (!finding && accuracy < 0.6)
         finding = {Finding::Severity::Warning, "poor-trial",
-                   fmt::format("The model gets only {:.0f}% of its own training images right, and no common "
-                               "preprocessing does much better. Check that the model, the classes and the image size "
-                               "belong to this data.", 100 * accuracy)};
+                   fmt::format(
+                       "The model gets only {:.0f}% of its own training images right, and no common "
+                       "preprocessing does much better. Check that the model, the classes and the image size "
+                       "belong to this data.",
+                       100 * accuracy)};
     if (finding)
         plan.findings.push_back(*finding);
 }
 
-void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, ImportPlan &plan, Progress &progress)
+void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, ImportPlan &plan,
+              Progress &progress)
 {
-    plan.trial.emplace(std::dynamic_pointer_cast<const ImageDataset>(plan.sets.front().dataset), plan.network, maps,
-                       progress);
+    plan.trial.emplace(std::dynamic_pointer_cast<const ImageDataset>(plan.sets.front().dataset), plan.network,
+                       maps, progress);
     try {
         plan.classes = plan.trial->choose(maps);
     } catch (const Error &) {
@@ -152,13 +162,16 @@ void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, Im
         throw;
     }
     if (maps.size() > 1)
-        plan.findings.push_back({Finding::Severity::Note, "class-order",
-                                 fmt::format("The classes can be put in more than one order. The trial run supports "
-                                             "matching them {}.", classOrderDescription(plan.classes.order))});
+        plan.findings.push_back(
+            {Finding::Severity::Note, "class-order",
+             fmt::format("The classes can be put in more than one order. The trial run supports "
+                         "matching them {}.",
+                         classOrderDescription(plan.classes.order))});
     if (plan.classes.needsProof)
-        plan.findings.push_back({Finding::Severity::Warning, "unnamed-outputs",
-                                 "The sets name fewer classes than the model has outputs. They are taken as its first "
-                                 "outputs, which the trial run supports. List all its classes to be sure."});
+        plan.findings.push_back(
+            {Finding::Severity::Warning, "unnamed-outputs",
+             "The sets name fewer classes than the model has outputs. They are taken as its first "
+             "outputs, which the trial run supports. List all its classes to be sure."});
     judgeTrial(request, plan, progress);
 }
 

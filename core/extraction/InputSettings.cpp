@@ -49,7 +49,8 @@ Preprocessing applySettings(const InputSettings &settings, const OpenedModel &mo
     if (settings.size) {
         // Another size keeps the share of the image that the centre crop takes.
         if (const int side = std::min(result.shape.width, result.shape.height); side > 0)
-            result.shorterSide = result.shorterSide * std::min(settings.size->width, settings.size->height) / side;
+            result.shorterSide =
+                result.shorterSide * std::min(settings.size->width, settings.size->height) / side;
         result.shape = {result.shape.channels, settings.size->height, settings.size->width};
     }
     result.shape.channels = settings.channels.value_or(result.shape.channels);
@@ -72,10 +73,12 @@ void validate(const Preprocessing &preprocessing)
         throw Error(Error::Kind::Model, {}, fmt::format("The model takes {} channels.", shape.channels),
                     "Only grey and colour images can be fed to it. Save its vectors and analyse those.");
     if (std::max({shape.width, shape.height, preprocessing.shorterSide}) > limits::modelInputSide)
-        throw Error(Error::Kind::Limit, {},
-                    fmt::format("The model's input is past the limit of {} pixels a side.", limits::modelInputSide),
-                    "Give the size that it was trained on with --size.");
-    for (const auto &[flag, values] : {std::pair("mean", &preprocessing.mean), {"std", &preprocessing.deviation}}) {
+        throw Error(
+            Error::Kind::Limit, {},
+            fmt::format("The model's input is past the limit of {} pixels a side.", limits::modelInputSide),
+            "Give the size that it was trained on with --size.");
+    for (const auto &[flag, values] :
+         {std::pair("mean", &preprocessing.mean), {"std", &preprocessing.deviation}}) {
         if (values->size() > 1 && std::ssize(*values) != shape.channels)
             throw Error(Error::Kind::Usage, {},
                         fmt::format("--{} has {} values, but the model takes {}.", flag, values->size(),
@@ -91,33 +94,40 @@ void addFindings(const InputSettings &settings, const OpenedModel &model, const 
                  std::vector<Finding> &findings)
 {
     if (!settings.preset && !model.preprocessing && !settings.mean && !settings.deviation && !settings.scale)
-        findings.push_back({Finding::Severity::Warning, "no-normalisation",
-                            "The model does not say how its input is normalised, so it gets pixels in 0..1. If it "
-                            "was trained otherwise, every distance is wrong even where accuracy looks fine: give "
-                            "the mean and deviation, or a preset."});
+        findings.push_back(
+            {Finding::Severity::Warning, "no-normalisation",
+             "The model does not say how its input is normalised, so it gets pixels in 0..1. If it "
+             "was trained otherwise, every distance is wrong even where accuracy looks fine: give "
+             "the mean and deviation, or a preset."});
     if (result.scale == 1 && std::ranges::any_of(result.mean, [](double value) { return value > 1; }))
-        findings.push_back({Finding::Severity::Warning, "mean-out-of-range",
-                            "The mean is above 1, but it applies to pixels scaled to 0..1.", {{"scale", "255"}}});
+        findings.push_back({Finding::Severity::Warning,
+                            "mean-out-of-range",
+                            "The mean is above 1, but it applies to pixels scaled to 0..1.",
+                            {{"scale", "255"}}});
 }
 
 } // namespace
 
-Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model, const ImageDataset &training,
-                                  std::vector<Finding> &findings)
+Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model,
+                                  const ImageDataset &training, std::vector<Finding> &findings)
 {
     Preprocessing result = applySettings(settings, model);
     const std::vector<ImageShape> shapes = sampleShapes(training, result);
-    const auto other = std::ranges::find_if(
-        shapes, [&](ImageShape shape) { return shape.width != shapes[0].width || shape.height != shapes[0].height; });
+    const auto other = std::ranges::find_if(shapes, [&](ImageShape shape) {
+        return shape.width != shapes[0].width || shape.height != shapes[0].height;
+    });
     if (result.shape.width == 0 && other != shapes.end())
-        throw Error(Error::Kind::Input, training.info().path,
-                    fmt::format("Its images differ in size ({} and {}), and the model does not say which it takes.",
-                                describeShape(shapes[0]), describeShape(*other)),
-                    "Give the size that it was trained on with --size, such as --size 224x224.");
+        throw Error(
+            Error::Kind::Input, training.info().path,
+            fmt::format("Its images differ in size ({} and {}), and the model does not say which it takes.",
+                        describeShape(shapes[0]), describeShape(*other)),
+            "Give the size that it was trained on with --size, such as --size 224x224.");
     if (result.shape.width == 0)
-        findings.push_back({Finding::Severity::Note, "size-from-images",
-                            fmt::format("The model does not state its input size, so the training images' own is "
-                                        "used: {} x {}.", shapes[0].width, shapes[0].height)});
+        findings.push_back(
+            {Finding::Severity::Note, "size-from-images",
+             fmt::format("The model does not state its input size, so the training images' own is "
+                         "used: {} x {}.",
+                         shapes[0].width, shapes[0].height)});
     fillOpenSides(result.shape, std::ranges::max(shapes, {}, &ImageShape::channels));
     validate(result);
     if (shapes[0] != result.shape)
@@ -130,7 +140,8 @@ Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedMod
 
 std::string describeShape(ImageShape shape)
 {
-    const std::string size = shape.width > 0 ? fmt::format("{} x {}", shape.width, shape.height) : "any size,";
+    const std::string size =
+        shape.width > 0 ? fmt::format("{} x {}", shape.width, shape.height) : "any size,";
     if (shape.channels == 1 || shape.channels == 3)
         return size + (shape.channels == 1 ? " grey" : " colour");
     return size + (shape.channels == 0 ? " any channels" : fmt::format(" with {} channels", shape.channels));

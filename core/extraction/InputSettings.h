@@ -22,8 +22,8 @@ struct InputSettings
 };
 
 /// Settles every field, refuses what cannot work, and adds what the user should know to the findings.
-Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model, const ImageDataset &training,
-                                  std::vector<Finding> &findings);
+Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model,
+                                  const ImageDataset &training, std::vector<Finding> &findings);
 
 /// "28 x 28 grey".
 std::string describeShape(ImageShape shape);

@@ -19,7 +19,8 @@ namespace {
 class Pipeline
 {
 public:
-    Pipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network, Progress &progress)
+    Pipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network,
+             Progress &progress)
         : m_dataset(dataset)
         , m_samples(samples)
         , m_network(network)
@@ -70,7 +71,8 @@ private:
             for (std::size_t turn = m_nextTurn++; turn < m_order.size(); turn = m_nextTurn++) {
                 m_progress.checkpoint();
                 const std::size_t first = m_order[turn] * m_batchSize;
-                Batch batch = decode(m_samples.subspan(first, std::min(m_batchSize, m_samples.size() - first)), inputs);
+                Batch batch =
+                    decode(m_samples.subspan(first, std::min(m_batchSize, m_samples.size() - first)), inputs);
                 inferInLane(inputs, batch);
                 if (!m_finished.push(std::move(batch)))
                     return;

@@ -34,9 +34,9 @@ struct Network
 };
 
 /// Decodes and infers on the thread budget, and calls store on this thread for each batch, in no fixed order.
-/// Each worker takes a whole batch through both stages, so its pixels stay in that core's cache and the memory
-/// is a few batches, however many samples there are. On a GPU the runner's lanes overlap copies and compute
-/// while the other workers decode.
+/// Each worker takes a whole batch through both stages, so its pixels stay in that core's cache and the
+/// memory is a few batches, however many samples there are. On a GPU the runner's lanes overlap copies and
+/// compute while the other workers decode.
 void runPipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network,
                  Progress &progress, const std::function<void(const Batch &)> &store);
 

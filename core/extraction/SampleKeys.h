@@ -8,7 +8,8 @@
 
 namespace latentlens {
 
-/// The keys of a table's rows, packed: four bytes each while all are indices, and one block of text otherwise.
+/// The keys of a table's rows, packed: four bytes each while all are indices, and one block of text
+/// otherwise.
 class SampleKeys
 {
 public:

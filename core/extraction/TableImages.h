@@ -13,7 +13,8 @@ namespace latentlens {
 class TableImages
 {
 public:
-    TableImages(const std::filesystem::path &path, std::shared_ptr<const LatentTable> table, Progress &progress);
+    TableImages(const std::filesystem::path &path, std::shared_ptr<const LatentTable> table,
+                Progress &progress);
 
     DecodedImage image(int row) const;
     const ImageDataset &dataset() const { return *m_dataset; }

@@ -47,7 +47,9 @@ std::vector<int> trialSamples(const Dataset &set, std::span<const ClassMap> maps
     };
     std::vector<int> samples = drawSamples(set, trialSize, [](int) { return true; });
     if (maps.size() > 1 && std::ranges::count_if(samples, disputed) < std::ptrdiff_t(screeningSize)) {
-        const auto unseen = [&](int sample) { return disputed(sample) && !std::ranges::contains(samples, sample); };
+        const auto unseen = [&](int sample) {
+            return disputed(sample) && !std::ranges::contains(samples, sample);
+        };
         samples.append_range(drawSamples(set, screeningSize, unseen));
     }
     RandomStream(1).shuffle(std::span(samples));
@@ -77,8 +79,10 @@ std::vector<Alternative> commonAlternatives(const Preprocessing &current)
             if (current.shape.channels == 3)
                 changed.colour = colour;
             const char *order = colour == Preprocessing::Colour::Bgr ? " in BGR order" : " in RGB order";
-            if (changed != current && !std::ranges::contains(alternatives, changed, &Alternative::preprocessing))
-                alternatives.push_back({preset.title + (changed.colour != current.colour ? order : ""), changed});
+            if (changed != current &&
+                !std::ranges::contains(alternatives, changed, &Alternative::preprocessing))
+                alternatives.push_back(
+                    {preset.title + (changed.colour != current.colour ? order : ""), changed});
         }
     }
     return alternatives;
@@ -89,7 +93,8 @@ std::map<std::string, std::string> flagsFor(const Preprocessing &wanted, const P
     const auto list = [](const std::vector<double> &values, const char *neutral) {
         return values.empty() ? std::string(neutral) : fmt::format("{}", fmt::join(values, ","));
     };
-    std::map<std::string, std::string> flags{{"mean", list(wanted.mean, "0")}, {"std", list(wanted.deviation, "1")}};
+    std::map<std::string, std::string> flags{{"mean", list(wanted.mean, "0")},
+                                             {"std", list(wanted.deviation, "1")}};
     if (wanted.scale != current.scale)
         flags["scale"] = fmt::format("{}", wanted.scale);
     if (wanted.colour != current.colour)
@@ -140,8 +145,11 @@ std::vector<SkippedSample> Trial::skipped() const
 
 double Trial::accuracy(const ClassMap &map, std::span<const Answer> answers)
 {
-    const auto right = [&](const Answer &answer) { return map.classOfLabel[0][answer.label] == answer.prediction; };
-    return answers.empty() ? std::nan("") : double(std::ranges::count_if(answers, right)) / double(answers.size());
+    const auto right = [&](const Answer &answer) {
+        return map.classOfLabel[0][answer.label] == answer.prediction;
+    };
+    return answers.empty() ? std::nan("")
+                           : double(std::ranges::count_if(answers, right)) / double(answers.size());
 }
 
 /// A sign test, on the images that one map has right and the other wrong.
@@ -163,31 +171,36 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
     // Numbered folders with gaps fit the outputs as they are. Sorting them has to earn its place.
     const auto best = std::ranges::find_if(maps, [&](const ClassMap &map) {
         return std::ranges::all_of(maps, [&](const ClassMap &other) {
-            return &other == &map || beats(map, other) || (!map.needsProof && other.needsProof && !beats(other, map));
+            return &other == &map || beats(map, other) ||
+                   (!map.needsProof && other.needsProof && !beats(other, map));
         });
     });
     if (best == maps.end()) {
         std::vector<std::string> results;
         std::vector<std::string> flags;
         for (const ClassMap &map : maps) {
-            results.push_back(fmt::format("{:.0f}% right {}", 100 * accuracy(map), classOrderDescription(map.order)));
+            results.push_back(
+                fmt::format("{:.0f}% right {}", 100 * accuracy(map), classOrderDescription(map.order)));
             flags.push_back(fmt::format("--class-order {}", classOrderName(map.order)));
         }
-        throw Error(Error::Kind::Input, m_training->info().path,
-                    fmt::format("Its classes can be put in more than one order, and the trial run cannot tell which "
-                                "the model learnt: {}.", join(results, "; ")),
-                    fmt::format("Check the preprocessing, then choose {}, or list the classes with --classes.",
-                                join(flags, " or ")));
+        throw Error(
+            Error::Kind::Input, m_training->info().path,
+            fmt::format("Its classes can be put in more than one order, and the trial run cannot tell which "
+                        "the model learnt: {}.",
+                        join(results, "; ")),
+            fmt::format("Check the preprocessing, then choose {}, or list the classes with --classes.",
+                        join(flags, " or ")));
     }
     const int named = int(std::ranges::max(best->classOfLabel[0])) + 1;
     const auto beyond = [&](const Answer &answer) { return answer.prediction >= named; };
     if (best->needsProof && (!(accuracy(*best) >= 0.5) || std::ranges::any_of(m_answers, beyond)))
-        throw Error(Error::Kind::Input, m_training->info().path,
-                    fmt::format("It names {} but the model has {}, and the trial run shows that they are not simply "
-                                "the first ones.", counted(named, "class", "classes"),
-                                counted(std::ssize(best->names), "output")),
-                    "List all the model's classes, in the order of its outputs, with --classes. If the model only "
-                    "gives features, add --no-predictions.");
+        throw Error(
+            Error::Kind::Input, m_training->info().path,
+            fmt::format("It names {} but the model has {}, and the trial run shows that they are not simply "
+                        "the first ones.",
+                        counted(named, "class", "classes"), counted(std::ssize(best->names), "output")),
+            "List all the model's classes, in the order of its outputs, with --classes. If the model only "
+            "gives features, add --no-predictions.");
     return *best;
 }
 
@@ -217,7 +230,8 @@ std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress 
         }
     };
     const auto keepBest = [&](double least, std::size_t most) {
-        std::erase_if(alternatives, [&](const Alternative &alternative) { return !(alternative.accuracy > least); });
+        std::erase_if(alternatives,
+                      [&](const Alternative &alternative) { return !(alternative.accuracy > least); });
         std::ranges::stable_sort(alternatives, std::greater(), &Alternative::accuracy);
         alternatives.resize(std::min(most, alternatives.size()));
     };
@@ -228,10 +242,11 @@ std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress 
     keepBest(current, 1);
     if (alternatives.empty() || !isFarBetter(alternatives[0].accuracy, current))
         return std::nullopt;
-    return Finding{Finding::Severity::Warning, "better-preprocessing",
-                   fmt::format("The preprocessing looks wrong. The trial run is {:.0f}% right, but {:.0f}% with {}.",
-                               100 * current, 100 * alternatives[0].accuracy, alternatives[0].title),
-                   flagsFor(alternatives[0].preprocessing, m_network.preprocessing)};
+    return Finding{
+        Finding::Severity::Warning, "better-preprocessing",
+        fmt::format("The preprocessing looks wrong. The trial run is {:.0f}% right, but {:.0f}% with {}.",
+                    100 * current, 100 * alternatives[0].accuracy, alternatives[0].title),
+        flagsFor(alternatives[0].preprocessing, m_network.preprocessing)};
 }
 
 } // namespace latentlens

@@ -26,7 +26,8 @@ public:
     /// The one map that the answers support. If they cannot tell, the Error asks the user.
     const ClassMap &choose(std::span<const ClassMap> maps) const;
 
-    /// Where accuracy is poor, tries the common normalisations and channel orders, and names a far better one.
+    /// Where accuracy is poor, tries the common normalisations and channel orders, and names a far better
+    /// one.
     std::optional<Finding> betterPreprocessing(const ClassMap &map, Progress &progress) const;
 
 private:
@@ -36,7 +37,8 @@ private:
         int prediction = 0;
     };
 
-    std::vector<Answer> ask(const Preprocessing &preprocessing, std::span<const int> samples, Progress &progress) const;
+    std::vector<Answer> ask(const Preprocessing &preprocessing, std::span<const int> samples,
+                            Progress &progress) const;
     void collect(const Batch &batch, std::vector<Answer> &answers) const;
     static double accuracy(const ClassMap &map, std::span<const Answer> answers);
     bool beats(const ClassMap &map, const ClassMap &other) const;

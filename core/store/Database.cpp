@@ -48,8 +48,8 @@ Database::Database(const std::filesystem::path &file, bool mayCreate)
     write([&](SQLite::Database &connection) {
         // Another process may have been quicker.
         if (!hasTables(connection))
-            connection.exec(
-                fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema, applicationId, formatVersion));
+            connection.exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
+                                        applicationId, formatVersion));
     });
 }
 
@@ -58,12 +58,16 @@ bool Database::hasTables(SQLite::Database &connection) const
     if (connection.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() == 0)
         return false;
     if (connection.execAndGet("PRAGMA application_id").getInt() != applicationId)
-        throw Error(Error::Kind::Storage, m_file, "This database is not a LatentLens project.", "Choose another folder.");
+        throw Error(Error::Kind::Storage, m_file, "This database is not a LatentLens project.",
+                    "Choose another folder.");
     if (const int version = connection.execAndGet("PRAGMA user_version").getInt(); version > formatVersion)
-        throw Error(Error::Kind::Storage, m_file,
-                    fmt::format("A newer LatentLens wrote this project: it has format {}, and this version reads up to "
-                                "{}. It was left untouched.", version, formatVersion),
-                    "Update LatentLens to open it.");
+        throw Error(
+            Error::Kind::Storage, m_file,
+            fmt::format(
+                "A newer LatentLens wrote this project: it has format {}, and this version reads up to "
+                "{}. It was left untouched.",
+                version, formatVersion),
+            "Update LatentLens to open it.");
     return true;
 }
 
@@ -77,7 +81,8 @@ void Database::write(const std::function<void(SQLite::Database &)> &action)
     transact(SQLite::TransactionBehavior::IMMEDIATE, action);
 }
 
-void Database::transact(SQLite::TransactionBehavior behaviour, const std::function<void(SQLite::Database &)> &action)
+void Database::transact(SQLite::TransactionBehavior behaviour,
+                        const std::function<void(SQLite::Database &)> &action)
 {
     const std::scoped_lock lock(m_mutex);
     try {
@@ -101,10 +106,12 @@ void Database::fail(const SQLite::Exception &exception) const
                     "Let it finish, and try again.");
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
-        throw Error(Error::Kind::Storage, m_file, fmt::format("The project cannot be used: {}.", exception.what()),
+        throw Error(Error::Kind::Storage, m_file,
+                    fmt::format("The project cannot be used: {}.", exception.what()),
                     "Check the folder's permissions and the free space. Finished results are kept.");
     default:
-        throw Error(Error::Kind::Storage, m_file, fmt::format("The project is damaged: {}.", exception.what()),
+        throw Error(Error::Kind::Storage, m_file,
+                    fmt::format("The project is damaged: {}.", exception.what()),
                     "Restore it from a copy, or analyse into a new folder.");
     }
 }

@@ -21,7 +21,8 @@ public:
     void write(const std::function<void(SQLite::Database &)> &action);
 
 private:
-    void transact(SQLite::TransactionBehavior behaviour, const std::function<void(SQLite::Database &)> &action);
+    void transact(SQLite::TransactionBehavior behaviour,
+                  const std::function<void(SQLite::Database &)> &action);
     bool hasTables(SQLite::Database &connection) const;
     [[noreturn]] void fail(const SQLite::Exception &exception) const;
 
@@ -32,8 +33,8 @@ private:
 
 /// Runs a statement with the values bound in order, and calls back for each row.
 template <typename... Values>
-void forEachRow(SQLite::Database &connection, const char *sql, const std::function<void(SQLite::Statement &)> &visit,
-                const Values &...values)
+void forEachRow(SQLite::Database &connection, const char *sql,
+                const std::function<void(SQLite::Statement &)> &visit, const Values &...values)
 {
     SQLite::Statement statement(connection, sql);
     [[maybe_unused]] int position = 0;

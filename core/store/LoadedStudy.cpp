@@ -17,7 +17,8 @@ int indexOf(const std::vector<std::string> &names, const std::string &name, std:
         return int(found - names.begin());
     const std::span shown = std::span(names).first(std::min<std::size_t>(names.size(), 12));
     throw Error(Error::Kind::Usage, {}, fmt::format("The project has no {} named \"{}\".", what, name),
-                fmt::format("Choose one of {}{}.", join(shown, ", "), shown.size() < names.size() ? " and so on" : ""));
+                fmt::format("Choose one of {}{}.", join(shown, ", "),
+                            shown.size() < names.size() ? " and so on" : ""));
 }
 
 std::shared_ptr<const LatentTable> loadTable(const Project &project, const StudySet &set, int classCount,
@@ -29,7 +30,8 @@ std::shared_ptr<const LatentTable> loadTable(const Project &project, const Study
     }
     const std::optional<Run> run = project.findRun(set.tableKey);
     if (!run)
-        throw Error(Error::Kind::Storage, project.folder(), fmt::format("The vectors of \"{}\" are missing.", set.name),
+        throw Error(Error::Kind::Storage, project.folder(),
+                    fmt::format("The vectors of \"{}\" are missing.", set.name),
                     "Run analyze on the project again with that set.");
     return std::make_shared<LatentTable>(readTable(run->folder, classCount));
 }

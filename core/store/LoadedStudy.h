@@ -23,7 +23,10 @@ struct LoadedStudy : Study
 
     int setCount() const { return int(tables.size()); }
     const LatentTable &training() const { return *tables.front(); }
-    LabelledVectors vectors(int set) const { return {tables[set]->vectors, tables[set]->labels, tables[set]->predictions}; }
+    LabelledVectors vectors(int set) const
+    {
+        return {tables[set]->vectors, tables[set]->labels, tables[set]->predictions};
+    }
     std::string className(int index) const { return index == noClass ? "" : classNames[index]; }
 
     /// These refuse an unknown name, and list the known ones.

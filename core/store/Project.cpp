@@ -33,7 +33,8 @@ void removeQuietly(const fs::path &folder)
 /// Only what storeRun() would have named, since users may keep their own files in the project.
 bool isRunFolderName(const std::string &name)
 {
-    return name.size() == 21 && name[12] == '-' && name.find_first_not_of("0123456789abcdef-") == std::string::npos;
+    return name.size() == 21 && name[12] == '-' &&
+           name.find_first_not_of("0123456789abcdef-") == std::string::npos;
 }
 
 } // namespace
@@ -82,7 +83,8 @@ Project::~Project() = default;
 std::int64_t Project::revision() const
 {
     std::int64_t revision = 0;
-    m_database->read([&](SQLite::Database &db) { revision = db.execAndGet("PRAGMA data_version").getInt64(); });
+    m_database->read(
+        [&](SQLite::Database &db) { revision = db.execAndGet("PRAGMA data_version").getInt64(); });
     return revision;
 }
 
@@ -107,7 +109,8 @@ std::optional<Run> Project::findRun(const std::string &key) const
     std::optional<Run> run;
     m_database->read([&](SQLite::Database &db) {
         const auto take = [&](SQLite::Statement &row) {
-            run = {key, textAt(row, 0), textAt(row, 1), m_folder / runsName / fs::path(textAt(row, 2)).filename()};
+            run = {key, textAt(row, 0), textAt(row, 1),
+                   m_folder / runsName / fs::path(textAt(row, 2)).filename()};
         };
         forEachRow(db, "SELECT analysis, record, folder FROM runs WHERE key = ?", take, key);
     });
@@ -124,8 +127,8 @@ void Project::storeRun(const Run &run, const std::function<void(const fs::path &
         createFolders(folder);
         writeFiles(folder);
         m_database->write([&](SQLite::Database &db) {
-            execute(db, "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))", run.key,
-                    run.analysis, name, run.record, std::string(productVersion()));
+            execute(db, "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
+                    run.key, run.analysis, name, run.record, std::string(productVersion()));
             isFirst = db.getChanges() > 0;
         });
     } catch (...) {
@@ -146,13 +149,15 @@ void Project::removeAbandonedFolders() const
 {
     std::set<std::string> known;
     m_database->read([&](SQLite::Database &db) {
-        forEachRow(db, "SELECT folder FROM runs", [&](SQLite::Statement &row) { known.insert(textAt(row, 0)); });
+        forEachRow(db, "SELECT folder FROM runs",
+                   [&](SQLite::Statement &row) { known.insert(textAt(row, 0)); });
     });
     const auto yesterday = fs::file_time_type::clock::now() - std::chrono::days(1);
     std::error_code error;
     for (const fs::directory_entry &entry : fs::directory_iterator(m_folder / runsName, error)) {
         const std::string name = entry.path().filename();
-        if (isRunFolderName(name) && !known.contains(name) && entry.last_write_time(error) < yesterday && !error)
+        if (isRunFolderName(name) && !known.contains(name) && entry.last_write_time(error) < yesterday &&
+            !error)
             removeQuietly(entry.path());
     }
 }
@@ -162,7 +167,8 @@ std::map<MarkName, SampleIds> Project::marks() const
     std::map<MarkName, SampleIds> marks;
     m_database->read([&](SQLite::Database &db) {
         forEachRow(db, "SELECT kind, name, set_name, sample FROM marks", [&](SQLite::Statement &row) {
-            const auto kind = textAt(row, 0) == kindName(MarkName::Kind::Tag) ? MarkName::Kind::Tag : MarkName::Kind::Selection;
+            const auto kind = textAt(row, 0) == kindName(MarkName::Kind::Tag) ? MarkName::Kind::Tag
+                                                                              : MarkName::Kind::Selection;
             marks[{kind, textAt(row, 1)}][textAt(row, 2)].push_back(textAt(row, 3));
         });
     });

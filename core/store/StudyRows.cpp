@@ -32,8 +32,8 @@ Pairs readPairs(SQLite::Database &db, const char *sql)
 
 Finding readFinding(SQLite::Statement &row)
 {
-    Finding finding{textAt(row, 0) == "warning" ? Finding::Severity::Warning : Finding::Severity::Note, textAt(row, 1),
-                    textAt(row, 2)};
+    Finding finding{textAt(row, 0) == "warning" ? Finding::Severity::Warning : Finding::Severity::Note,
+                    textAt(row, 1), textAt(row, 2)};
     for (const std::string &line : split(textAt(row, 3), '\n'))
         finding.fix[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
     return finding;
@@ -67,11 +67,13 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
         study.preprocessing = preprocessingFromJson(values["preprocessing"]);
     forEachRow(connection, "SELECT name FROM classes ORDER BY position",
                [&](SQLite::Statement &row) { study.classNames.push_back(textAt(row, 0)); });
-    forEachRow(connection, "SELECT name, relative_path, absolute_path, format, content_hash, run FROM sets ORDER BY position",
-               [&](SQLite::Statement &row) {
-                   study.sets.push_back({textAt(row, 0), locate(projectFolder, textAt(row, 1), textAt(row, 2)),
-                                         textAt(row, 3), textAt(row, 4), textAt(row, 5)});
-               });
+    forEachRow(
+        connection,
+        "SELECT name, relative_path, absolute_path, format, content_hash, run FROM sets ORDER BY position",
+        [&](SQLite::Statement &row) {
+            study.sets.push_back({textAt(row, 0), locate(projectFolder, textAt(row, 1), textAt(row, 2)),
+                                  textAt(row, 3), textAt(row, 4), textAt(row, 5)});
+        });
     forEachRow(connection, "SELECT severity, code, message, fix FROM findings ORDER BY position",
                [&](SQLite::Statement &row) { study.findings.push_back(readFinding(row)); });
     return study;
@@ -79,7 +81,8 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
 
 void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, const Study &study)
 {
-    connection.exec("DELETE FROM study; DELETE FROM settings; DELETE FROM classes; DELETE FROM sets; DELETE FROM findings");
+    connection.exec("DELETE FROM study; DELETE FROM settings; DELETE FROM classes; DELETE FROM sets; DELETE "
+                    "FROM findings");
     const Pairs values{{"model_relative_path", relativeTo(projectFolder, study.model)},
                        {"model_absolute_path", study.model},
                        {"model_hash", study.modelHash},
@@ -97,7 +100,8 @@ void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, con
         execute(connection, "INSERT INTO classes VALUES (?, ?)", index, study.classNames[index]);
     for (const StudySet &set : study.sets)
         execute(connection, "INSERT INTO sets VALUES (NULL, ?, ?, ?, ?, ?, ?)", set.name,
-                relativeTo(projectFolder, set.path), set.path.string(), set.format, set.contentHash, set.tableKey);
+                relativeTo(projectFolder, set.path), set.path.string(), set.format, set.contentHash,
+                set.tableKey);
     for (const Finding &finding : study.findings)
         writeFinding(connection, finding);
 }

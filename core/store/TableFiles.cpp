@@ -48,8 +48,9 @@ LatentTable readFiles(const fs::path &folder)
     summary.resize(SummarySize);
     LatentTable table{.vectors = readNpyMatrix(folder / "latents.npy"),
                       .vectorsAreLogits = summary[VectorsAreLogits] != 0,
-                      .keys = summary[KeysAreText] ? SampleKeys(readNpyVector<std::uint8_t>(folder / "keys.npy"))
-                                                   : SampleKeys(readNpyVector<std::int32_t>(folder / "keys.npy")),
+                      .keys = summary[KeysAreText]
+                                  ? SampleKeys(readNpyVector<std::uint8_t>(folder / "keys.npy"))
+                                  : SampleKeys(readNpyVector<std::int32_t>(folder / "keys.npy")),
                       .labels = readNpyVector<std::int32_t>(folder / "labels.npy"),
                       .predictions = readNpyVector<std::int32_t>(folder / "predictions.npy"),
                       .pixelHashes = readNpyVector<std::uint64_t>(folder / "pixel_hashes.npy"),
@@ -66,13 +67,15 @@ LatentTable readFiles(const fs::path &folder)
 
 void writeTable(const fs::path &folder, const LatentTable &table)
 {
-    const std::array<std::int64_t, SummarySize> summary{table.vectorsAreLogits, table.separateLogits.rows() > 0,
+    const std::array<std::int64_t, SummarySize> summary{table.vectorsAreLogits,
+                                                        table.separateLogits.rows() > 0,
                                                         !table.keys.text().empty(), table.turnedImages};
     writeVector<std::int64_t>(folder / "summary.npy", summary);
     writeNpy(folder / "latents.npy", arrayView(table.vectors));
     if (summary[HasSeparateLogits])
         writeNpy(folder / "logits.npy", arrayView(table.separateLogits));
-    writeNpy(folder / "keys.npy", summary[KeysAreText] ? arrayView(table.keys.text()) : arrayView(table.keys.numbers()));
+    writeNpy(folder / "keys.npy",
+             summary[KeysAreText] ? arrayView(table.keys.text()) : arrayView(table.keys.numbers()));
     writeVector<std::int32_t>(folder / "labels.npy", table.labels);
     writeVector<std::int32_t>(folder / "predictions.npy", table.predictions);
     writeVector<std::uint64_t>(folder / "pixel_hashes.npy", table.pixelHashes);
@@ -81,15 +84,18 @@ void writeTable(const fs::path &folder, const LatentTable &table)
 
 LatentTable readTable(const fs::path &folder, int classCount)
 {
-    const std::string remedy = "Restore the project from a copy, or run analyze on it again with its training set.";
+    const std::string remedy =
+        "Restore the project from a copy, or run analyze on it again with its training set.";
     LatentTable table;
     try {
         table = readFiles(folder);
     } catch (const Error &error) {
-        throw Error(Error::Kind::Storage, error.file(), "A stored result is damaged. " + error.cause(), remedy);
+        throw Error(Error::Kind::Storage, error.file(), "A stored result is damaged. " + error.cause(),
+                    remedy);
     }
     if (!isConsistent(table, classCount))
-        throw Error(Error::Kind::Storage, folder, "The files of a stored result do not fit together.", remedy);
+        throw Error(Error::Kind::Storage, folder, "The files of a stored result do not fit together.",
+                    remedy);
     return table;
 }
 

@@ -1,0 +1,7 @@
+find_package(CLI11 REQUIRED)
+find_package(indicators REQUIRED)
+
+add_executable(latentlens main.cpp CommandLine.cpp Terminal.cpp)
+latentlens_configure_target(latentlens)
+latentlens_optimise_lightly(latentlens)
+target_link_libraries(latentlens PRIVATE latentlens-analyses CLI11::CLI11 indicators::indicators)

@@ -1,0 +1,112 @@
+#include "app/cli/CommandLine.h"
+
+#include "core/analyses/Analysis.h"
+#include "core/analyses/OpenParameters.h"
+#include "core/base/Error.h"
+#include "core/base/Installation.h"
+#include "core/base/Text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace latentlens {
+namespace {
+
+using Type = Parameter::Type;
+
+std::string placeholderOf(const Parameter &parameter)
+{
+    if (!parameter.placeholder.empty())
+        return parameter.placeholder;
+    switch (parameter.type) {
+    case Type::Size:
+        return "WxH";
+    case Type::Choice:
+        return "CHOICE";
+    case Type::Choices:
+        return "A,B,...";
+    case Type::Path:
+        return "PATH";
+    case Type::NamedPaths:
+        return "NAME=PATH";
+    default:
+        return "N";
+    }
+}
+
+std::string helpOf(const Parameter &parameter)
+{
+    std::string help = parameter.help;
+    if (!parameter.choices.empty())
+        help += " Choices: " + join(parameter.choices, ", ") + ".";
+    if (!parameter.defaultValue.empty())
+        help += " Default: " + parameter.defaultValue + ".";
+    return parameter.required ? help + " Required." : help;
+}
+
+/// CLI11 only collects the words. Arguments::checked() judges them, as it does for the window.
+void addParameter(CLI::App &verb, const Parameter &parameter, Arguments &arguments)
+{
+    const std::string name = parameter.name;
+    CLI::Option *option = nullptr;
+    if (parameter.type == Type::Flag) {
+        const auto take = [&arguments, name](std::int64_t count) {
+            arguments.set(name, count > 0 ? "true" : "false");
+        };
+        option = verb.add_flag_function("--" + name, take, helpOf(parameter));
+    } else {
+        const auto take = [&arguments, name](const CLI::results_t &values) {
+            for (const std::string &value : values)
+                arguments.add(name, value);
+            return true;
+        };
+        option = verb.add_option(parameter.positional ? name : "--" + name, take, helpOf(parameter));
+        option->type_name(parameter.positional ? "" : placeholderOf(parameter));
+        if (!parameter.positional)
+            option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+    if (!parameter.group.empty())
+        option->group(parameter.group);
+}
+
+CLI::App *addVerb(CLI::App &program, const std::string &name, const std::string &summary,
+                  const Parameters &parameters, Command &command)
+{
+    CLI::App *verb = program.add_subcommand(name, summary);
+    verb->group("Verbs")->callback([&command, name] { command.verb = name; });
+    for (const Parameter &parameter : parameters)
+        addParameter(*verb, parameter, command.arguments);
+    return verb;
+}
+
+} // namespace
+
+std::optional<Command> parseCommandLine(int argc, char **argv)
+{
+    CLI::App program("LatentLens shows how well test data exercises a neural network, class by class.",
+                     "latentlens");
+    program.set_version_flag("--version", "latentlens " + std::string(productVersion()));
+    program.footer("Exit status: 0 done, 2 could not evaluate, 130 cancelled.");
+    program.require_subcommand(0, 1);
+
+    Command command;
+    addVerb(program, "open", "Open the window.", openParameters(), command);
+    for (const auto &analysis : analyses())
+        addVerb(program, analysis->name(), analysis->summary(), analysis->parameters(), command)
+            ->add_flag("--json", command.json, "Prints the result as JSON.");
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success &request) {
+        program.exit(request);
+        return std::nullopt;
+    } catch (const CLI::ParseError &error) {
+        const std::vector verbs = program.get_subcommands();
+        throw Error(Error::Kind::Usage, {}, error.what() + std::string("."),
+                    "See latentlens " + (verbs.empty() ? "" : verbs.front()->get_name() + " ") + "--help.");
+    }
+    if (!command.verb.empty())
+        return command;
+    std::cout << program.help();
+    return std::nullopt;
+}
+
+} // namespace latentlens

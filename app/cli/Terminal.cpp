@@ -1,0 +1,166 @@
+#include "app/cli/Terminal.h"
+
+#include "core/analyses/study/ImportArguments.h"
+#include "core/base/Files.h"
+
+#include <fmt/format.h>
+#include <indicators/progress_bar.hpp>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+namespace latentlens {
+namespace {
+
+std::atomic<bool> stopWanted = false;
+
+/// The first signal lets the work stop cleanly. A second one ends the process.
+void onSignal(int number)
+{
+    stopWanted = true;
+    std::signal(number, SIG_DFL);
+}
+
+/// Names come from users' files, and must not steer the terminal.
+std::string printable(std::string text)
+{
+    std::ranges::replace_if(
+        text, [](char letter) { return std::uint8_t(letter) < ' ' || letter == 127; }, ' ');
+    return text;
+}
+
+std::size_t widthOf(const std::string &text)
+{
+    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+void printAligned(const std::vector<std::vector<std::string>> &lines,
+                  const std::vector<Table::Column> &columns)
+{
+    std::vector<std::size_t> widths(columns.size());
+    for (const auto &line : lines) {
+        for (std::size_t column = 0; column < line.size(); ++column)
+            widths[column] = std::max(widths[column], widthOf(line[column]));
+    }
+    for (const auto &line : lines) {
+        std::string text;
+        for (std::size_t column = 0; column < line.size(); ++column) {
+            const std::string padding(widths[column] - widthOf(line[column]), ' ');
+            text += "  " + (columns[column].format == ValueFormat::Text ? line[column] + padding
+                                                                        : padding + line[column]);
+        }
+        std::cout << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
+    }
+}
+
+void printTable(const Table &table)
+{
+    std::vector<std::vector<std::string>> lines(1);
+    for (const Table::Column &column : table.columns)
+        lines[0].push_back(printable(column.title));
+    for (const std::vector<Value> &row : table.rows) {
+        std::vector<std::string> &line = lines.emplace_back();
+        for (std::size_t column = 0; column < row.size(); ++column)
+            line.push_back(printable(formatValue(row[column], table.columns[column].format)));
+    }
+    std::cout << '\n' << printable(table.title) << '\n';
+    printAligned(lines, table.columns);
+}
+
+} // namespace
+
+Terminal::Terminal()
+    : m_isInteractive(::isatty(STDERR_FILENO) != 0)
+{
+    std::signal(SIGINT, onSignal);
+    std::signal(SIGTERM, onSignal);
+}
+
+Terminal::~Terminal()
+{
+    clearLine();
+}
+
+void Terminal::checkpoint()
+{
+    if (stopWanted)
+        throw Error::cancelled();
+}
+
+void Terminal::report(std::string_view stage, std::int64_t done, std::int64_t total)
+{
+    const std::scoped_lock lock(m_mutex);
+    const std::string left = m_timeLeft.update(stage, done, total);
+    // A log gets a line now and then, and a terminal one line that is redrawn.
+    if (m_sinceDrawn.seconds() < (m_isInteractive ? 0.1 : 2))
+        return;
+    m_sinceDrawn.restart();
+    const std::string name = printable(std::string(stage));
+    const std::int64_t percent = total > 0 ? std::clamp<std::int64_t>(100 * done / total, 0, 99) : 0;
+    const std::string figures = total > 0  ? fmt::format("{}%  {}", percent, left)
+                                : done > 0 ? std::to_string(done)
+                                           : "";
+    if (!m_isInteractive) {
+        std::cerr << name << ' ' << figures << '\n';
+        return;
+    }
+    clearLine();
+    namespace option = indicators::option;
+    indicators::ProgressBar bar(option::BarWidth(24), option::PrefixText(name + " "),
+                                option::PostfixText(figures), option::Stream(std::cerr));
+    bar.set_progress(std::size_t(percent));
+    m_lineIsDrawn = true;
+}
+
+void Terminal::clearLine()
+{
+    if (std::exchange(m_lineIsDrawn, false))
+        std::cerr << "\r\033[K";
+}
+
+void Terminal::note(const Finding &finding)
+{
+    const std::scoped_lock lock(m_mutex);
+    clearLine();
+    Arguments fix;
+    for (const auto &[name, value] : finding.fix)
+        fix.set(name, value);
+    std::cerr << (finding.severity == Finding::Severity::Warning ? "warning: " : "note: ")
+              << printable(finding.message)
+              << (finding.fix.empty() ? "" : " To change that: " + fix.asFlags(importParameters())) << '\n';
+}
+
+void printResult(const Result &result, bool asJson)
+{
+    if (asJson) {
+        std::cout << result.json << '\n';
+    } else {
+        std::vector<std::vector<std::string>> lines;
+        lines.reserve(result.scalars.size());
+        for (const Scalar &scalar : result.scalars)
+            lines.push_back({printable(scalar.label), printable(formatValue(scalar.value, scalar.format))});
+        printAligned(lines, {{}, {}});
+        for (const Table &table : result.tables)
+            printTable(table);
+    }
+    if (!std::cout.flush())
+        throw writeError("standard output", errno);
+}
+
+void printError(const Error &error)
+{
+    if (error.kind() == Error::Kind::Cancelled) {
+        std::cerr << "Cancelled. A project keeps the sets that were finished.\n";
+        return;
+    }
+    std::cerr << "error: " << (error.file().empty() ? "" : printable(error.file()) + ": ")
+              << printable(error.cause()) << '\n';
+    if (!error.remedy().empty())
+        std::cerr << "       " << printable(error.remedy()) << '\n';
+}
+
+} // namespace latentlens

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/analyses/Analysis.h"
+#include "core/base/Error.h"
+#include "core/base/Timing.h"
+
+#include <mutex>
+
+namespace latentlens {
+
+/// Progress and findings on standard error, and cancelling by Ctrl+C.
+class Terminal : public Context
+{
+public:
+    Terminal();
+    ~Terminal() override;
+
+    void report(std::string_view stage, std::int64_t done, std::int64_t total) override;
+    void checkpoint() override;
+    void note(const Finding &finding) override;
+
+private:
+    void clearLine();
+
+    std::mutex m_mutex;
+    bool m_isInteractive;
+    bool m_lineIsDrawn = false;
+    TimeLeft m_timeLeft;
+    Stopwatch m_sinceDrawn;
+};
+
+void printResult(const Result &result, bool asJson);
+void printError(const Error &error);
+
+} // namespace latentlens

@@ -1,0 +1,51 @@
+#include "app/cli/CommandLine.h"
+#include "app/cli/Terminal.h"
+#include "core/analyses/OpenParameters.h"
+#include "core/base/Installation.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+using namespace latentlens;
+
+namespace {
+
+enum ExitStatus { Done = 0, CouldNotEvaluate = 2, Cancelled = 130 };
+
+/// The window is a program of its own, so that this one needs no Qt, display or OpenGL.
+[[noreturn]] void openWindow(const Arguments &arguments, char **argv)
+{
+    arguments.checked(openParameters());
+    std::string program = programFolder() / "latentlens-gui";
+    argv[1] = program.data();
+    ::execv(program.c_str(), argv + 1);
+    throw Error(Error::Kind::Usage, program, "The window's program cannot be started.",
+                "Build it with packaging/run.sh.");
+}
+
+Result run(const Command &command)
+{
+    Terminal terminal;
+    return findAnalysis(command.verb).run(command.arguments, terminal);
+}
+
+} // namespace
+
+int main(int argc, char **argv)
+{
+    // A file size limit then gives an error, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+    try {
+        const std::optional<Command> command = parseCommandLine(argc, argv);
+        if (command && command->verb == "open")
+            openWindow(command->arguments, argv);
+        if (command)
+            printResult(run(*command), command->json);
+        return Done;
+    } catch (...) {
+        const Error error = currentError();
+        printError(error);
+        return error.kind() == Error::Kind::Cancelled ? Cancelled : CouldNotEvaluate;
+    }
+}

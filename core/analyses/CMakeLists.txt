@@ -1,0 +1,5 @@
+latentlens_add_library(analyses SHARED)
+target_link_libraries(latentlens-analyses PUBLIC latentlens-store PRIVATE nlohmann_json::nlohmann_json)
+latentlens_optimise_lightly(latentlens-analyses)
+target_precompile_headers(latentlens-analyses PRIVATE
+    <Eigen/Core> <opencv2/core/mat.hpp> <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional>)

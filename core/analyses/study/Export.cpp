@@ -1,0 +1,193 @@
+#include "core/analyses/study/Export.h"
+
+#include "core/analyses/study/Csv.h"
+#include "core/base/Parallel.h"
+#include "core/base/Text.h"
+#include "core/data/ArrayFiles.h"
+#include "core/data/ImageFiles.h"
+#include "core/extraction/TableImages.h"
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+float valueOf(const StudyScores &scores, const SampleScore &score, SampleRef sample)
+{
+    const std::span values = scores.sets[sample.set].values(score.name);
+    return values.empty() ? float(undefined) : values[sample.row];
+}
+
+std::map<SampleRef, std::vector<std::string>> tagsBySample(const LoadedStudy &study, const Project &project)
+{
+    std::map<SampleRef, std::vector<std::string>> tags;
+    for (const auto &[mark, ids] : project.marks()) {
+        for (const SampleRef sample : study.find(mark.kind == MarkName::Kind::Tag ? ids : SampleIds()))
+            tags[sample].push_back(mark.name);
+    }
+    return tags;
+}
+
+void writeCsv(const LoadedStudy &study, const StudyScores &scores, const Project &project,
+              std::span<const SampleRef> samples, const fs::path &out, Progress &progress)
+{
+    std::vector<SampleScore> columns;
+    std::ranges::copy_if(sampleScores(), std::back_inserter(columns), [&](const SampleScore &score) {
+        return std::ranges::any_of(scores.sets,
+                                   [&](const SetScores &set) { return !set.values(score.name).empty(); });
+    });
+    const auto tags = tagsBySample(study, project);
+    CsvWriter csv(out);
+    csv.text("set").text("sample").text("label").text("prediction");
+    for (const SampleScore &score : columns)
+        csv.text(score.name);
+    csv.text("tags").endRow();
+    for (std::size_t done = 0; const SampleRef sample : samples) {
+        if (done++ % 4096 == 0)
+            progress.step("Exporting", std::int64_t(done), std::ssize(samples));
+        const LatentTable &table = *study.tables[sample.set];
+        csv.text(study.sets[sample.set].name).text(table.keys[sample.row]);
+        csv.text(study.className(table.labels[sample.row]))
+            .text(study.className(table.prediction(sample.row)));
+        for (const SampleScore &score : columns)
+            csv.number(valueOf(scores, score, sample));
+        csv.text(tags.contains(sample) ? join(tags.at(sample), "|") : "").endRow();
+    }
+    csv.commit();
+}
+
+void writeArrays(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &out)
+{
+    RowMatrix latents(samples.size(), study.training().vectors.cols());
+    std::vector<std::int64_t> labels;
+    std::vector<std::int64_t> predictions;
+    for (const SampleRef sample : samples) {
+        const LatentTable &table = *study.tables[sample.set];
+        latents.row(std::ssize(labels)) = table.vectors.row(sample.row);
+        labels.push_back(table.labels[sample.row]);
+        predictions.push_back(table.prediction(sample.row));
+    }
+    std::vector<NamedArray> arrays{{"latents", arrayView(latents)},
+                                   {"labels", arrayView<std::int64_t>(labels)}};
+    if (!std::ranges::contains(predictions, noClass))
+        arrays.push_back({"predictions", arrayView<std::int64_t>(predictions)});
+    writeNpz(out, arrays);
+}
+
+/// Makes names that stay inside their folder, are not hidden, and differ even where case is ignored.
+class FileNames
+{
+public:
+    std::string take(std::string_view wanted)
+    {
+        std::string base(wanted.substr(wanted.size() - std::min<std::size_t>(wanted.size(), 200)));
+        std::ranges::replace_if(
+            base,
+            [](char letter) {
+                return std::uint8_t(letter) < ' ' || std::string_view("/\\:*?\"<>|").contains(letter);
+            },
+            '_');
+        if (base.empty() || base.starts_with('.'))
+            base.insert(0, "_");
+        std::string name = base;
+        for (int copy = 2; !m_taken.insert(lowerCase(name)).second; ++copy)
+            name = fmt::format("{}-{}", base, copy);
+        return name;
+    }
+
+private:
+    std::set<std::string> m_taken;
+};
+
+void writeImages(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &root,
+                 Progress &progress)
+{
+    std::map<int, TableImages> images;
+    std::map<int, fs::path> folders;
+    FileNames folderNames;
+    FileNames fileNames;
+    std::vector<fs::path> files;
+    for (const SampleRef sample : samples) {
+        const LatentTable &table = *study.tables[sample.set];
+        images.try_emplace(sample.set, study.sets[sample.set].path, study.tables[sample.set], progress);
+        const int label = table.labels[sample.row];
+        if (!folders.contains(label))
+            createFolders(folders[label] =
+                              root /
+                              folderNames.take(label == noClass ? "unlabelled" : study.className(label)));
+        const std::string stem = fs::path(table.keys[sample.row]).replace_extension();
+        files.push_back(folders[label] / (fileNames.take(study.sets[sample.set].name + "_" + stem) + ".png"));
+    }
+    std::atomic<std::int64_t> done = 0;
+    parallelFor(std::ssize(samples), 1, [&](std::int64_t index, std::int64_t) {
+        writePng(files[index], images.at(samples[index].set).image(samples[index].row).pixels);
+        progress.step("Exporting", ++done, std::ssize(samples));
+    });
+}
+
+void writeFolders(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &out,
+                  Progress &progress)
+{
+    const fs::path target = fs::weakly_canonical(fs::absolute(out) / "").parent_path();
+    if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target)))
+        throw Error(Error::Kind::Usage, out,
+                    "It exists and is not an empty folder, so old and new images would mix.",
+                    "Choose a new folder.");
+    const fs::path staging = target.parent_path() / fmt::format(".{}-images.partial", ::getpid());
+    try {
+        createFolders(staging);
+        writeImages(study, samples, staging, progress);
+        fs::rename(staging, target);
+    } catch (...) {
+        std::error_code ignored;
+        fs::remove_all(staging, ignored);
+        throw;
+    }
+}
+
+} // namespace
+
+void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Project &project,
+                   std::span<const SampleRef> samples, ExportFormat format, const fs::path &out,
+                   Progress &progress)
+{
+    progress.step("Exporting", 0, 0);
+    if (format == ExportFormat::Csv)
+        writeCsv(study, scores, project, samples, out, progress);
+    else if (format == ExportFormat::Npz)
+        writeArrays(study, samples, out);
+    else
+        writeFolders(study, samples, out, progress);
+}
+
+double sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const LoadedStudy &study,
+                      const StudyScores &scores)
+{
+    std::vector<float> values;
+    std::vector<int> labels;
+    std::vector<int> predictions;
+    for (const SampleRef sample : samples) {
+        const LatentTable &table = *study.tables[sample.set];
+        values.push_back(valueOf(scores, score, sample));
+        labels.push_back(table.predictions.empty() ? noClass : table.labels[sample.row]);
+        predictions.push_back(table.prediction(sample.row));
+    }
+    if (std::ranges::all_of(values, [](float value) { return std::isnan(value); }))
+        throw Error(
+            Error::Kind::Usage, {}, fmt::format("None of these samples has a {} value.", score.title),
+            "Choose another score. Surprise needs a set other than training, DeepGini and margin need "
+            "logits, and distance and margin need labels.");
+    const std::vector order = testOrder(values, score.first);
+    const std::vector<SampleRef> unsorted = samples;
+    std::ranges::transform(order, samples.begin(), [&](int index) { return unsorted[index]; });
+    return apfd(order, labels, predictions);
+}
+
+} // namespace latentlens

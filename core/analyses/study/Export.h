@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/analyses/study/Scores.h"
+
+namespace latentlens {
+
+enum class ExportFormat { Csv, Npz, Folders };
+
+/// Writes the samples in the given order. The output appears whole or not at all.
+void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Project &project,
+                   std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
+                   Progress &progress);
+
+/// Sorts the samples so that the likeliest failures come first, and returns that order's APFD.
+double sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const LoadedStudy &study,
+                      const StudyScores &scores);
+
+} // namespace latentlens

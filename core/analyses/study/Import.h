@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/analyses/Analysis.h"
+#include "core/extraction/ImportPlan.h"
+#include "core/store/LoadedStudy.h"
+
+namespace latentlens {
+
+/// planImport(), with its findings told to the context even if it fails.
+ImportPlan planAndTell(const ImportRequest &request, Context &context);
+
+struct Import
+{
+    LoadedStudy study;
+    double seconds = 0; ///< Spent on extracting and storing. 0 if the project held it all.
+};
+
+/// Extracts what the project does not hold yet, and makes it the project's study. Each set is stored as soon
+/// as it is finished, so a run that is stopped goes on from there.
+Import importInto(Project &project, const ImportRequest &request, const ImportPlan &plan,
+                  const std::map<std::string, std::string> &settings, Context &context);
+
+/// The study's model, which must still be the file that was analysed.
+OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress);
+
+/// That model, ready to give logits for images as the study prepared them.
+Network openStudyNetwork(const Study &study, DeviceChoice device, Progress &progress);
+
+} // namespace latentlens

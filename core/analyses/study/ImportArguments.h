@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analyses/Parameter.h"
+#include "core/extraction/ImportPlan.h"
+#include "core/store/Study.h"
+
+namespace latentlens {
+
+/// The parameters that say which model and data to read, and how.
+Parameters importParameters();
+
+bool asksForImport(const Arguments &arguments);
+
+/// Completes the arguments from a project: its sets always, and its model with that model's settings unless
+/// another is given.
+Arguments withStudy(Arguments arguments, const Study &study);
+
+/// From arguments that withStudy() has completed.
+ImportRequest importRequest(const Arguments &arguments, const Study &study);
+
+/// The part of the arguments that a project remembers beside its paths.
+std::map<std::string, std::string> importSettings(const Arguments &arguments);
+
+/// Opens the sample that ships with the product.
+Arguments sampleArguments();
+
+} // namespace latentlens

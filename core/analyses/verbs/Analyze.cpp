@@ -1,0 +1,138 @@
+#include "core/analyses/study/Coverage.h"
+#include "core/analyses/study/Import.h"
+#include "core/analyses/study/ImportArguments.h"
+#include "core/analyses/study/PlanReport.h"
+#include "core/analyses/study/ScoreReport.h"
+#include "core/analyses/verbs/Verbs.h"
+#include "core/base/Timing.h"
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+std::set<std::string> wantedMetrics(const Arguments &arguments, bool hasModel)
+{
+    const std::vector chosen = arguments.choices("metrics");
+    std::set<std::string> metrics(chosen.begin(), chosen.end());
+    if (metrics.contains("all")) {
+        metrics.insert_range(scoreParameters().front().choices);
+        if (!hasModel)
+            std::erase_if(metrics,
+                          [](const std::string &name) { return std::ranges::contains(coverageNames, name); });
+    }
+    if (metrics.contains("dsc"))
+        metrics.insert("dsa");
+    return metrics;
+}
+
+Result score(const Import &imported, Project &project, const Arguments &arguments, Context &context)
+{
+    const LoadedStudy &study = imported.study;
+    const DeviceChoice device = parseDevice(arguments.text("device"));
+    StudyScores scores;
+    ScoreReport report{study, scores, wantedMetrics(arguments, !study.model.empty())};
+    report.seconds = {{"extract", imported.seconds}, {"dsc", undefined}};
+    const auto timed = [&](const std::string &name, const std::function<void()> &work) {
+        const Stopwatch clock;
+        work();
+        report.seconds[name == "dsa" ? "dsc" : name] = clock.seconds();
+    };
+
+    timed("lscd", [&] { scores = scoreStudy(study, scoreSettings(arguments), context); });
+    report.findings = study.findings;
+    for (const Finding &finding : scoreFindings(study, scores))
+        context.note(report.findings.emplace_back(finding));
+    for (const SampleScore &kind : sampleScores()) {
+        if (report.metrics.contains(kind.name))
+            timed(kind.name, [&] { addSampleScore(scores, kind, study, project, device, context); });
+    }
+    if (std::ranges::any_of(coverageNames, [&](const char *name) { return report.metrics.contains(name); }))
+        timed("coverage", [&] { addCoverage(scores, study, project, device, context); });
+    if (report.metrics.contains("diagnosis"))
+        timed("diagnosis", [&] {
+            for (int set = 1; set < study.setCount(); ++set)
+                report.diagnoses[set] = diagnoseSet(study, scores, set, device, context);
+        });
+    if ((report.metrics.contains("gini") || report.metrics.contains("margin")) &&
+        study.training().logits().rows() == 0)
+        context.note(report.findings.emplace_back(
+            Finding::Severity::Note, "no-logits",
+            "DeepGini and margin are undefined, since the logits are not known."));
+
+    // Only settings that worked are remembered.
+    std::map<std::string, std::string> settings = study.settings;
+    storeScoreArguments(arguments, settings);
+    if (settings != study.settings)
+        project.updateStudy([&](Study &stored) { storeScoreArguments(arguments, stored.settings); });
+    return {describeStudy(study), scoreTables(report), scoreJson(report)};
+}
+
+class Analyze : public Analysis
+{
+public:
+    std::string name() const override { return "analyze"; }
+    std::string summary() const override
+    {
+        return "Extract latent vectors and score each class of each set.";
+    }
+
+protected:
+    Parameters ownParameters() const override
+    {
+        Parameters parameters = importParameters();
+        parameters.append_range(scoreParameters());
+        parameters.push_back(
+            {.name = "project",
+             .type = Parameter::Type::Path,
+             .label = "Project folder",
+             .help = "Keeps the results, and supplies the model and sets that are not given.",
+             .group = "Project",
+             .placeholder = "DIR"});
+        parameters.push_back(
+            {.name = "dry-run",
+             .type = Parameter::Type::Flag,
+             .label = "Trial only",
+             .help = "Shows the class map, the preprocessing and the trial run, and stores nothing.",
+             .group = "Project"});
+        return parameters;
+    }
+
+    Result compute(const Arguments &given, Context &context) const override
+    {
+        const std::filesystem::path folder = given.text("project");
+        if (!folder.empty() && !asksForImport(given) && !given.flag("dry-run")) {
+            const std::shared_ptr project = Project::open(folder);
+            const Import stored{loadStudy(*project, context)};
+            for (const Finding &finding : stored.study.findings)
+                context.note(finding);
+            return score(stored, *project, given, context);
+        }
+
+        const Study before =
+            !folder.empty() && Project::existsAt(folder) ? Project::open(folder)->study() : Study();
+        const Arguments arguments = withStudy(given, before);
+        const ImportRequest request = importRequest(arguments, before);
+        std::optional<ImportPlan> plan = planAndTell(request, context);
+        if (arguments.flag("dry-run"))
+            return planResult(*plan);
+
+        const std::shared_ptr project = folder.empty() ? Project::temporary() : Project::openOrCreate(folder);
+        const Import imported = importInto(*project, request, *plan, importSettings(arguments), context);
+        const std::vector<Scalar> planned = describePlan(*plan);
+        plan.reset();
+        Result result = score(imported, *project, arguments, context);
+        if (planned.back().label == "Trial run")
+            result.scalars.push_back(planned.back());
+        return result;
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> createAnalyze()
+{
+    return std::make_unique<Analyze>();
+}
+
+} // namespace latentlens

@@ -1,0 +1,133 @@
+#include "core/analyses/Json.h"
+#include "core/analyses/study/Export.h"
+#include "core/analyses/verbs/OpenedProject.h"
+#include "core/analyses/verbs/Verbs.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+void keepMarked(std::vector<SampleRef> &samples, const OpenedProject &opened, const MarkName &mark)
+{
+    const auto marks = opened.project->marks();
+    if (!marks.contains(mark))
+        throw Error(Error::Kind::Usage, opened.project->folder(),
+                    fmt::format("The project has no {} named \"{}\".",
+                                mark.kind == MarkName::Kind::Tag ? "tag" : "saved selection", mark.name),
+                    "The verb tag lists them.");
+    const std::vector marked = opened.study.find(marks.at(mark));
+    std::erase_if(samples, [&](SampleRef sample) { return !std::ranges::binary_search(marked, sample); });
+}
+
+std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedProject &opened)
+{
+    const LoadedStudy &study = opened.study;
+    const int onlySet = arguments.has("set") ? study.setIndex(arguments.text("set")) : -1;
+    const int onlyClass = arguments.has("class") ? study.classIndex(arguments.text("class")) : noClass;
+    const bool onlyErrors = arguments.flag("errors");
+    std::vector<SampleRef> samples;
+    for (int set = 0; set < study.setCount(); ++set) {
+        const LatentTable &table = *study.tables[set];
+        for (int row = 0; row < table.size() && (onlySet < 0 || set == onlySet); ++row) {
+            if ((onlyClass == noClass || table.labels[row] == onlyClass) &&
+                (!onlyErrors || table.isMisclassified(row)))
+                samples.push_back({set, row});
+        }
+    }
+    if (arguments.has("tag"))
+        keepMarked(samples, opened, {MarkName::Kind::Tag, arguments.text("tag")});
+    if (arguments.has("selection"))
+        keepMarked(samples, opened, {MarkName::Kind::Selection, arguments.text("selection")});
+    if (samples.empty())
+        throw Error(Error::Kind::Usage, {},
+                    "No sample meets all of these conditions, so nothing was written.", "Drop one.");
+    return samples;
+}
+
+ExportFormat chosenFormat(const Arguments &arguments)
+{
+    const std::string format = arguments.text("format");
+    if (format == "npz" || (format.empty() && lowerCase(arguments.text("out")).ends_with(".npz")))
+        return ExportFormat::Npz;
+    return format == "folders" ? ExportFormat::Folders : ExportFormat::Csv;
+}
+
+class Export : public Analysis
+{
+public:
+    std::string name() const override { return "export"; }
+    std::string summary() const override
+    {
+        return "Write samples as a table of scores, as vectors or as images.";
+    }
+
+protected:
+    Parameters ownParameters() const override
+    {
+        using Type = Parameter::Type;
+        std::vector<std::string> scores;
+        for (const SampleScore &score : sampleScores())
+            scores.emplace_back(score.name);
+        return {OpenedProject::parameter(),
+                {.name = "out",
+                 .type = Type::Path,
+                 .label = "Output",
+                 .help = "Give the file to write, or a new folder.",
+                 .required = true},
+                {.name = "format",
+                 .type = Type::Choice,
+                 .label = "Format",
+                 .help = "csv: scores and tags. npz: latents, labels and predictions. folders: one folder of "
+                         "PNG files a "
+                         "true class. Without it, an output that ends in .npz is npz and any other csv.",
+                 .choices = {"csv", "npz", "folders"}},
+                {.name = "set", .label = "Set", .help = "Only this set.", .placeholder = "NAME"},
+                {.name = "class", .label = "Class", .help = "Only this true class.", .placeholder = "NAME"},
+                {.name = "tag", .label = "Tag", .help = "Only samples with this tag.", .placeholder = "NAME"},
+                {.name = "selection",
+                 .label = "Selection",
+                 .help = "Only this saved selection.",
+                 .placeholder = "NAME"},
+                {"errors", Type::Flag, "Errors only", "Only misclassified samples."},
+                {.name = "order-by",
+                 .type = Type::Choice,
+                 .label = "Test order",
+                 .help = "Puts the likeliest failures first by this score, and gives the order's APFD.",
+                 .choices = scores}};
+    }
+
+    Result compute(const Arguments &arguments, Context &context) const override
+    {
+        const OpenedProject opened(arguments, context);
+        std::vector samples = chosenSamples(arguments, opened);
+        StudyScores scores = opened.scores(context);
+        Result result{{{"Wrote", fmt::format("{} to {}", counted(std::ssize(samples), "sample"),
+                                             arguments.text("out"))}}};
+        Json json{{"out", arguments.text("out")}, {"count", samples.size()}};
+        if (arguments.has("order-by")) {
+            const SampleScore &score = sampleScore(arguments.text("order-by"));
+            addSampleScore(scores, score, opened.study, *opened.project, opened.device, context);
+            const double quality = sortForTesting(samples, score, opened.study, scores);
+            result.scalars.push_back({"APFD", quality, ValueFormat::Share});
+            json["apfd"] = quality;
+        }
+        exportSamples(opened.study, scores, *opened.project, samples, chosenFormat(arguments),
+                      arguments.text("out"), context);
+        result.json = jsonText(json);
+        return result;
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> createExport()
+{
+    return std::make_unique<Export>();
+}
+
+} // namespace latentlens

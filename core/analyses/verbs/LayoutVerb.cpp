@@ -1,0 +1,119 @@
+#include "core/analyses/Json.h"
+#include "core/analyses/study/Csv.h"
+#include "core/analyses/study/Layout.h"
+#include "core/analyses/verbs/OpenedProject.h"
+#include "core/analyses/verbs/Verbs.h"
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+LayoutRequest layoutRequest(const Arguments &arguments, const LoadedStudy &study)
+{
+    using Method = LayoutRequest::Method;
+    LayoutRequest request{
+        Method(std::ranges::find(layoutMethodNames, arguments.text("method")) - layoutMethodNames.begin()),
+        int(arguments.integer("dimensions"))};
+    const std::vector classes = arguments.texts("between");
+    if (classes.size() != (request.method == Method::Boundary ? 2 : 0))
+        throw Error(Error::Kind::Usage, {}, "The boundary method takes two classes, and the others none.",
+                    "Give --method boundary --between A --between B.");
+    if (!classes.empty()) {
+        request.firstClass = study.classIndex(classes[0]);
+        request.secondClass = study.classIndex(classes[1]);
+    }
+    return request;
+}
+
+void writeCoordinates(const LoadedStudy &study, const Layout &layout, const std::filesystem::path &out,
+                      Progress &progress)
+{
+    CsvWriter csv(out);
+    csv.text("set").text("sample").text("label");
+    for (int axis = 0; axis < layout.request.dimensions; ++axis)
+        csv.text(std::string_view("xyz").substr(axis, 1));
+    csv.endRow();
+    for (int set = 0; set < study.setCount(); ++set) {
+        const LatentTable &table = *study.tables[set];
+        for (int row = 0; row < table.size(); ++row) {
+            progress.checkpoint();
+            csv.text(study.sets[set].name).text(table.keys[row]).text(study.className(table.labels[row]));
+            for (int axis = 0; axis < layout.request.dimensions; ++axis)
+                csv.number(layout.coordinates[set](row, axis));
+            csv.endRow();
+        }
+    }
+    csv.commit();
+}
+
+class LayoutVerb : public Analysis
+{
+public:
+    std::string name() const override { return "layout"; }
+    std::string summary() const override
+    {
+        return "Project the latent space to 3D or 2D, as the window draws it.";
+    }
+
+protected:
+    Parameters ownParameters() const override
+    {
+        using Type = Parameter::Type;
+        return {
+            OpenedProject::parameter(),
+            {.name = "method",
+             .type = Type::Choice,
+             .label = "Method",
+             .help = "The projection. It is fitted on the training set. UMAP is kept in the project.",
+             .defaultValue = "pca",
+             .choices = {layoutMethodNames.begin(), layoutMethodNames.end()}},
+            {.name = "dimensions",
+             .type = Type::Choice,
+             .label = "Dimensions",
+             .help = "How many axes.",
+             .defaultValue = "3",
+             .choices = {"2", "3"}},
+            {.name = "between",
+             .type = Type::Texts,
+             .label = "Classes",
+             .help = "For the boundary method, give this twice: the classes whose centroids set the plane.",
+             .placeholder = "CLASS"},
+            {"out", Type::Path, "Output", "A CSV file for every sample's coordinates."}};
+    }
+
+    Result compute(const Arguments &arguments, Context &context) const override
+    {
+        const OpenedProject opened(arguments, context);
+        const LoadedStudy &study = opened.study;
+        const Layout layout = computeLayout(study, opened.scores(context), layoutRequest(arguments, study),
+                                            opened.project.get(), opened.device, context);
+        if (arguments.has("out"))
+            writeCoordinates(study, layout, arguments.text("out"), context);
+
+        Table centroids{
+            "Centroids",
+            {{"Class"}, {"x", ValueFormat::Number}, {"y", ValueFormat::Number}, {"z", ValueFormat::Number}}};
+        centroids.columns.resize(1 + layout.request.dimensions);
+        Json json{{"method", arguments.text("method")},
+                  {"description", layout.description},
+                  {"centroids", Json::array()}};
+        for (int index = 0; index < study.classCount(); ++index) {
+            const float *start = layout.centroids.row(index).data();
+            const std::vector<double> position(start, start + layout.request.dimensions);
+            centroids.rows.push_back({study.classNames[index]});
+            centroids.rows.back().append_range(position);
+            json["centroids"].push_back({{"class", study.classNames[index]}, {"position", position}});
+        }
+        return {{{"Projection", layout.description}}, {centroids}, jsonText(json)};
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> createLayout()
+{
+    return std::make_unique<LayoutVerb>();
+}
+
+} // namespace latentlens
