@@ -85,6 +85,12 @@ Arguments::Arguments(std::initializer_list<std::pair<std::string, std::string>> 
         add(name, value);
 }
 
+void Arguments::merge(const Arguments &other)
+{
+    for (const auto &[name, values] : other.m_given)
+        m_given[name] = values;
+}
+
 Arguments Arguments::checked(const Parameters &parameters) const
 {
     for (const auto &[name, values] : m_given) {

@@ -54,6 +54,8 @@ public:
     void set(const std::string &name, std::string value) { m_given[name] = {std::move(value)}; }
     void add(const std::string &name, std::string value) { m_given[name].push_back(std::move(value)); }
     void remove(const std::string &name) { m_given.erase(name); }
+    /// The other's values win.
+    void merge(const Arguments &other);
 
     /// Refuses unknown names and unfit values. The result answers with the defaults for what was not given.
     Arguments checked(const Parameters &parameters) const;

@@ -35,7 +35,7 @@ void checkContent(const ImportRequest &request, const Dataset &set, const Datase
 void openSets(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
     for (const NamedPath &source : request.sets) {
-        plan.sets.push_back({source.name, openDataset(source.path, progress)});
+        plan.sets.push_back({source.name, request.openSet(source.path, progress)});
         const Dataset &set = *plan.sets.back().dataset;
         checkContent(request, set, *plan.sets.front().dataset);
         for (Finding finding : set.info().findings) {

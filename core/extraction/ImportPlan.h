@@ -21,6 +21,9 @@ struct ImportRequest
     ClassOrder classOrder = ClassOrder::Auto;
     int firstLabel = 0;
     bool usePredictions = true;
+
+    /// A dialog that plans again after each change keeps its listings through this.
+    std::function<std::shared_ptr<const Dataset>(const std::filesystem::path &, Progress &)> openSet = openDataset;
 };
 
 /// All that is settled before the long run. The import dialog shows it, and the command line prints it.

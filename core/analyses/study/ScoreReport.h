@@ -26,6 +26,8 @@ std::vector<Table> scoreTables(const ScoreReport &report);
 Table overviewTable(const LoadedStudy &study, const StudyScores &scores);
 /// One row for each further score that was computed, and one column a set.
 Table adequacyTable(const LoadedStudy &study, const StudyScores &scores);
+/// At most so many of each set.
+Table skippedTable(const LoadedStudy &study, std::size_t most);
 /// "1.02 (0.98 to 1.07)".
 std::string describeRatio(const Dispersion &dispersion);
 

@@ -40,21 +40,6 @@ Table diagnosisTable(const LoadedStudy &study, int set, const Diagnosis &diagnos
     return table;
 }
 
-Table skippedTable(const LoadedStudy &study)
-{
-    constexpr std::size_t most = 20;
-    Table table{"Skipped", {{"Set"}, {"Sample"}, {"Reason"}}};
-    for (int set = 0; set < study.setCount(); ++set) {
-        const std::vector<SkippedSample> &skipped = study.tables[set]->skipped;
-        for (const SkippedSample &sample : std::span(skipped).first(std::min(most, skipped.size())))
-            table.rows.push_back({study.sets[set].name, sample.path, sample.reason});
-        if (skipped.size() > most)
-            table.rows.push_back({study.sets[set].name, fmt::format("and {} more", skipped.size() - most),
-                                  "--json lists them all."});
-    }
-    return table;
-}
-
 /// Adds a row unless no set has a value for it.
 void addRow(Table &table, const std::string &title, ValueFormat format,
             const std::function<double(int)> &valueOfSet)
@@ -169,6 +154,20 @@ Table adequacyTable(const LoadedStudy &study, const StudyScores &scores)
     return table;
 }
 
+Table skippedTable(const LoadedStudy &study, std::size_t most)
+{
+    Table table{"Skipped", {{"Set"}, {"Sample"}, {"Reason"}}};
+    for (int set = 0; set < study.setCount(); ++set) {
+        const std::vector<SkippedSample> &skipped = study.tables[set]->skipped;
+        for (const SkippedSample &sample : std::span(skipped).first(std::min(most, skipped.size())))
+            table.rows.push_back({study.sets[set].name, sample.path, sample.reason});
+        if (skipped.size() > most)
+            table.rows.push_back({study.sets[set].name, fmt::format("and {} more", skipped.size() - most),
+                                  "analyze --json lists them all."});
+    }
+    return table;
+}
+
 std::vector<Table> scoreTables(const ScoreReport &report)
 {
     std::vector<Table> tables;
@@ -177,7 +176,7 @@ std::vector<Table> scoreTables(const ScoreReport &report)
         if (report.diagnoses.contains(set))
             tables.push_back(diagnosisTable(report.study, set, report.diagnoses.at(set)));
     }
-    tables.push_back(skippedTable(report.study));
+    tables.push_back(skippedTable(report.study, 20));
     tables.push_back(adequacyTable(report.study, report.scores));
     tables.push_back(overviewTable(report.study, report.scores));
     std::erase_if(tables, [](const Table &table) { return table.rows.empty(); });

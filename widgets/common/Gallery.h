@@ -1,0 +1,55 @@
+#pragma once
+
+#include "widgets/common/ClassColours.h"
+
+#include <QAbstractScrollArea>
+
+class QAbstractItemModel;
+
+namespace latentlens {
+
+/// A grid of thumbnails over a model with SampleList's roles. Unlike QListView it keeps nothing for each row,
+/// so a million rows cost what a screenful does.
+class Gallery : public QAbstractScrollArea
+{
+    Q_OBJECT
+
+public:
+    explicit Gallery(QAbstractItemModel &model);
+
+    void setClassColours(const ClassColours &colours);
+    /// Scrolls to it. -1 for none.
+    void setCurrentRow(int row);
+    QRect cellRect(int row) const;
+    /// How many cells have been painted so far.
+    int cellsPainted() const { return m_cellsPainted; }
+
+signals:
+    void rowChosen(int row);
+    /// By Delete, or a click with Ctrl.
+    void rowDropped(int row);
+
+protected:
+    void paintEvent(QPaintEvent *event) override;
+    void resizeEvent(QResizeEvent *event) override;
+    void mousePressEvent(QMouseEvent *event) override;
+    void keyPressEvent(QKeyEvent *event) override;
+    void wheelEvent(QWheelEvent *event) override;
+    bool viewportEvent(QEvent *event) override;
+
+private:
+    int columns() const;
+    QSize cellSize() const;
+    int rowAt(const QPoint &position) const;
+    void updateRange();
+    void zoom(int steps);
+    void paintCell(QPainter &painter, int row) const;
+
+    QAbstractItemModel &m_model;
+    ClassColours m_colours;
+    int m_side = 56;
+    int m_current = -1;
+    int m_cellsPainted = 0;
+};
+
+} // namespace latentlens

@@ -1,0 +1,232 @@
+#include "widgets/state/SampleList.h"
+
+#include "core/base/Text.h"
+#include "widgets/state/ImageStore.h"
+#include "widgets/state/Marks.h"
+#include "widgets/state/Selection.h"
+#include "widgets/state/Strings.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace latentlens {
+namespace {
+
+const SampleScore &scoreOfColumn(int column)
+{
+    return sampleScores()[column - SampleList::FirstScoreColumn];
+}
+
+/// Classes sort by their names, not their outputs.
+std::vector<float> classRanks(const Snapshot &snapshot, bool ofPredictions)
+{
+    const std::vector<std::string> &names = snapshot.study.classNames;
+    std::vector<int> byName(names.size());
+    std::iota(byName.begin(), byName.end(), 0);
+    std::ranges::sort(byName, [&](int a, int b) { return naturalLess(names[a], names[b]); });
+    std::vector<float> rankOfClass(names.size() + 1, float(undefined));
+    for (std::size_t rank = 0; rank < byName.size(); ++rank)
+        rankOfClass[byName[rank] + 1] = float(rank);
+    std::vector<float> ranks;
+    for (const auto &table : snapshot.study.tables) {
+        for (int row = 0; row < table->size(); ++row)
+            ranks.push_back(rankOfClass[(ofPredictions ? table->prediction(row) : table->labels[row]) + 1]);
+    }
+    return ranks;
+}
+
+} // namespace
+
+SampleList::SampleList(const Selection &selection, const Marks &marks, ImageStore &images)
+    : m_selection(selection)
+    , m_marks(marks)
+    , m_images(images)
+{
+    connect(&selection, &Selection::changed, this, &SampleList::relist);
+    connect(&marks, &Marks::changed, this, &SampleList::redraw);
+}
+
+std::vector<int> SampleList::sortedPoints(const Snapshot &snapshot, Order order)
+{
+    const TestFirst first = order.direction == Qt::DescendingOrder ? TestFirst::Highest : TestFirst::Lowest;
+    if (order.column >= FirstScoreColumn)
+        return testOrder(snapshot.pointScores(scoreOfColumn(order.column).name), first);
+    if (order.column == LabelColumn || order.column == PredictionColumn)
+        return testOrder(classRanks(snapshot, order.column == PredictionColumn), first);
+    std::vector<int> points(snapshot.size());
+    std::iota(points.begin(), points.end(), 0);
+    if (first == TestFirst::Highest)
+        std::ranges::reverse(points);
+    return points;
+}
+
+SampleList::Order SampleList::orderByScore(std::string_view name)
+{
+    const SampleScore &score = sampleScore(name);
+    return {FirstScoreColumn + int(&score - sampleScores().data()),
+            score.first == TestFirst::Highest ? Qt::DescendingOrder : Qt::AscendingOrder};
+}
+
+const SampleScore *SampleList::orderScore() const
+{
+    return m_order.column >= FirstScoreColumn ? &scoreOfColumn(m_order.column) : nullptr;
+}
+
+void SampleList::setSnapshot(const SnapshotPointer &snapshot, Order order, std::vector<int> sorted)
+{
+    m_sorter.abandon();
+    const bool samePoints = m_snapshot && snapshot && snapshot->hasSamePoints(*m_snapshot);
+    if (!samePoints) {
+        beginResetModel();
+        m_points.clear();
+    }
+    m_snapshot = snapshot;
+    m_order = order;
+    m_sorted = std::move(sorted);
+    if (!samePoints)
+        endResetModel();
+    relist();
+    redraw({});
+    setOrder(std::exchange(m_wantedOrder, order));
+}
+
+void SampleList::setOrder(Order order)
+{
+    if (std::exchange(m_wantedOrder, order) == order || !m_snapshot)
+        return;
+    m_sorter.replace(tr("Sorting"), [this, order, snapshot = m_snapshot](Context &) {
+        return [this, order, sorted = sortedPoints(*snapshot, order)] {
+            m_order = order;
+            m_sorted = sorted;
+            relist();
+            emit orderChanged();
+        };
+    });
+}
+
+void SampleList::relist()
+{
+    const Selection::Mask &mask = m_selection.isActive() ? m_selection.selected() : m_selection.visible();
+    std::vector<int> points;
+    std::ranges::copy_if(m_sorted, std::back_inserter(points), [&](int point) { return mask[point] != 0; });
+    if (points == m_points)
+        return;
+    // A single row that leaves is removed as such, so that the views keep their place.
+    const auto [stays, leaves] = std::ranges::mismatch(points, m_points);
+    if (points.size() + 1 == m_points.size() && std::equal(stays, points.end(), leaves + 1)) {
+        const int row = int(stays - points.begin());
+        beginRemoveRows({}, row, row);
+        m_points = std::move(points);
+        return endRemoveRows();
+    }
+    beginResetModel();
+    m_points = std::move(points);
+    endResetModel();
+}
+
+void SampleList::redraw(const std::vector<int> &points)
+{
+    const auto announce = [&](int first, int last) {
+        if (first >= 0 && first <= last)
+            emit dataChanged(index(first, 0), index(last, columnCount() - 1));
+    };
+    if (points.empty() || points.size() > 32)
+        return announce(0, rowCount() - 1);
+    for (const int point : points)
+        announce(rowOf(point), rowOf(point));
+}
+
+int SampleList::rowOf(int point) const
+{
+    const auto found = std::ranges::find(m_points, point);
+    return found == m_points.end() ? -1 : int(found - m_points.begin());
+}
+
+int SampleList::rowCount(const QModelIndex &parent) const
+{
+    return parent.isValid() ? 0 : int(m_points.size());
+}
+
+int SampleList::columnCount(const QModelIndex &parent) const
+{
+    return parent.isValid() ? 0 : FirstScoreColumn + int(sampleScores().size());
+}
+
+QString SampleList::text(int point, int column) const
+{
+    const SampleRef sample = m_snapshot->sampleOf(point);
+    const LatentTable &table = m_snapshot->tableOf(sample);
+    switch (column) {
+    case SampleColumn:
+        return qs(table.keys[sample.row]);
+    case SetColumn:
+        return qs(m_snapshot->study.sets[sample.set].name);
+    case LabelColumn:
+        return qs(m_snapshot->study.className(table.labels[sample.row]));
+    case PredictionColumn:
+        return qs(m_snapshot->study.className(table.prediction(sample.row)));
+    case TagsColumn:
+        return m_marks.tagsOf(point).join(", ");
+    default:
+        const std::span values = m_snapshot->scores.sets[sample.set].values(scoreOfColumn(column).name);
+        return qs(formatValue(values.empty() ? undefined : values[sample.row], ValueFormat::Number));
+    }
+}
+
+QString SampleList::describe(int point) const
+{
+    const SampleRef sample = m_snapshot->sampleOf(point);
+    const QString label = text(point, LabelColumn);
+    QStringList lines{label.isEmpty() ? tr("No label") : label};
+    if (const QString prediction = text(point, PredictionColumn); !prediction.isEmpty() && prediction != label)
+        lines << tr("predicted %1").arg(prediction);
+    lines << QString("%1: %2").arg(qs(m_snapshot->study.sets[sample.set].name), text(point, SampleColumn));
+    const int column = std::max<int>(m_order.column, FirstScoreColumn);
+    lines << QString("%1 %2").arg(scoreOfColumn(column).title, text(point, column)) << text(point, TagsColumn)
+          << m_images.problem(point);
+    lines.removeAll(QString());
+    return lines.join('\n');
+}
+
+QVariant SampleList::data(const QModelIndex &index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const int point = m_points[index.row()];
+    const SampleRef sample = m_snapshot->sampleOf(point);
+    switch (role) {
+    case Qt::DisplayRole:
+        return text(point, index.column());
+    case Qt::ToolTipRole:
+        return plainToolTip(describe(point));
+    case Qt::TextAlignmentRole:
+        return int(Qt::AlignVCenter | (index.column() >= FirstScoreColumn ? Qt::AlignRight : Qt::AlignLeft));
+    case ThumbnailRole:
+        return m_images.thumbnail(point);
+    case CaptionRole:
+        return text(point, m_order.column);
+    case ClassRole:
+        return m_snapshot->tableOf(sample).labels[sample.row];
+    case IsErrorRole:
+        return m_snapshot->tableOf(sample).isMisclassified(sample.row);
+    case IsTaggedRole:
+        return !m_marks.tagsOf(point).isEmpty();
+    default:
+        return {};
+    }
+}
+
+QVariant SampleList::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
+        return {};
+    const bool isScore = section >= FirstScoreColumn;
+    if (role == Qt::ToolTipRole && isScore)
+        return QString(scoreOfColumn(section).meaning);
+    if (role != Qt::DisplayRole)
+        return {};
+    return isScore ? scoreOfColumn(section).title
+                   : QStringList{tr("Sample"), tr("Set"), tr("Label"), tr("Prediction"), tr("Tags")}.at(section);
+}
+
+} // namespace latentlens

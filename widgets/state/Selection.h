@@ -1,0 +1,94 @@
+#pragma once
+
+#include "widgets/state/Snapshot.h"
+
+#include <QObject>
+
+#include <set>
+
+namespace latentlens {
+
+class Marks;
+
+/// By name, so that it outlasts a change of layer or model.
+struct Filter
+{
+    std::set<std::string> hiddenSets;
+    std::set<std::string> hiddenClasses;
+    std::optional<std::string> onlyClass;
+    std::optional<MarkName> onlyMark;
+    bool onlyErrors = false;
+
+    bool showsClass(const std::string &name) const { return onlyClass ? *onlyClass == name : !hiddenClasses.contains(name); }
+    bool operator==(const Filter &) const = default;
+};
+
+/// The one filter and the one selection that all views share. Filtering hides, selecting highlights, and a
+/// hidden point is never selected. Both follow their samples' ids from one snapshot to the next.
+class Selection : public QObject
+{
+    Q_OBJECT
+
+public:
+    enum class Combine { Replace, Add, Subtract };
+    using Mask = std::vector<std::uint8_t>;
+
+    explicit Selection(const Marks &marks);
+
+    /// Emits nothing, since the views are about to read everything anew.
+    void setSnapshot(const SnapshotPointer &snapshot);
+
+    const Filter &filter() const { return m_filter; }
+    void changeFilter(const std::function<void(Filter &)> &change);
+    const Mask &visible() const { return m_visible; }
+
+    const Mask &selected() const { return m_selected; }
+    bool isEmpty() const { return m_count == 0; }
+    /// What was selected, in a few words. It stays while a figure's selection turns out empty.
+    QString description() const { return m_description; }
+    bool isActive() const { return m_count > 0 || !m_description.isEmpty(); }
+    void select(std::span<const int> points, const QString &description, Combine combine = Combine::Replace);
+    /// Set -1 stands for all sets.
+    void selectRows(int set, const std::function<bool(const LatentTable &, int row)> &test, const QString &description,
+                    Combine combine = Combine::Replace);
+    void clear() { select({}, {}); }
+
+    /// The sample in the inspector, or -1.
+    int current() const { return m_current; }
+    void setCurrent(int point);
+
+    /// The class and the set that the diagnosis and the charts speak of.
+    int focusClass() const { return m_focusClass; }
+    int focusSet() const { return m_focusSet; }
+    void setFocus(int classIndex, int set);
+
+    /// The classes that keep a colour when there are too many for all to have one. The latest in focus join.
+    const std::vector<int> &pinnedClasses() const { return m_pinned; }
+
+signals:
+    void filterChanged();
+    void changed();
+    void currentChanged();
+    void focusChanged();
+    void focusSetChanged();
+
+private:
+    void applyFilter();
+    void carryOver(const Snapshot &from);
+    void pin(int classIndex);
+
+    const Marks &m_marks;
+    SnapshotPointer m_snapshot;
+    Filter m_filter;
+    Mask m_visible;
+    Mask m_selected;
+    std::int64_t m_count = 0;
+    QString m_description;
+    int m_current = -1;
+    int m_focusClass = noClass;
+    int m_focusSet = 0;
+    std::vector<int> m_pinned;
+    std::size_t m_nextPin = 0;
+};
+
+} // namespace latentlens

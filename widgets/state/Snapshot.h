@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/analyses/Result.h"
+#include "core/analyses/study/Scores.h"
+
+namespace latentlens {
+
+/// A study with its scores at one moment. Its samples are numbered as points, set after set. A point means
+/// nothing outside its snapshot: carry it over with translate().
+class Snapshot
+{
+public:
+    /// Without a project the study is a partial result, and gets LSCD alone.
+    Snapshot(LoadedStudy loaded, Project *project, Progress &progress);
+
+    int size() const { return m_starts.back(); }
+    int firstPoint(int set) const { return m_starts[set]; }
+    int pointOf(SampleRef sample) const { return m_starts[sample.set] + sample.row; }
+    SampleRef sampleOf(int point) const;
+    std::vector<SampleRef> samplesOf(std::span<const int> points) const;
+    std::vector<int> pointsOf(std::span<const SampleRef> samples) const;
+    const LatentTable &tableOf(SampleRef sample) const { return *study.tables[sample.set]; }
+
+    bool hasScore(std::string_view name) const;
+    /// One value a point, NaN where there is none.
+    std::vector<float> pointScores(std::string_view name) const;
+
+    bool hasSamePoints(const Snapshot &other) const { return study.tables == other.study.tables; }
+    /// The points that have the same ids here as the given ones have in another snapshot.
+    std::vector<int> translate(const Snapshot &from, std::span<const int> points) const;
+    /// Whether layouts and diagnoses of the one hold for the other.
+    bool hasSameSpace(const Snapshot &other) const;
+
+    const LoadedStudy study;
+    const bool isPartial;
+    StudyScores scores;
+    std::vector<Finding> findings;
+    std::vector<Table> summaries;
+
+private:
+    std::vector<int> m_starts{0};
+};
+
+using SnapshotPointer = std::shared_ptr<const Snapshot>;
+
+} // namespace latentlens

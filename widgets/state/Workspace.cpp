@@ -1,0 +1,248 @@
+#include "widgets/state/Workspace.h"
+
+#include "core/model/OpenModel.h"
+
+namespace latentlens {
+namespace fs = std::filesystem;
+
+struct Workspace::Update
+{
+    std::shared_ptr<Project> project;
+    std::int64_t revision = 0;
+    SnapshotPointer snapshot;
+    std::shared_ptr<const Layout> layout;
+    SampleList::Order order;
+    std::vector<int> sorted;
+
+    /// Holds the present state on entry, and keeps of it what is still valid.
+    void advance(LoadedStudy study, bool isPartial, DeviceChoice device, Progress &progress)
+    {
+        const SnapshotPointer before =
+            std::exchange(snapshot, std::make_shared<Snapshot>(std::move(study), isPartial ? nullptr : project.get(), progress));
+        sorted = SampleList::sortedPoints(*snapshot, order);
+        if (before && snapshot->hasSameSpace(*before))
+            return;
+        LayoutRequest request = layout ? layout->request : LayoutRequest();
+        const bool sameTraining = before && before->study.tables.front() == snapshot->study.tables.front();
+        // A new UMAP would keep the first picture back for too long.
+        if (request.method == LayoutRequest::Method::Umap && (isPartial || !sameTraining))
+            request.method = LayoutRequest::Method::Pca;
+        layout = std::make_shared<Layout>(computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, progress));
+    }
+};
+
+Workspace::Workspace()
+    : m_selection(m_marks)
+    , m_list(m_selection, m_marks, m_images)
+{
+    for (JobQueue *queue : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_marks.writer()})
+        connect(queue, &JobQueue::failed, this, &Workspace::failed);
+    connect(&m_jobs, &JobQueue::published, this, [this](const auto &partial) {
+        if (!m_loader.isBusy())
+            reload(partial);
+    });
+    connect(&m_jobs, &JobQueue::busyChanged, this, [this] {
+        if (!m_jobs.isBusy())
+            reload();
+    });
+    connect(&m_loader, &JobQueue::failed, this, [this] {
+        if (!m_snapshot && !m_jobs.isBusy())
+            close();
+    });
+    connect(&m_layouter, &JobQueue::failed, this, [this] {
+        m_wantedLayout = m_layout->request;
+        emit layoutChanged();
+    });
+    connect(&m_diagnoser, &JobQueue::busyChanged, this, &Workspace::diagnosisChanged);
+    connect(&m_selection, &Selection::focusSetChanged, this, &Workspace::diagnose);
+    connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::lookForChanges);
+    m_watchTimer.start(1000);
+}
+
+Workspace::~Workspace()
+{
+    // All stop at once, rather than each in its turn.
+    for (JobQueue *queue : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_images.reader()})
+        queue->abandon();
+}
+
+void Workspace::open(const fs::path &folder)
+{
+    close();
+    m_folder = fs::absolute(folder);
+    emit folderChanged();
+    m_loader.replace(tr("Opening the project"), [this, folder = m_folder](Context &) {
+        return [this, project = Project::open(folder)] {
+            m_project = project;
+            m_folder = project->folder();
+            reload();
+        };
+    });
+}
+
+void Workspace::close()
+{
+    for (JobQueue *queue : {&m_jobs, &m_loader, &m_watcher})
+        queue->abandon();
+    m_folder.clear();
+    m_wantedLayout = {};
+    install({});
+    emit folderChanged();
+}
+
+void Workspace::analyze(const Arguments &arguments)
+{
+    const fs::path folder = fs::weakly_canonical(fs::absolute(arguments.text("project")));
+    if (folder != m_folder) {
+        close();
+        m_folder = folder;
+        emit folderChanged();
+    }
+    m_jobs.submit(tr("Starting"), [this, arguments](Context &context) {
+        context.checkpoint();
+        findAnalysis("analyze").run(arguments, context);
+        return [this, arguments] {
+            m_machine = {};
+            for (const char *name : {"device", "threads"}) {
+                if (arguments.has(name))
+                    m_machine.set(name, arguments.text(name));
+            }
+            m_device = parseDevice(arguments.has("device") ? arguments.text("device") : "auto");
+        };
+    });
+}
+
+Arguments Workspace::projectArguments() const
+{
+    Arguments arguments = m_snapshot ? storedScoreArguments(m_snapshot->study) : Arguments();
+    arguments.merge(m_machine);
+    arguments.set("project", m_folder);
+    return arguments;
+}
+
+void Workspace::requestScore(const std::string &name)
+{
+    if (!m_snapshot || m_snapshot->hasScore(name) || !sampleScore(name).isCostly)
+        return;
+    Arguments arguments = projectArguments();
+    arguments.set("metrics", name);
+    analyze(arguments);
+}
+
+void Workspace::reload(const std::shared_ptr<const LoadedStudy> &partial)
+{
+    if (m_folder.empty())
+        return;
+    const Update present{m_project, m_revision, m_snapshot, m_layout, m_list.order()};
+    m_loader.replace(tr("Reading the project"), [this, present, partial, folder = m_folder, device = m_device](Context &context) -> JobQueue::Delivery {
+        Update update = present;
+        if (partial) {
+            update.advance(*partial, true, device, context);
+            return [this, update] { install(update); };
+        }
+        if (!update.project && Project::existsAt(folder))
+            update.project = Project::open(folder);
+        if (!update.project)
+            return [this] {
+                if (!m_jobs.isBusy())
+                    close();
+            };
+        update.revision = update.project->revision();
+        if (update.project->study().sets.empty())
+            update = {update.project, update.revision};
+        else
+            update.advance(loadStudy(*update.project, context, update.snapshot ? &update.snapshot->study : nullptr), false, device, context);
+        return [this, update] { install(update); };
+    });
+}
+
+void Workspace::install(const Update &update)
+{
+    const bool sameSpace = m_snapshot && update.snapshot && update.snapshot->hasSameSpace(*m_snapshot);
+    m_project = update.project;
+    m_revision = update.revision;
+    m_snapshot = update.snapshot;
+    if (!sameSpace) {
+        m_layouter.abandon();
+        m_diagnoser.abandon();
+        m_diagnoses.clear();
+        m_layout = update.layout;
+    }
+    m_marks.setSource(m_project, m_snapshot);
+    m_selection.setSnapshot(m_snapshot);
+    m_images.setSnapshot(m_snapshot);
+    m_list.setSnapshot(m_snapshot, update.order, update.sorted);
+    emit snapshotChanged();
+    if (!sameSpace) {
+        startLayout();
+        diagnose();
+    }
+}
+
+void Workspace::lookForChanges()
+{
+    if (!m_project || m_jobs.isBusy() || m_loader.isBusy() || m_watcher.isBusy())
+        return;
+    m_watcher.submit({}, [this, project = m_project](Context &) {
+        return [this, revision = project->revision()] {
+            if (std::exchange(m_revision, revision) != revision && !m_jobs.isBusy())
+                reload();
+        };
+    });
+}
+
+void Workspace::setLayout(const LayoutRequest &request)
+{
+    if (std::exchange(m_wantedLayout, request) != request)
+        startLayout();
+}
+
+void Workspace::startLayout()
+{
+    m_layouter.abandon();
+    if (!m_snapshot || m_snapshot->isPartial || m_layout->request == m_wantedLayout)
+        return;
+    m_layouter.replace(tr("Projecting"), [this, snapshot = m_snapshot, request = m_wantedLayout, project = m_project, device = m_device](Context &context) {
+        const auto layout = std::make_shared<const Layout>(computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, context));
+        return [this, layout] {
+            m_layout = layout;
+            emit layoutChanged();
+        };
+    });
+}
+
+std::shared_ptr<const Diagnosis> Workspace::diagnosis() const
+{
+    const auto found = m_diagnoses.find(m_selection.focusSet());
+    return found == m_diagnoses.end() ? nullptr : found->second;
+}
+
+void Workspace::diagnose()
+{
+    const int set = m_selection.focusSet();
+    if (!m_snapshot || m_snapshot->isPartial || set == 0 || m_diagnoses.contains(set))
+        return;
+    m_diagnoser.replace(tr("Diagnosing"), [this, set, snapshot = m_snapshot, device = m_device](Context &context) {
+        const auto diagnosis = std::make_shared<const Diagnosis>(diagnoseSet(snapshot->study, snapshot->scores, set, device, context));
+        return [this, set, diagnosis] {
+            m_diagnoses[set] = diagnosis;
+            emit diagnosisChanged();
+        };
+    });
+}
+
+JobQueue *Workspace::busyQueue()
+{
+    for (JobQueue *queue : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser}) {
+        if (queue->isBusy())
+            return queue;
+    }
+    return nullptr;
+}
+
+bool Workspace::isIdle()
+{
+    return !busyQueue() && !m_marks.writer().isBusy() && !m_images.reader().isBusy() && !m_list.sorter().isBusy();
+}
+
+} // namespace latentlens

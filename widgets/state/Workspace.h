@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/analyses/study/Layout.h"
+#include "widgets/state/ImageStore.h"
+#include "widgets/state/Marks.h"
+#include "widgets/state/SampleList.h"
+#include "widgets/state/Selection.h"
+
+#include <QTimer>
+
+namespace latentlens {
+
+/// The open project as the window sees it. It follows the project on disk, whoever writes there, and does all
+/// reading and computing in the background.
+class Workspace : public QObject
+{
+    Q_OBJECT
+
+public:
+    Workspace();
+    ~Workspace() override;
+
+    void open(const std::filesystem::path &folder);
+    void close();
+    /// Queues the verb analyze, and opens its project.
+    void analyze(const Arguments &arguments);
+    /// The project with the settings of its scores, for a further analyze to start from.
+    Arguments projectArguments() const;
+    /// Computes a costly score for each sample, unless it is there.
+    void requestScore(const std::string &name);
+
+    const std::filesystem::path &folder() const { return m_folder; }
+    std::shared_ptr<Project> project() const { return m_project; }
+    DeviceChoice device() const { return m_device; }
+    /// Null until there is something to show.
+    SnapshotPointer snapshot() const { return m_snapshot; }
+
+    /// Null exactly when the snapshot is. The old layout stays until the new one is ready.
+    std::shared_ptr<const Layout> layout() const { return m_layout; }
+    LayoutRequest wantedLayout() const { return m_wantedLayout; }
+    void setLayout(const LayoutRequest &request);
+
+    /// Of the set in focus. Null for the training set, and while it is being made.
+    std::shared_ptr<const Diagnosis> diagnosis() const;
+    bool isDiagnosing() const { return m_diagnoser.isBusy(); }
+    void diagnose();
+
+    Marks &marks() { return m_marks; }
+    Selection &selection() { return m_selection; }
+    ImageStore &images() { return m_images; }
+    SampleList &list() { return m_list; }
+
+    /// For what the user starts.
+    JobQueue &jobs() { return m_jobs; }
+    /// The queue whose progress to show, or null.
+    JobQueue *busyQueue();
+    bool isIdle();
+
+signals:
+    void folderChanged();
+    /// Also stands for a change of the layout, the filter, the selection and the diagnosis.
+    void snapshotChanged();
+    void layoutChanged();
+    void diagnosisChanged();
+    void failed(const latentlens::Error &error);
+
+private:
+    struct Update;
+
+    void reload(const std::shared_ptr<const LoadedStudy> &partial = nullptr);
+    void install(const Update &update);
+    void lookForChanges();
+    void startLayout();
+
+    std::filesystem::path m_folder;
+    std::shared_ptr<Project> m_project;
+    std::int64_t m_revision = 0;
+    Arguments m_machine;
+    DeviceChoice m_device;
+    SnapshotPointer m_snapshot;
+    std::shared_ptr<const Layout> m_layout;
+    LayoutRequest m_wantedLayout;
+    std::map<int, std::shared_ptr<const Diagnosis>> m_diagnoses;
+    Marks m_marks;
+    Selection m_selection;
+    ImageStore m_images;
+    SampleList m_list;
+    QTimer m_watchTimer;
+    JobQueue m_jobs;
+    JobQueue m_loader;
+    JobQueue m_layouter;
+    JobQueue m_diagnoser;
+    JobQueue m_watcher;
+};
+
+} // namespace latentlens
