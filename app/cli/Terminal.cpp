@@ -126,9 +126,7 @@ void Terminal::note(const Finding &finding)
 {
     const std::scoped_lock lock(m_mutex);
     clearLine();
-    Arguments fix;
-    for (const auto &[name, value] : finding.fix)
-        fix.set(name, value);
+    const Arguments fix(finding.fix);
     std::cerr << (finding.severity == Finding::Severity::Warning ? "warning: " : "note: ")
               << printable(finding.message)
               << (finding.fix.empty() ? "" : " To change that: " + fix.asFlags(importParameters())) << '\n';

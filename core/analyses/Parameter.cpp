@@ -85,6 +85,12 @@ Arguments::Arguments(std::initializer_list<std::pair<std::string, std::string>> 
         add(name, value);
 }
 
+Arguments::Arguments(const std::map<std::string, std::string> &values)
+{
+    for (const auto &[name, value] : values)
+        set(name, value);
+}
+
 void Arguments::merge(const Arguments &other)
 {
     for (const auto &[name, values] : other.m_given)

@@ -50,6 +50,7 @@ class Arguments
 public:
     Arguments() = default;
     Arguments(std::initializer_list<std::pair<std::string, std::string>> values);
+    explicit Arguments(const std::map<std::string, std::string> &values);
 
     void set(const std::string &name, std::string value) { m_given[name] = {std::move(value)}; }
     void add(const std::string &name, std::string value) { m_given[name].push_back(std::move(value)); }

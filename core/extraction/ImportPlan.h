@@ -23,7 +23,8 @@ struct ImportRequest
     bool usePredictions = true;
 
     /// A dialog that plans again after each change keeps its listings through this.
-    std::function<std::shared_ptr<const Dataset>(const std::filesystem::path &, Progress &)> openSet = openDataset;
+    std::function<std::shared_ptr<const Dataset>(const std::filesystem::path &, Progress &)> openSet =
+        openDataset;
 };
 
 /// All that is settled before the long run. The import dialog shows it, and the command line prints it.

@@ -44,7 +44,8 @@ void ElidedLabel::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
     style()->drawItemText(&painter, contentsRect(), int(alignment()), palette(), isEnabled(),
-                          fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()), foregroundRole());
+                          fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()),
+                          foregroundRole());
 }
 
 QAction *createAction(QObject *parent, const QString &name, const QString &icon, const QString &text,
@@ -54,7 +55,8 @@ QAction *createAction(QObject *parent, const QString &name, const QString &icon,
     action->setObjectName(name);
     action->setShortcut(shortcut);
     if (!shortcut.isEmpty())
-        action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), shortcut.toString(QKeySequence::NativeText)));
+        action->setToolTip(
+            QString("%1 (%2)").arg(action->toolTip(), shortcut.toString(QKeySequence::NativeText)));
     return action;
 }
 
@@ -81,7 +83,8 @@ QHBoxLayout *row(std::initializer_list<QWidget *> widgets, int spacing)
     layout->setSpacing(spacing);
     for (QWidget *widget : widgets) {
         if (widget)
-            layout->addWidget(widget, widget->sizePolicy().horizontalPolicy() == QSizePolicy::Ignored ? 1 : 0);
+            layout->addWidget(widget,
+                              widget->sizePolicy().horizontalPolicy() == QSizePolicy::Ignored ? 1 : 0);
         else
             layout->addStretch(1);
     }
@@ -104,7 +107,8 @@ void drawFitted(QPainter &painter, const QRect &place, const QImage &image)
     target.moveCenter(place.center());
     const QSize pixels = target.size() * painter.device()->devicePixelRatio();
     const bool shrinks = pixels.width() < image.width();
-    painter.drawImage(target, image.scaled(pixels, Qt::IgnoreAspectRatio, shrinks ? Qt::SmoothTransformation : Qt::FastTransformation));
+    painter.drawImage(target, image.scaled(pixels, Qt::IgnoreAspectRatio,
+                                           shrinks ? Qt::SmoothTransformation : Qt::FastTransformation));
 }
 
 } // namespace latentlens

@@ -43,9 +43,10 @@ Gallery::Gallery(QAbstractItemModel &model)
         updateRange();
     });
     connect(&model, &QAbstractItemModel::rowsRemoved, this, &Gallery::updateRange);
-    connect(&model, &QAbstractItemModel::dataChanged, this, [this](const QModelIndex &first, const QModelIndex &last) {
-        viewport()->update(first.row() == last.row() ? cellRect(first.row()) : viewport()->rect());
-    });
+    connect(&model, &QAbstractItemModel::dataChanged, this,
+            [this](const QModelIndex &first, const QModelIndex &last) {
+                viewport()->update(first.row() == last.row() ? cellRect(first.row()) : viewport()->rect());
+            });
 }
 
 void Gallery::setClassColours(const ClassColours &colours)
@@ -68,7 +69,8 @@ QRect Gallery::cellRect(int row) const
 {
     const QSize size = cellSize();
     const qint64 top = qint64(row / columns()) * size.height() - verticalScrollBar()->value();
-    return {QPoint(row % columns() * size.width(), int(std::clamp<qint64>(top, -1'000'000, 1'000'000))), size};
+    return {QPoint(row % columns() * size.width(), int(std::clamp<qint64>(top, -1'000'000, 1'000'000))),
+            size};
 }
 
 int Gallery::rowAt(const QPoint &position) const
@@ -116,7 +118,8 @@ void Gallery::paintEvent(QPaintEvent *event)
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setFont(Theme::smallFont());
     const int first = std::max(0, rowAt({0, 0}));
-    const int end = std::min(m_model.rowCount(), first + (viewport()->height() / cellSize().height() + 2) * columns());
+    const int end =
+        std::min(m_model.rowCount(), first + (viewport()->height() / cellSize().height() + 2) * columns());
     // Backwards, because the thumbnail that is asked for last is read first.
     for (int row = end - 1; row >= first; --row) {
         if (!event->region().intersects(cellRect(row)))
@@ -140,16 +143,20 @@ void Gallery::paintCell(QPainter &painter, int row) const
     drawFitted(painter, picture, image);
     if (image.isNull()) {
         painter.setPen(Theme::colour(Theme::Role::Muted));
-        painter.drawText(picture, Qt::AlignCenter, painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideLeft, m_side - 4));
+        painter.drawText(
+            picture, Qt::AlignCenter,
+            painter.fontMetrics().elidedText(index.data().toString(), Qt::ElideLeft, m_side - 4));
     }
-    painter.fillRect(picture.left(), picture.bottom() - 1, m_side, 3, m_colours.colour(index.data(SampleList::ClassRole).toInt()));
+    painter.fillRect(picture.left(), picture.bottom() - 1, m_side, 3,
+                     m_colours.colour(index.data(SampleList::ClassRole).toInt()));
     if (index.data(SampleList::IsErrorRole).toBool())
         paintBadge(painter, picture.topRight() + QPoint(-badgeSide, 1), "close");
     if (index.data(SampleList::IsTaggedRole).toBool())
         paintBadge(painter, picture.topLeft() + QPoint(1, 1), "tag");
     painter.setPen(Theme::colour(Theme::Role::Muted));
     painter.drawText(QRect(cell.left(), picture.bottom() + 2, cell.width(), captionHeight), Qt::AlignCenter,
-                     painter.fontMetrics().elidedText(index.data(SampleList::CaptionRole).toString(), Qt::ElideRight, cell.width() - 4));
+                     painter.fontMetrics().elidedText(index.data(SampleList::CaptionRole).toString(),
+                                                      Qt::ElideRight, cell.width() - 4));
 }
 
 void Gallery::resizeEvent(QResizeEvent *)
@@ -170,8 +177,10 @@ void Gallery::keyPressEvent(QKeyEvent *event)
 {
     const int count = m_model.rowCount();
     const int page = columns() * std::max(1, viewport()->height() / cellSize().height());
-    const std::map<int, int> steps{{Qt::Key_Left, -1},     {Qt::Key_Right, 1},       {Qt::Key_Up, -columns()}, {Qt::Key_Down, columns()},
-                                   {Qt::Key_PageUp, -page}, {Qt::Key_PageDown, page}, {Qt::Key_Home, -count},   {Qt::Key_End, count}};
+    const std::map<int, int> steps{{Qt::Key_Left, -1},       {Qt::Key_Right, 1},
+                                   {Qt::Key_Up, -columns()}, {Qt::Key_Down, columns()},
+                                   {Qt::Key_PageUp, -page},  {Qt::Key_PageDown, page},
+                                   {Qt::Key_Home, -count},   {Qt::Key_End, count}};
     if (steps.contains(event->key()) && count > 0)
         emit rowChosen(std::clamp(m_current + steps.at(event->key()), 0, count - 1));
     else if (event->key() == Qt::Key_Delete && m_current >= 0 && m_current < count)
@@ -196,7 +205,8 @@ bool Gallery::viewportEvent(QEvent *event)
         return QAbstractScrollArea::viewportEvent(event);
     const auto *help = static_cast<QHelpEvent *>(event);
     const int row = rowAt(help->pos());
-    QToolTip::showText(help->globalPos(), m_model.index(row, 0).data(Qt::ToolTipRole).toString(), viewport(), cellRect(row));
+    QToolTip::showText(help->globalPos(), m_model.index(row, 0).data(Qt::ToolTipRole).toString(), viewport(),
+                       cellRect(row));
     return true;
 }
 

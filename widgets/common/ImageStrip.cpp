@@ -53,8 +53,9 @@ void ImageStrip::paintEvent(QPaintEvent *)
         const QRect place = placeOf(index);
         drawFitted(painter, place, m_items[index].image);
         painter.setPen(Theme::colour(Theme::Role::Muted));
-        painter.drawText(QRect(place.left(), m_side, place.width(), captionHeight), Qt::AlignCenter,
-                         painter.fontMetrics().elidedText(m_items[index].caption, Qt::ElideRight, place.width()));
+        painter.drawText(
+            QRect(place.left(), m_side, place.width(), captionHeight), Qt::AlignCenter,
+            painter.fontMetrics().elidedText(m_items[index].caption, Qt::ElideRight, place.width()));
         painter.setPen(QPen(Theme::colour(Theme::Role::Accent), 2));
         if (hasFocus() && index == m_cursor)
             painter.drawRect(place.adjusted(1, 1, -1, -1));

@@ -66,7 +66,8 @@ void JobBar::refresh()
     m_bar->setValue(percent);
     m_pause->setText(queue->isPaused() ? tr("Resume") : tr("Pause"));
     if (status.total > 0)
-        m_figures->setText(QString("%1%   %2").arg(percent).arg(queue->isPaused() ? tr("paused") : status.timeLeft));
+        m_figures->setText(
+            QString("%1%   %2").arg(percent).arg(queue->isPaused() ? tr("paused") : status.timeLeft));
     else
         m_figures->setText(status.done > 0 ? qs(grouped(status.done)) : QString());
 }

@@ -12,7 +12,8 @@ namespace latentlens {
 
 class JobQueue;
 
-/// The stage, progress and time left of whichever queue is at work, with Pause and Cancel. Empty while none is.
+/// The stage, progress and time left of whichever queue is at work, with Pause and Cancel. Empty while none
+/// is.
 class JobBar : public QWidget
 {
     Q_OBJECT

@@ -34,14 +34,17 @@ Field flagField(const Parameter &parameter, const Notify &notify)
 Field choiceField(const Parameter &parameter, const Notify &notify)
 {
     auto *box = new QComboBox;
-    box->addItem(parameter.defaultValue.empty() ? ParameterForm::tr("not set") : qs(parameter.defaultValue), QString());
+    box->addItem(parameter.defaultValue.empty() ? ParameterForm::tr("not set") : qs(parameter.defaultValue),
+                 QString());
     for (const std::string &choice : parameter.choices) {
         if (choice != parameter.defaultValue)
             box->addItem(qs(choice), qs(choice));
     }
     QObject::connect(box, &QComboBox::currentIndexChanged, box, notify);
     return {box, [box] { return unlessEmpty(box->currentData().toString()); },
-            [box](const QStringList &values) { box->setCurrentIndex(std::max(0, box->findData(values.value(0)))); }};
+            [box](const QStringList &values) {
+                box->setCurrentIndex(std::max(0, box->findData(values.value(0))));
+            }};
 }
 
 Field choicesField(const Parameter &parameter, const Notify &notify)
@@ -74,20 +77,25 @@ Field editorField(QWidget *widget, QLineEdit *edit, const Parameter &parameter, 
 {
     const bool isSize = parameter.type == Parameter::Type::Size;
     const bool hasPattern = parameter.type == Parameter::Type::Numbers;
-    edit->setPlaceholderText(isSize ? "WxH" : qs(hasPattern ? parameter.placeholder : parameter.defaultValue));
+    edit->setPlaceholderText(isSize ? "WxH"
+                                    : qs(hasPattern ? parameter.placeholder : parameter.defaultValue));
     QObject::connect(edit, &QLineEdit::textChanged, edit, notify);
-    return {widget, [edit] { return unlessEmpty(edit->text()); }, [edit](const QStringList &values) { edit->setText(values.value(0)); }};
+    return {widget, [edit] { return unlessEmpty(edit->text()); },
+            [edit](const QStringList &values) { edit->setText(values.value(0)); }};
 }
 
 /// Buttons that ask for a file or a folder.
-QList<QWidget *> browseButtons(QWidget *parent, const QString &title, const std::function<void(const QString &)> &take)
+QList<QWidget *> browseButtons(QWidget *parent, const QString &title,
+                               const std::function<void(const QString &)> &take)
 {
     QList<QWidget *> buttons;
     for (const bool wantsFolder : {false, true}) {
         QAction *action = createAction(parent, {}, wantsFolder ? "folder" : "open",
-                                       wantsFolder ? ParameterForm::tr("Choose a folder") : ParameterForm::tr("Choose a file"));
+                                       wantsFolder ? ParameterForm::tr("Choose a folder")
+                                                   : ParameterForm::tr("Choose a file"));
         QObject::connect(action, &QAction::triggered, parent, [=] {
-            const QString path = wantsFolder ? QFileDialog::getExistingDirectory(parent, title) : QFileDialog::getOpenFileName(parent, title);
+            const QString path = wantsFolder ? QFileDialog::getExistingDirectory(parent, title)
+                                             : QFileDialog::getOpenFileName(parent, title);
             if (!path.isEmpty())
                 take(path);
         });
@@ -112,7 +120,8 @@ Field pathField(const Parameter &parameter, const Notify &notify)
 {
     auto *holder = new QWidget;
     auto *edit = new QLineEdit;
-    QList<QWidget *> buttons = browseButtons(holder, qs(parameter.label), [edit](const QString &path) { edit->setText(path); });
+    QList<QWidget *> buttons =
+        browseButtons(holder, qs(parameter.label), [edit](const QString &path) { edit->setText(path); });
     if (parameter.placeholder == "DIR")
         delete buttons.takeFirst();
     return editorField(besideButtons(holder, edit, buttons), edit, parameter, notify);
@@ -128,11 +137,13 @@ Field linesField(const Parameter &parameter, const Notify &notify)
     QList<QWidget *> buttons;
     if (parameter.type == Parameter::Type::NamedPaths) {
         edit->setPlaceholderText(ParameterForm::tr("NAME=PATH, one a line"));
-        buttons = browseButtons(holder, qs(parameter.label),
-                                [edit](const QString &path) { edit->appendPlainText(QFileInfo(path).baseName() + '=' + path); });
+        buttons = browseButtons(holder, qs(parameter.label), [edit](const QString &path) {
+            edit->appendPlainText(QFileInfo(path).baseName() + '=' + path);
+        });
     }
     QObject::connect(edit, &QPlainTextEdit::textChanged, edit, notify);
-    return {besideButtons(holder, edit, buttons), [edit] { return edit->toPlainText().trimmed().split('\n', Qt::SkipEmptyParts); },
+    return {besideButtons(holder, edit, buttons),
+            [edit] { return edit->toPlainText().trimmed().split('\n', Qt::SkipEmptyParts); },
             [edit](const QStringList &values) { edit->setPlainText(values.join('\n')); }};
 }
 
@@ -184,7 +195,8 @@ Field ParameterForm::createField(const Parameter &parameter)
         box->setCompleter(nullptr);
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         box->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-        connect(box, &QComboBox::activated, box, [box](int index) { box->setEditText(box->itemData(index).toString()); });
+        connect(box, &QComboBox::activated, box,
+                [box](int index) { box->setEditText(box->itemData(index).toString()); });
         return editorField(box, box->lineEdit(), parameter, notify);
     }
     default:
@@ -214,7 +226,13 @@ void ParameterForm::setArguments(const Arguments &arguments)
     }
 }
 
-void ParameterForm::setSuggestions(const std::string &name, const QList<std::pair<QString, QString>> &suggestions)
+void ParameterForm::setPlaceholder(const std::string &name, const QString &text)
+{
+    m_fields.at(name).widget->findChild<QLineEdit *>()->setPlaceholderText(text);
+}
+
+void ParameterForm::setSuggestions(const std::string &name,
+                                   const QList<std::pair<QString, QString>> &suggestions)
 {
     auto *box = qobject_cast<QComboBox *>(m_fields.at(name).widget);
     const QSignalBlocker quiet(box->lineEdit());

@@ -19,6 +19,7 @@ public:
     Arguments arguments() const;
     /// Changes the fields that the arguments name, and leaves the others.
     void setArguments(const Arguments &arguments);
+    void setPlaceholder(const std::string &name, const QString &text);
     /// Values to offer in a text field, each with a line that describes it.
     void setSuggestions(const std::string &name, const QList<std::pair<QString, QString>> &suggestions);
 

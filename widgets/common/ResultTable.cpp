@@ -19,14 +19,22 @@ public:
         endResetModel();
     }
 
-    int rowCount(const QModelIndex &parent) const override { return parent.isValid() ? 0 : int(m_table.rows.size()); }
-    int columnCount(const QModelIndex &parent) const override { return parent.isValid() ? 0 : int(m_table.columns.size()); }
+    int rowCount(const QModelIndex &parent) const override
+    {
+        return parent.isValid() ? 0 : int(m_table.rows.size());
+    }
+    int columnCount(const QModelIndex &parent) const override
+    {
+        return parent.isValid() ? 0 : int(m_table.columns.size());
+    }
 
     QVariant data(const QModelIndex &index, int role) const override
     {
         if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole))
-            return role == Qt::TextAlignmentRole ? headerData(index.column(), Qt::Horizontal, role) : QVariant();
-        const QString text = qs(formatValue(m_table.rows[index.row()][index.column()], m_table.columns[index.column()].format));
+            return role == Qt::TextAlignmentRole ? headerData(index.column(), Qt::Horizontal, role)
+                                                 : QVariant();
+        const QString text = qs(
+            formatValue(m_table.rows[index.row()][index.column()], m_table.columns[index.column()].format));
         return role == Qt::DisplayRole ? text : plainToolTip(text);
     }
 
@@ -36,7 +44,8 @@ public:
             return {};
         const Table::Column &column = m_table.columns[section];
         if (role == Qt::TextAlignmentRole)
-            return int(Qt::AlignVCenter | (column.format == ValueFormat::Text ? Qt::AlignLeft : Qt::AlignRight));
+            return int(Qt::AlignVCenter |
+                       (column.format == ValueFormat::Text ? Qt::AlignLeft : Qt::AlignRight));
         return role == Qt::DisplayRole ? qs(column.title) : QVariant();
     }
 

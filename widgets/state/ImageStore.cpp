@@ -39,7 +39,8 @@ cv::Mat ImageSource::fitted(int point, Progress &progress)
     OpenedSet &set = m_sets[sample.set];
     try {
         if (!set.images && !set.failure)
-            set.images = std::make_shared<TableImages>(study.sets[sample.set].path, study.tables[sample.set], progress);
+            set.images = std::make_shared<TableImages>(study.sets[sample.set].path, study.tables[sample.set],
+                                                       progress);
     } catch (const Error &error) {
         if (error.kind() == Error::Kind::Cancelled)
             throw;
@@ -59,7 +60,8 @@ ImageStore::ImageStore()
 
 void ImageStore::setSnapshot(const SnapshotPointer &snapshot)
 {
-    if (m_source && snapshot && snapshot->hasSamePoints(*m_snapshot) && snapshot->study.sets == m_snapshot->study.sets)
+    if (m_source && snapshot && snapshot->hasSamePoints(*m_snapshot) &&
+        snapshot->study.sets == m_snapshot->study.sets)
         return;
     m_reader.abandon();
     m_cache.clear();
@@ -95,7 +97,9 @@ ImageStore::Thumbnail ImageStore::read(ImageSource &source, int point, Progress 
     try {
         const QImage image = toQImage(source.fitted(point, progress));
         const bool isLarge = std::max(image.width(), image.height()) > largestSide;
-        return {isLarge ? image.scaled(largestSide, largestSide, Qt::KeepAspectRatio, Qt::SmoothTransformation) : image};
+        return {isLarge
+                    ? image.scaled(largestSide, largestSide, Qt::KeepAspectRatio, Qt::SmoothTransformation)
+                    : image};
     } catch (const Error &error) {
         progress.checkpoint();
         return {{}, qs(error.what())};

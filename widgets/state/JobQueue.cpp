@@ -141,20 +141,26 @@ void JobQueue::runJob(const Job &job)
     } catch (...) {
         deliver(job.number, [this, error = currentError()] { emit failed(error); });
     }
-    QMetaObject::invokeMethod(this, [this] {
-        if (--m_unfinished > 0)
-            return;
-        setPaused(false);
-        emit busyChanged();
-    }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(
+        this,
+        [this] {
+            if (--m_unfinished > 0)
+                return;
+            setPaused(false);
+            emit busyChanged();
+        },
+        Qt::QueuedConnection);
 }
 
 void JobQueue::deliver(std::uint64_t number, const Delivery &delivery)
 {
-    QMetaObject::invokeMethod(this, [this, number, delivery] {
-        if (delivery && number > m_abandonedUpTo)
-            delivery();
-    }, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(
+        this,
+        [this, number, delivery] {
+            if (delivery && number > m_abandonedUpTo)
+                delivery();
+        },
+        Qt::QueuedConnection);
 }
 
 } // namespace latentlens

@@ -14,7 +14,8 @@
 
 namespace latentlens {
 
-/// Runs blocking work on one background thread, in order. Everything but the work happens on the window's thread.
+/// Runs blocking work on one background thread, in order. Everything but the work happens on the window's
+/// thread.
 class JobQueue : public QObject
 {
     Q_OBJECT

@@ -73,7 +73,8 @@ void Marks::reload()
 {
     if (!canChange())
         return;
-    m_writer.submit(tr("Reading tags"), [this, project = m_project, snapshot = m_snapshot, changeCount = m_changeCount](Context &) {
+    m_writer.submit(tr("Reading tags"), [this, project = m_project, snapshot = m_snapshot,
+                                         changeCount = m_changeCount](Context &) {
         std::map<MarkName, std::vector<int>> stored;
         for (const auto &[mark, ids] : project->marks()) {
             if (std::vector points = snapshot->pointsOf(snapshot->study.find(ids)); !points.empty())
@@ -136,12 +137,14 @@ void Marks::push(const QString &text, const MarkName &mark, std::vector<int> add
     m_undoStack.push(change);
 }
 
-void Marks::apply(const MarkName &mark, const SnapshotPointer &from, const std::vector<int> &added, const std::vector<int> &removed)
+void Marks::apply(const MarkName &mark, const SnapshotPointer &from, const std::vector<int> &added,
+                  const std::vector<int> &removed)
 {
     ++m_changeCount;
     // It never checks for a cancel, so closing the window waits for it.
     m_writer.submit(tr("Saving tags"), [project = m_project, mark, from, added, removed](Context &) {
-        project->changeMark(mark, from->study.idsOf(from->samplesOf(added)), from->study.idsOf(from->samplesOf(removed)));
+        project->changeMark(mark, from->study.idsOf(from->samplesOf(added)),
+                            from->study.idsOf(from->samplesOf(removed)));
         return nullptr;
     });
     if (!m_snapshot)

@@ -40,7 +40,8 @@ private:
     class Change;
 
     void push(const QString &text, const MarkName &mark, std::vector<int> added, std::vector<int> removed);
-    void apply(const MarkName &mark, const SnapshotPointer &from, const std::vector<int> &added, const std::vector<int> &removed);
+    void apply(const MarkName &mark, const SnapshotPointer &from, const std::vector<int> &added,
+               const std::vector<int> &removed);
     void reload();
 
     std::shared_ptr<Project> m_project;

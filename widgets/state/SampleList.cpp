@@ -178,7 +178,8 @@ QString SampleList::describe(int point) const
     const SampleRef sample = m_snapshot->sampleOf(point);
     const QString label = text(point, LabelColumn);
     QStringList lines{label.isEmpty() ? tr("No label") : label};
-    if (const QString prediction = text(point, PredictionColumn); !prediction.isEmpty() && prediction != label)
+    if (const QString prediction = text(point, PredictionColumn);
+        !prediction.isEmpty() && prediction != label)
         lines << tr("predicted %1").arg(prediction);
     lines << QString("%1: %2").arg(qs(m_snapshot->study.sets[sample.set].name), text(point, SampleColumn));
     const int column = std::max<int>(m_order.column, FirstScoreColumn);
@@ -225,8 +226,9 @@ QVariant SampleList::headerData(int section, Qt::Orientation orientation, int ro
         return QString(scoreOfColumn(section).meaning);
     if (role != Qt::DisplayRole)
         return {};
-    return isScore ? scoreOfColumn(section).title
-                   : QStringList{tr("Sample"), tr("Set"), tr("Label"), tr("Prediction"), tr("Tags")}.at(section);
+    return isScore
+               ? scoreOfColumn(section).title
+               : QStringList{tr("Sample"), tr("Set"), tr("Label"), tr("Prediction"), tr("Tags")}.at(section);
 }
 
 } // namespace latentlens

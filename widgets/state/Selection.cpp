@@ -41,7 +41,8 @@ void Selection::setSnapshot(const SnapshotPointer &snapshot)
         return;
     }
     const std::vector<StudySet> &sets = snapshot->study.sets;
-    if (m_focusSet == 0 || m_focusSet >= std::ssize(sets) || (before && before->study.setCount() < std::ssize(sets))) {
+    if (m_focusSet == 0 || m_focusSet >= std::ssize(sets) ||
+        (before && before->study.setCount() < std::ssize(sets))) {
         const auto test = std::ranges::find(sets, "test", &StudySet::name);
         m_focusSet = int((test != sets.end() ? test : sets.end() - 1) - sets.begin());
     }
@@ -94,7 +95,8 @@ void Selection::applyFilter()
         const LatentTable &table = *study.tables[set];
         const bool showsSet = !m_filter.hiddenSets.contains(study.sets[set].name);
         for (int row = 0, point = m_snapshot->firstPoint(set); row < table.size(); ++row, ++point) {
-            m_visible[point] &= showsSet && showsLabel[table.labels[row] + 1] && (!m_filter.onlyErrors || table.isMisclassified(row));
+            m_visible[point] &= showsSet && showsLabel[table.labels[row] + 1] &&
+                                (!m_filter.onlyErrors || table.isMisclassified(row));
             m_count += m_selected[point] &= m_visible[point];
         }
     }
@@ -113,8 +115,8 @@ void Selection::select(std::span<const int> points, const QString &description, 
     emit changed();
 }
 
-void Selection::selectRows(int set, const std::function<bool(const LatentTable &, int)> &test, const QString &description,
-                           Combine combine)
+void Selection::selectRows(int set, const std::function<bool(const LatentTable &, int)> &test,
+                           const QString &description, Combine combine)
 {
     std::vector<int> points;
     for (int index = 0; index < m_snapshot->study.setCount(); ++index) {

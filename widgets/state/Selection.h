@@ -19,7 +19,10 @@ struct Filter
     std::optional<MarkName> onlyMark;
     bool onlyErrors = false;
 
-    bool showsClass(const std::string &name) const { return onlyClass ? *onlyClass == name : !hiddenClasses.contains(name); }
+    bool showsClass(const std::string &name) const
+    {
+        return onlyClass ? *onlyClass == name : !hiddenClasses.contains(name);
+    }
     bool operator==(const Filter &) const = default;
 };
 
@@ -49,8 +52,8 @@ public:
     bool isActive() const { return m_count > 0 || !m_description.isEmpty(); }
     void select(std::span<const int> points, const QString &description, Combine combine = Combine::Replace);
     /// Set -1 stands for all sets.
-    void selectRows(int set, const std::function<bool(const LatentTable &, int row)> &test, const QString &description,
-                    Combine combine = Combine::Replace);
+    void selectRows(int set, const std::function<bool(const LatentTable &, int row)> &test,
+                    const QString &description, Combine combine = Combine::Replace);
     void clear() { select({}, {}); }
 
     /// The sample in the inspector, or -1.

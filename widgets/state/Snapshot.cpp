@@ -69,7 +69,8 @@ std::vector<int> Snapshot::translate(const Snapshot &from, std::span<const int> 
 bool Snapshot::hasSameSpace(const Snapshot &other) const
 {
     return hasSamePoints(other) && study.classNames == other.study.classNames &&
-           scores.settings.centroids == other.scores.settings.centroids && scores.settings.seed == other.scores.settings.seed;
+           scores.settings.centroids == other.scores.settings.centroids &&
+           scores.settings.seed == other.scores.settings.seed;
 }
 
 } // namespace latentlens

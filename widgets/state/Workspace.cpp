@@ -17,8 +17,9 @@ struct Workspace::Update
     /// Holds the present state on entry, and keeps of it what is still valid.
     void advance(LoadedStudy study, bool isPartial, DeviceChoice device, Progress &progress)
     {
-        const SnapshotPointer before =
-            std::exchange(snapshot, std::make_shared<Snapshot>(std::move(study), isPartial ? nullptr : project.get(), progress));
+        const SnapshotPointer before = std::exchange(
+            snapshot,
+            std::make_shared<Snapshot>(std::move(study), isPartial ? nullptr : project.get(), progress));
         sorted = SampleList::sortedPoints(*snapshot, order);
         if (before && snapshot->hasSameSpace(*before))
             return;
@@ -27,7 +28,8 @@ struct Workspace::Update
         // A new UMAP would keep the first picture back for too long.
         if (request.method == LayoutRequest::Method::Umap && (isPartial || !sameTraining))
             request.method = LayoutRequest::Method::Pca;
-        layout = std::make_shared<Layout>(computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, progress));
+        layout = std::make_shared<Layout>(
+            computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, progress));
     }
 };
 
@@ -96,13 +98,14 @@ void Workspace::analyze(const Arguments &arguments)
     if (folder != m_folder) {
         close();
         m_folder = folder;
+        m_failedImport = arguments;
         emit folderChanged();
     }
     m_jobs.submit(tr("Starting"), [this, arguments](Context &context) {
         context.checkpoint();
         findAnalysis("analyze").run(arguments, context);
         return [this, arguments] {
-            m_machine = {};
+            m_failedImport = m_machine = {};
             for (const char *name : {"device", "threads"}) {
                 if (arguments.has(name))
                     m_machine.set(name, arguments.text(name));
@@ -120,6 +123,13 @@ Arguments Workspace::projectArguments() const
     return arguments;
 }
 
+void Workspace::applyFix(const std::map<std::string, std::string> &fix)
+{
+    Arguments arguments = projectArguments();
+    arguments.merge(Arguments(fix));
+    analyze(arguments);
+}
+
 void Workspace::requestScore(const std::string &name)
 {
     if (!m_snapshot || m_snapshot->hasScore(name) || !sampleScore(name).isCostly)
@@ -134,26 +144,30 @@ void Workspace::reload(const std::shared_ptr<const LoadedStudy> &partial)
     if (m_folder.empty())
         return;
     const Update present{m_project, m_revision, m_snapshot, m_layout, m_list.order()};
-    m_loader.replace(tr("Reading the project"), [this, present, partial, folder = m_folder, device = m_device](Context &context) -> JobQueue::Delivery {
-        Update update = present;
-        if (partial) {
-            update.advance(*partial, true, device, context);
-            return [this, update] { install(update); };
-        }
-        if (!update.project && Project::existsAt(folder))
-            update.project = Project::open(folder);
-        if (!update.project)
-            return [this] {
-                if (!m_jobs.isBusy())
-                    close();
-            };
-        update.revision = update.project->revision();
-        if (update.project->study().sets.empty())
-            update = {update.project, update.revision};
-        else
-            update.advance(loadStudy(*update.project, context, update.snapshot ? &update.snapshot->study : nullptr), false, device, context);
-        return [this, update] { install(update); };
-    });
+    m_loader.replace(tr("Reading the project"),
+                     [this, present, partial, folder = m_folder,
+                      device = m_device](Context &context) -> JobQueue::Delivery {
+                         Update update = present;
+                         if (partial) {
+                             update.advance(*partial, true, device, context);
+                             return [this, update] { install(update); };
+                         }
+                         if (!update.project && Project::existsAt(folder))
+                             update.project = Project::open(folder);
+                         if (!update.project)
+                             return [this] {
+                                 if (!m_jobs.isBusy())
+                                     close();
+                             };
+                         update.revision = update.project->revision();
+                         if (update.project->study().sets.empty())
+                             update = {update.project, update.revision};
+                         else
+                             update.advance(loadStudy(*update.project, context,
+                                                      update.snapshot ? &update.snapshot->study : nullptr),
+                                            false, device, context);
+                         return [this, update] { install(update); };
+                     });
 }
 
 void Workspace::install(const Update &update)
@@ -202,8 +216,10 @@ void Workspace::startLayout()
     m_layouter.abandon();
     if (!m_snapshot || m_snapshot->isPartial || m_layout->request == m_wantedLayout)
         return;
-    m_layouter.replace(tr("Projecting"), [this, snapshot = m_snapshot, request = m_wantedLayout, project = m_project, device = m_device](Context &context) {
-        const auto layout = std::make_shared<const Layout>(computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, context));
+    m_layouter.replace(tr("Projecting"), [this, snapshot = m_snapshot, request = m_wantedLayout,
+                                          project = m_project, device = m_device](Context &context) {
+        const auto layout = std::make_shared<const Layout>(
+            computeLayout(snapshot->study, snapshot->scores, request, project.get(), device, context));
         return [this, layout] {
             m_layout = layout;
             emit layoutChanged();
@@ -222,13 +238,15 @@ void Workspace::diagnose()
     const int set = m_selection.focusSet();
     if (!m_snapshot || m_snapshot->isPartial || set == 0 || m_diagnoses.contains(set))
         return;
-    m_diagnoser.replace(tr("Diagnosing"), [this, set, snapshot = m_snapshot, device = m_device](Context &context) {
-        const auto diagnosis = std::make_shared<const Diagnosis>(diagnoseSet(snapshot->study, snapshot->scores, set, device, context));
-        return [this, set, diagnosis] {
-            m_diagnoses[set] = diagnosis;
-            emit diagnosisChanged();
-        };
-    });
+    m_diagnoser.replace(tr("Diagnosing"),
+                        [this, set, snapshot = m_snapshot, device = m_device](Context &context) {
+                            const auto diagnosis = std::make_shared<const Diagnosis>(
+                                diagnoseSet(snapshot->study, snapshot->scores, set, device, context));
+                            return [this, set, diagnosis] {
+                                m_diagnoses[set] = diagnosis;
+                                emit diagnosisChanged();
+                            };
+                        });
 }
 
 JobQueue *Workspace::busyQueue()
@@ -242,7 +260,8 @@ JobQueue *Workspace::busyQueue()
 
 bool Workspace::isIdle()
 {
-    return !busyQueue() && !m_marks.writer().isBusy() && !m_images.reader().isBusy() && !m_list.sorter().isBusy();
+    return !busyQueue() && !m_marks.writer().isBusy() && !m_images.reader().isBusy() &&
+           !m_list.sorter().isBusy();
 }
 
 } // namespace latentlens

@@ -26,6 +26,10 @@ public:
     void analyze(const Arguments &arguments);
     /// The project with the settings of its scores, for a further analyze to start from.
     Arguments projectArguments() const;
+    /// What was asked of the last new project if it came to nothing, so that it need not be typed again.
+    Arguments failedImport() const { return m_failedImport; }
+    /// Analyses the project again with a finding's fix.
+    void applyFix(const std::map<std::string, std::string> &fix);
     /// Computes a costly score for each sample, unless it is there.
     void requestScore(const std::string &name);
 
@@ -63,6 +67,8 @@ signals:
     void layoutChanged();
     void diagnosisChanged();
     void failed(const latentlens::Error &error);
+    /// A line for the status bar.
+    void announced(const QString &message);
 
 private:
     struct Update;
@@ -76,6 +82,7 @@ private:
     std::shared_ptr<Project> m_project;
     std::int64_t m_revision = 0;
     Arguments m_machine;
+    Arguments m_failedImport;
     DeviceChoice m_device;
     SnapshotPointer m_snapshot;
     std::shared_ptr<const Layout> m_layout;

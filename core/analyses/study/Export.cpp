@@ -6,6 +6,7 @@
 #include "core/data/ArrayFiles.h"
 #include "core/data/ImageFiles.h"
 #include "core/extraction/TableImages.h"
+#include "core/metrics/ClassRows.h"
 
 #include <fmt/format.h>
 
@@ -167,27 +168,31 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
         writeFolders(study, samples, out, progress);
 }
 
-double sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const LoadedStudy &study,
-                      const StudyScores &scores)
+void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores)
 {
-    std::vector<float> values;
-    std::vector<int> labels;
-    std::vector<int> predictions;
-    for (const SampleRef sample : samples) {
-        const LatentTable &table = *study.tables[sample.set];
-        values.push_back(valueOf(scores, score, sample));
-        labels.push_back(table.predictions.empty() ? noClass : table.labels[sample.row]);
-        predictions.push_back(table.prediction(sample.row));
-    }
+    std::vector<float> values(samples.size());
+    std::ranges::transform(samples, values.begin(),
+                           [&](SampleRef sample) { return valueOf(scores, score, sample); });
     if (std::ranges::all_of(values, [](float value) { return std::isnan(value); }))
         throw Error(
             Error::Kind::Usage, {}, fmt::format("None of these samples has a {} value.", score.title),
             "Choose another score. Surprise needs a set other than training, DeepGini and margin need "
             "logits, and distance and margin need labels.");
-    const std::vector order = testOrder(values, score.first);
     const std::vector<SampleRef> unsorted = samples;
-    std::ranges::transform(order, samples.begin(), [&](int index) { return unsorted[index]; });
-    return apfd(order, labels, predictions);
+    std::ranges::transform(testOrder(values, score.first), samples.begin(),
+                           [&](int index) { return unsorted[index]; });
+}
+
+double apfdOf(std::span<const SampleRef> order, const LoadedStudy &study)
+{
+    std::vector<int> labels;
+    std::vector<int> predictions;
+    for (const SampleRef sample : order) {
+        const LatentTable &table = *study.tables[sample.set];
+        labels.push_back(table.predictions.empty() ? noClass : table.labels[sample.row]);
+        predictions.push_back(table.prediction(sample.row));
+    }
+    return apfd(firstRows(std::ssize(order)), labels, predictions);
 }
 
 } // namespace latentlens

@@ -11,8 +11,10 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
                    Progress &progress);
 
-/// Sorts the samples so that the likeliest failures come first, and returns that order's APFD.
-double sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const LoadedStudy &study,
-                      const StudyScores &scores);
+/// Sorts the samples so that the likeliest failures come first.
+void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores);
+
+/// How early this order finds the misclassified samples.
+double apfdOf(std::span<const SampleRef> order, const LoadedStudy &study);
 
 } // namespace latentlens

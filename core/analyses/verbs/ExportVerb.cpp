@@ -112,7 +112,8 @@ protected:
         if (arguments.has("order-by")) {
             const SampleScore &score = sampleScore(arguments.text("order-by"));
             addSampleScore(scores, score, opened.study, *opened.project, opened.device, context);
-            const double quality = sortForTesting(samples, score, opened.study, scores);
+            sortForTesting(samples, score, scores);
+            const double quality = apfdOf(samples, opened.study);
             result.scalars.push_back({"APFD", quality, ValueFormat::Share});
             json["apfd"] = quality;
         }

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analyses/study/Export.h"
+
+#include <QString>
+
+class QImage;
+class QWidget;
+
+namespace latentlens {
+
+class Chart;
+class Workspace;
+
+/// Writes the listed samples in their order on the screen, in the background.
+void exportList(Workspace &workspace, ExportFormat format, const std::filesystem::path &out);
+
+// These ask where to.
+void askAndExportList(QWidget *parent, Workspace &workspace, ExportFormat format);
+void askAndSavePicture(QWidget *parent, Workspace &workspace, const QImage &picture);
+void askAndSaveChart(Workspace &workspace, Chart &chart);
+
+} // namespace latentlens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QList>
+#include <QObject>
+
+class QAction;
+class QWidget;
+
+namespace latentlens {
+
+class Workspace;
+
+/// What can be done with the listed samples: tag, save, export and undo.
+class SampleActions : public QObject
+{
+    Q_OBJECT
+
+public:
+    SampleActions(Workspace &workspace, QWidget *parent);
+
+    QList<QAction *> editActions() const { return m_edit; }
+    QAction *exportMenu() const { return m_export; }
+    /// The few that stand above the gallery.
+    QList<QAction *> tools() const { return m_tools; }
+
+private:
+    QAction *add(const QString &name, const QString &icon, const QString &text, const QKeySequence &key,
+                 const std::function<void()> &run);
+    void addExports();
+    bool askForTag(const QString &title);
+    void toggleCurrentTag();
+    void saveSelection();
+
+    Workspace &m_workspace;
+    QWidget *m_parent;
+    QList<QAction *> m_edit;
+    QList<QAction *> m_tools;
+    QAction *m_export = nullptr;
+    QString m_tag;
+};
+
+} // namespace latentlens

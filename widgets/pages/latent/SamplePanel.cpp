@@ -1,0 +1,157 @@
+#include "widgets/pages/latent/SamplePanel.h"
+
+#include "core/base/Text.h"
+#include "widgets/common/EmptyState.h"
+#include "widgets/common/Gallery.h"
+#include "widgets/common/ResultTable.h"
+#include "widgets/pages/latent/Linking.h"
+#include "widgets/pages/latent/ScoreBox.h"
+#include "widgets/state/Strings.h"
+
+#include <QHeaderView>
+#include <QStackedWidget>
+#include <QTabBar>
+
+namespace latentlens {
+
+SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
+    : m_workspace(workspace)
+    , m_gallery(new Gallery(workspace.list()))
+    , m_table(new QTableView)
+    , m_empty(new EmptyState)
+    , m_stack(new QStackedWidget)
+    , m_order(new ScoreBox(workspace, {}, tr("By %1")))
+    , m_heading(new ElidedLabel("muted"))
+{
+    auto *tabs = new QTabBar;
+    tabs->setObjectName("sampleTabs");
+    tabs->setDrawBase(false);
+    tabs->addTab(tr("Gallery"));
+    tabs->addTab(tr("Table"));
+    QHBoxLayout *top = row({tabs, nullptr}, 0);
+    for (QAction *action : tools) {
+        QToolButton *button = toolButton(action);
+        button->setPopupMode(QToolButton::InstantPopup);
+        top->addWidget(button);
+    }
+    m_order->setObjectName("sortBy");
+    m_order->setAccessibleName(tr("Sort by"));
+    m_order->setPlaceholderText(tr("By column"));
+    m_heading->setObjectName("listHeading");
+    column()->addLayout(top);
+    column()->addLayout(row({m_heading, m_order}));
+    for (QWidget *page : std::initializer_list<QWidget *>{m_gallery, m_table, m_empty})
+        m_stack->addWidget(page);
+    column()->addWidget(m_stack, 1);
+    setUpTable();
+
+    SampleList &list = workspace.list();
+    Selection &selection = workspace.selection();
+    connect(tabs, &QTabBar::currentChanged, this, [this](int index) {
+        m_showsTable = index == 1;
+        showList();
+    });
+    // Ready-made vectors have no pictures to show.
+    connect(&workspace, &Workspace::snapshotChanged, this, [&workspace, tabs, hadModel = true]() mutable {
+        if (workspace.snapshot() &&
+            std::exchange(hadModel, !workspace.snapshot()->study.model.empty()) != hadModel)
+            tabs->setCurrentIndex(hadModel ? 0 : 1);
+    });
+    connect(m_order, &QComboBox::activated, this,
+            [this, &list] { list.setOrder(SampleList::orderByScore(m_order->score())); });
+    connect(m_gallery, &Gallery::rowChosen, this,
+            [&list, &selection](int row) { selection.setCurrent(list.points()[row]); });
+    connect(m_gallery, &Gallery::rowDropped, this, &SamplePanel::drop);
+    connect(m_empty, &EmptyState::stepRequested, this, [&selection] {
+        selection.clear();
+        selection.changeFilter([](Filter &filter) { filter = {}; });
+    });
+    connect(&workspace.images(), &ImageStore::arrived, m_gallery->viewport(), qOverload<>(&QWidget::update));
+    connect(&selection, &Selection::changed, this, &SamplePanel::showList);
+    connect(&selection, &Selection::currentChanged, this, &SamplePanel::showCurrent);
+    connect(&list, &SampleList::orderChanged, this, &SamplePanel::showOrder);
+    whenShownDataChanges(workspace, this, [this] {
+        m_gallery->setClassColours(classColoursOf(m_workspace));
+        showList();
+        showOrder();
+    });
+}
+
+void SamplePanel::setUpTable()
+{
+    SampleList &list = m_workspace.list();
+    m_table->setObjectName("sampleTable");
+    m_table->setAccessibleName(tr("Table of samples"));
+    m_table->setModel(&list);
+    styleTable(*m_table);
+    m_table->setTextElideMode(Qt::ElideMiddle);
+    QHeaderView *header = m_table->horizontalHeader();
+    header->setDefaultSectionSize(88);
+    header->setSortIndicatorShown(true);
+    header->moveSection(SampleList::TagsColumn, list.columnCount() - 1);
+    header->moveSection(SampleList::SetColumn, SampleList::TagsColumn);
+    connect(header, &QHeaderView::sectionClicked, this, [this, &list](int column) {
+        const bool reverses = column == list.order().column;
+        const auto opposite =
+            list.order().direction == Qt::AscendingOrder ? Qt::DescendingOrder : Qt::AscendingOrder;
+        if (column == SampleList::TagsColumn)
+            showOrder();
+        else if (reverses || column < SampleList::FirstScoreColumn)
+            list.setOrder({column, reverses ? opposite : Qt::AscendingOrder});
+        else
+            list.setOrder(
+                SampleList::orderByScore(sampleScores()[column - SampleList::FirstScoreColumn].name));
+    });
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this, &list](const QItemSelection &chosen) {
+                if (!chosen.isEmpty())
+                    m_workspace.selection().setCurrent(list.points()[chosen.first().top()]);
+            });
+}
+
+void SamplePanel::showList()
+{
+    const SnapshotPointer snapshot = m_workspace.snapshot();
+    const Selection &selection = m_workspace.selection();
+    const std::int64_t count = m_workspace.list().rowCount();
+    const QString what = !selection.description().isEmpty() ? selection.description()
+                         : selection.isEmpty()              ? tr("All shown")
+                                                            : tr("Selected");
+    m_heading->setFullText(snapshot ? QString("%1: %2").arg(what, qs(grouped(count))) : QString());
+    m_empty->setMessage(snapshot ? tr("No visible sample fits.") : tr("The selected samples will show here."),
+                        snapshot ? tr("Show everything") : QString());
+    m_stack->setCurrentIndex(count == 0 ? 2 : m_showsTable ? 1 : 0);
+    for (int column = SampleList::FirstScoreColumn; const SampleScore &score : sampleScores())
+        m_table->setColumnHidden(column++, !snapshot || !snapshot->hasScore(score.name));
+}
+
+void SamplePanel::showOrder()
+{
+    const SampleList &list = m_workspace.list();
+    m_order->setCurrentIndex(list.orderScore() ? m_order->findData(list.orderScore()->name) : -1);
+    m_table->horizontalHeader()->setSortIndicator(list.order().column, list.order().direction);
+    m_gallery->viewport()->update();
+}
+
+void SamplePanel::showCurrent()
+{
+    const int row = m_workspace.list().rowOf(m_workspace.selection().current());
+    m_gallery->setCurrentRow(row);
+    if (row < 0)
+        m_table->clearSelection();
+    else if (m_table->currentIndex().row() != row || !m_table->selectionModel()->hasSelection())
+        m_table->setCurrentIndex(m_workspace.list().index(row, 0));
+}
+
+void SamplePanel::drop(int row)
+{
+    Selection &selection = m_workspace.selection();
+    const std::vector<int> &points = m_workspace.list().points();
+    if (selection.isEmpty())
+        return;
+    const int point = points[row];
+    selection.select(std::span(&point, 1), {}, Selection::Combine::Subtract);
+    selection.setCurrent(selection.isEmpty() ? -1 : points[std::min<std::size_t>(row, points.size() - 1)]);
+}
+
+} // namespace latentlens
