@@ -34,7 +34,10 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
 {
     try {
         const Arguments checked = arguments.checked(parameters());
-        parseDevice(checked.text("device"));
+        // Asking for a GPU that is not there fails now, even if this run would never have reached it.
+        if (const DeviceChoice device = parseDevice(checked.text("device"));
+            device.kind == DeviceChoice::Kind::Cuda)
+            openNeighbourEngine(device);
         setThreadBudget(int(checked.integer("threads")));
         return compute(checked, context);
     } catch (...) {

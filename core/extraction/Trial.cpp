@@ -226,7 +226,12 @@ std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress 
     const auto rank = [&](std::span<const int> samples) {
         for (Alternative &alternative : alternatives) {
             progress.step("Trying other preprocessing", done++, steps);
-            alternative.accuracy = accuracy(map, ask(alternative.preprocessing, samples, progress));
+            try {
+                alternative.accuracy = accuracy(map, ask(alternative.preprocessing, samples, progress));
+            } catch (const Error &) {
+                progress.checkpoint();
+                alternative.accuracy = 0; // A model that takes bytes refuses values outside their range.
+            }
         }
     };
     const auto keepBest = [&](double least, std::size_t most) {

@@ -53,7 +53,7 @@ std::string errorOf(const std::function<void()> &action);
 
 #define VERIFY_CONTAINS(text, part)                                                                          \
     do {                                                                                                     \
-        const std::string whole(text);                                                                       \
+        const std::string whole = std::string().append(text);                                                \
         QVERIFY2(whole.contains(part), whole.c_str());                                                       \
     } while (false)
 

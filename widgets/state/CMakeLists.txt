@@ -6,4 +6,4 @@ target_precompile_headers(latentlens-state PRIVATE
 
 # These loop over every point.
 set_source_files_properties(Selection.cpp SampleList.cpp Snapshot.cpp PROPERTIES
-    COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+    COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)

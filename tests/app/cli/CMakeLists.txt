@@ -1,0 +1,7 @@
+latentlens_add_fixture(product ../make_inputs.py "${PROJECT_SOURCE_DIR}/resources/sample")
+if(EXISTS "${LATENTLENS_REFERENCE_DATA}")
+    latentlens_add_fixture(signs unpack_signs.py "${LATENTLENS_REFERENCE_DATA}")
+endif()
+
+latentlens_add_tests(cli LIBRARIES latentlens-analyses FIXTURES product signs)
+add_dependencies(test-cli latentlens-product)

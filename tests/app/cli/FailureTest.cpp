@@ -1,0 +1,121 @@
+#include "core/base/Files.h"
+#include "core/store/Project.h"
+#include "tests/app/Cli.h"
+
+#include <QProcess>
+
+#include <csignal>
+
+using namespace latentlens;
+using namespace latentlens::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+void start(QProcess &process, const Words &words)
+{
+    QStringList arguments;
+    for (const std::string &word : words)
+        arguments << QString::fromStdString(word);
+    process.start(QString::fromStdString(programFolder() / "latentlens"), arguments);
+}
+
+bool holdsASet(const fs::path &folder)
+{
+    return Project::existsAt(folder) && !Project::open(folder)->study().sets.empty();
+}
+
+} // namespace
+
+class FailureTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void missingEmptyAndCutOffFilesAreNamed()
+    {
+        const ScratchFolder folder;
+        const std::string model = resourceFolder() / "sample/lenet5.pt";
+        writeFile(folder / "empty", "");
+        writeFile(folder / "half.pt", readFile(model).substr(0, 90'000));
+        writeFile(folder / "half.npz", readFile(input("few.npz")).substr(0, 9'000));
+        for (const char *name : {"missing", "empty", "half.pt"})
+            VERIFY_CONTAINS(refusal({"analyze", "--model", folder / name, "--train", input("few.npz")}),
+                            "error: " + (folder / name).string());
+        for (const char *name : {"missing", "empty", "half.npz"})
+            VERIFY_CONTAINS(
+                refusal({"analyze", "--project", folder / "p", "--model", model, "--train", folder / name}),
+                "error: " + (folder / name).string());
+        QVERIFY(!fs::exists(folder / "p"));
+    }
+
+    void aModelThatDoesNotFitGivesNoBackTrace()
+    {
+        const std::string error = refusal(Words{"analyze", "--size", "64x64"} + sampleInputs());
+        VERIFY_CONTAINS(error, "lenet5.pt: ");
+        QVERIFY2(!error.contains("frame #") && !error.contains("Traceback") && error.size() < 900,
+                 error.c_str());
+    }
+
+    void mistakesInTheCommandAreExplained()
+    {
+        VERIFY_CONTAINS(refusal({"analyse"}), "--help");
+        VERIFY_CONTAINS(refusal({"analyze", "--test", input("flat.npz")}), "--train");
+        VERIFY_CONTAINS(refusal({"analyze", "--train", input("colours")}), "no model was given");
+        VERIFY_CONTAINS(refusal({"analyze", "--train", input("flat.npz"), "--test", input("equal.npz")}),
+                        "4 dimensions");
+        VERIFY_CONTAINS(refusal({"analyze", "--threads", "-1"}), "from 0 to 1024");
+        VERIFY_CONTAINS(refusal({"analyze", "--metrics", "dcs"}), "lscd,diagnosis");
+        VERIFY_CONTAINS(refusal(Words{"analyze", "--mean", "0,1307"} + sampleInputs()),
+                        "--mean has 2 values");
+        VERIFY_CONTAINS(refusal(Words{"analyze", "--device", "cuda:99"} + sampleInputs()), "CUDA");
+        VERIFY_CONTAINS(refusal({"analyze", "--train", input("flat.npz"), "--device", "cuda:99"}), "CUDA");
+    }
+
+    void aFullDiskKeepsWhatWasFinished()
+    {
+        const ScratchFolder folder;
+        const Words project{"analyze", "--project", folder.path()};
+        const QJsonValue before = cliJson(project + Words{"--train", input("equal.npz")});
+        const ProcessResult result = runProcess(
+            "/bin/bash", Words{"-c", "ulimit -f 500; exec \"$@\"", "bash", programFolder() / "latentlens"} +
+                             project + Words{"--test", input("sorted.npz")});
+        QCOMPARE(result.status, 2);
+        VERIFY_CONTAINS(result.err, "The disk is full");
+        QCOMPARE(cliJson(project)["sets"], before["sets"]);
+    }
+
+    void anInterruptedRunLeavesItsFinishedSets()
+    {
+        for (const int signal : {SIGKILL, SIGINT}) {
+            const ScratchFolder folder;
+            QProcess process;
+            start(process, Words{"analyze", "--project", folder.path()} + slowInputs());
+            QTRY_VERIFY_WITH_TIMEOUT(holdsASet(folder.path()), 120'000);
+            ::kill(pid_t(process.processId()), signal);
+            QVERIFY(process.waitForFinished(120'000));
+            QVERIFY(signal == SIGKILL || process.exitCode() == 130);
+            const QJsonValue sets = cliJson({"analyze", "--project", folder.path()})["sets"];
+            QCOMPARE(sets.toObject().keys(), QStringList{"train"});
+            QCOMPARE(sets["train"]["count"], 40);
+        }
+    }
+
+    void twoProcessesAddSetsAtOnce()
+    {
+        const ScratchFolder folder;
+        cliJson({"analyze", "--project", folder.path(), "--train", input("sorted.npz")});
+        std::array<QProcess, 3> processes;
+        for (char name = 'a'; QProcess &process : processes)
+            start(process,
+                  {"analyze", "--project", folder.path(), "--set", name++ + ("=" + input("equal.npz"))});
+        for (QProcess &process : processes)
+            QVERIFY2(process.waitForFinished(120'000) && process.exitCode() == 0,
+                     process.readAllStandardError());
+        QCOMPARE(cliJson({"inspect", folder.path()})["sets"].toObject().keys(),
+                 QStringList({"a", "b", "c", "train"}));
+    }
+};
+
+LATENTLENS_TEST(FailureTest)
+#include "FailureTest.moc"

@@ -1,0 +1,106 @@
+#include "tests/app/Cli.h"
+
+using namespace latentlens;
+using namespace latentlens::test;
+
+namespace {
+
+Words analyse(const std::string &model, const std::string &data)
+{
+    return {"analyze", "--model", input(model), "--train", input(data)};
+}
+
+Words flagsOf(const QJsonValue &finding)
+{
+    Words flags;
+    const QJsonObject fix = finding["fix"].toObject();
+    for (const QString &name : fix.keys())
+        flags.push_back(QString("--%1=%2").arg(name, fix[name].toString()).toStdString());
+    return flags;
+}
+
+} // namespace
+
+class ImportTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void theTrialFindsTheClassOrder()
+    {
+        for (const auto &[model, third] : {std::pair("text-order.pt", "10"), {"natural-order.pt", "2"}}) {
+            const QJsonValue result = cliJson(analyse(model, "numbered"));
+            QCOMPARE(result["classes"][2], third);
+            QCOMPARE(result["sets"]["test"]["accuracy"], 1.0);
+            QVERIFY(findingOf(result, "class-order").isObject());
+        }
+    }
+
+    void ifItCannotTellItAsks()
+    {
+        VERIFY_CONTAINS(refusal(analyse("blind-order.pt", "numbered")), "--class-order text");
+        QCOMPARE(cliJson(analyse("blind-order.pt", "numbered") +
+                         Words{"--classes", input("text-order.txt")})["classes"][2],
+                 "10");
+    }
+
+    void aMissingClassHasNoDataAndTheMeanSaysSo()
+    {
+        const QJsonValue test = cliJson(analyse("natural-order.pt", "numbered"))["sets"]["test"];
+        QCOMPARE(test["per_class"][3]["count"], 0);
+        QVERIFY(test["per_class"][3]["lscd"].isNull() && test["per_class"][3]["accuracy"].isNull());
+        QCOMPARE(test["classes_covered"], 11);
+        const std::string table = cli(analyse("natural-order.pt", "numbered")).out;
+        VERIFY_CONTAINS(table, "no data");
+        VERIFY_CONTAINS(table, "11 of 12");
+    }
+
+    void aClassThatNoSetHasIsNotGuessedAround()
+    {
+        VERIFY_CONTAINS(refusal(analyse("gap.pt", "colours")), "3 classes but the model has 4 outputs");
+        const QJsonValue train =
+            cliJson(analyse("gap.pt", "colours") + Words{"--no-predictions"})["sets"]["train"];
+        QVERIFY(train["accuracy"].isNull() && train["lscd"].toDouble() > 0);
+    }
+
+    void wrongPreprocessingIsNamedWithAFixThatWorks()
+    {
+        for (const char *model : {"bgr.pt", "raw.pt"}) {
+            const QJsonValue trial = cliJson(analyse(model, "colours") + Words{"--dry-run"});
+            VERIFY_NEAR(trial["trial"]["accuracy"].toDouble(), 1.0 / 3, 1e-9);
+            const QJsonValue mended =
+                cliJson(analyse(model, "colours") + flagsOf(findingOf(trial, "better-preprocessing")));
+            QCOMPARE(mended["sets"]["train"]["accuracy"], 1.0);
+            QVERIFY(findingOf(mended, "better-preprocessing").isNull());
+        }
+        VERIFY_CONTAINS(cli(analyse("bgr.pt", "colours")).err, "--colour bgr");
+    }
+
+    void unstatedNormalisationIsWarnedOf()
+    {
+        QCOMPARE(findingOf(cliJson(analyse("rgb.pt", "colours")), "no-normalisation")["severity"], "warning");
+    }
+
+    void labelsPastTheOutputsAreRefusedWithAHint()
+    {
+        const Words words{"analyze", "--model", resourceFolder() / "sample/lenet5.pt", "--train",
+                          input("shifted.npz")};
+        VERIFY_CONTAINS(refusal(words), "--first-label 1");
+        QVERIFY(cliJson(words + Words{"--first-label", "1"})["sets"]["train"]["accuracy"].toDouble() > 0.8);
+    }
+
+    void aCutOffImageIsSkippedAloneAndRotationsAreCounted()
+    {
+        const QJsonValue result = cliJson(analyse("rgb.pt", "untidy"));
+        const QJsonValue train = result["sets"]["train"];
+        QCOMPARE(train["count"], 60);
+        QCOMPARE(train["skipped"].toArray().size(), 1);
+        QCOMPARE(train["skipped"][0]["path"], "red/0.jpg");
+        QCOMPARE(train["exif_rotated"], 1);
+        QVERIFY(findingOf(result, "exif-ignored").isObject());
+        QVERIFY(findingOf(cliJson(analyse("rgb.pt", "untidy") + Words{"--exif"}), "exif-ignored").isNull());
+    }
+};
+
+LATENTLENS_TEST(ImportTest)
+#include "ImportTest.moc"
