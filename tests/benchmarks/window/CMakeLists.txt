@@ -1,0 +1,6 @@
+if(LATENTLENS_GUI)
+    add_executable(benchmark-window main.cpp)
+    latentlens_configure_target(benchmark-window)
+    latentlens_optimise_lightly(benchmark-window)
+    target_link_libraries(benchmark-window PRIVATE latentlens-window Qt6::Test)
+endif()
