@@ -12,6 +12,8 @@
 namespace latentlens {
 namespace {
 
+constexpr double poorAccuracy = 0.6;
+
 void checkContent(const ImportRequest &request, const Dataset &set, const Dataset &training)
 {
     const auto *vectors = dynamic_cast<const VectorDataset *>(&set);
@@ -131,9 +133,15 @@ void judgeTrial(const ClassMapRequest &request, ImportPlan &plan, Progress &prog
 {
     const double accuracy = plan.trial->accuracy(plan.classes);
     std::optional<Finding> finding = betterClassMap(request, *plan.trial, accuracy);
-    if (!finding)
+    // The search costs several trials, which a model's own statement is spared unless it plainly fails.
+    const std::optional<Preprocessing> &stated = plan.model.preprocessing;
+    const Preprocessing &used = plan.network.preprocessing;
+    const bool isStated =
+        stated && std::tie(stated->scale, stated->mean, stated->deviation, stated->colour) ==
+                      std::tie(used.scale, used.mean, used.deviation, used.colour);
+    if (!finding && (!isStated || accuracy < poorAccuracy))
         finding = plan.trial->betterPreprocessing(plan.classes, progress);
-    if (!finding && accuracy < 0.6)
+    if (!finding && accuracy < poorAccuracy)
         finding = {Finding::Severity::Warning, "poor-trial",
                    fmt::format(
                        "The model gets only {:.0f}% of its own training images right, and no common "

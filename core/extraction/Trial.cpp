@@ -242,7 +242,7 @@ std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress 
     };
     const std::span screening = std::span(m_samples).first(std::min(screeningSize, m_samples.size()));
     rank(screening);
-    keepBest(accuracy(map, ask(m_network.preprocessing, screening, progress)), finalists);
+    keepBest(accuracy(map, ask(m_network.preprocessing, screening, progress)) + 0.05, finalists);
     rank(m_samples);
     keepBest(current, 1);
     if (alternatives.empty() || !isFarBetter(alternatives[0].accuracy, current))

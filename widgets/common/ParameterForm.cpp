@@ -111,6 +111,7 @@ QWidget *besideButtons(QWidget *holder, QWidget *editor, const QList<QWidget *> 
         line->addWidget(button, 0, Qt::AlignTop);
     holder->setLayout(line);
     holder->setFocusProxy(editor);
+    holder->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     // A drop goes to the dialog, which knows what each path is.
     editor->setAcceptDrops(false);
     return holder;

@@ -12,6 +12,8 @@
 namespace latentlens {
 namespace {
 
+constexpr int contentWidth = 760;
+
 QPushButton *buttonFor(QAction *action, bool isPrimary)
 {
     auto *button = new QPushButton(action->iconText());
@@ -26,11 +28,14 @@ Panel *card(const char *role, const QString &heading, const QString &text, QPush
     auto *panel = new Panel(role, 3 * Theme::grid);
     panel->column()->setSpacing(Theme::grid);
     panel->column()->addWidget(plainLabel(heading, "heading"));
-    panel->column()->addWidget(wrappingLabel(text, "muted"));
+    QLabel *description = wrappingLabel(text, "muted");
+    description->setAlignment(Qt::AlignTop);
+    description->setMinimumHeight(4 * description->fontMetrics().lineSpacing());
+    panel->column()->addWidget(description);
     panel->column()->addStretch();
-    panel->column()->addSpacing(Theme::grid);
+
     panel->column()->addWidget(button, 0, Qt::AlignLeft);
-    panel->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    panel->setFixedWidth((contentWidth - 2 * Theme::grid) / 2);
     return panel;
 }
 
@@ -72,15 +77,16 @@ StartPage::StartPage(QAction *openSample, QAction *importData, QAction *openProj
     connect(m_recent, &QListWidget::itemActivated, this, choose);
 
     auto *content = new QWidget;
-    content->setFixedWidth(760);
+
     auto *column = new QVBoxLayout(content);
+    column->setContentsMargins({});
     column->setSpacing(2 * Theme::grid);
     column->addLayout(header);
     column->addSpacing(Theme::grid);
     column->addLayout(
         row({card("panel", tr("The sample"),
                   tr("A LeNet-5 on 16,000 Fashion-MNIST images. Watch its latent space fill, then click "
-                     "the tallest bar to see why that class is dispersed."),
+                     "the longest bar to see which images spread that class."),
                   buttonFor(openSample, true)),
              m_dropTarget},
             2 * Theme::grid));

@@ -224,6 +224,8 @@ QVariant SampleList::headerData(int section, Qt::Orientation orientation, int ro
     const bool isScore = section >= FirstScoreColumn;
     if (role == Qt::ToolTipRole && isScore)
         return QString(scoreOfColumn(section).meaning);
+    if (role == Qt::TextAlignmentRole)
+        return int(Qt::AlignVCenter | (isScore ? Qt::AlignRight : Qt::AlignLeft));
     if (role != Qt::DisplayRole)
         return {};
     return isScore

@@ -114,7 +114,7 @@ private slots:
         const ScratchFolder folder;
         cliJson({"analyze", "--project", folder / "p", "--train", input("odd-names.npz")});
         cliJson({"export", "--project", folder / "p", "--out", folder / "out.csv"});
-        VERIFY_CONTAINS(readFile(folder / "out.csv"), R"(,"'=cmd|""x"",y",)");
+        VERIFY_CONTAINS(readFile(folder / "out.csv"), ",\"'=cmd|\"\"x\"\",y\",");
 
         cliJson({"analyze", "--project", folder / "q", "--model", resourceFolder() / "sample/lenet5.pt",
                  "--train", input("few.npz"), "--classes", input("odd-names.txt")});

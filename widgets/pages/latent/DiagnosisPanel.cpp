@@ -197,8 +197,8 @@ void DiagnosisPanel::showFocus()
               .arg(qs(formatValue(found.misclassifiedShare, ValueFormat::Share))));
     offer(Rival, std::ssize(found.rivalRows), tr("Near the rival: %1"),
           tr("The far samples that lean to %1.").arg(classNameOf(m_workspace, found.rival)));
-    offer(LabelErrors, std::ssize(found.labelErrors), tr("Label errors: %1"),
-          tr("Likely ones: confidently another class, with training neighbours that agree."));
+    offer(LabelErrors, std::ssize(found.labelErrors), tr("Doubtful labels: %1"),
+          tr("Likely label errors: confidently another class, with training neighbours that agree."));
     offer(Leaks, std::ssize(found.leaks), tr("Leaks: %1"), tr("Samples that are also in the training set."));
 }
 

@@ -87,6 +87,7 @@ void SamplePanel::setUpTable()
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->setDefaultSectionSize(88);
+    header->resizeSection(SampleList::SampleColumn, 72);
     header->setSortIndicatorShown(true);
     header->moveSection(SampleList::TagsColumn, list.columnCount() - 1);
     header->moveSection(SampleList::SetColumn, SampleList::TagsColumn);

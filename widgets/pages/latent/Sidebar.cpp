@@ -241,7 +241,10 @@ void Sidebar::showClasses()
         QListWidgetItem *item = m_classes->item(index);
         item->setText(qs(name).simplified());
         item->setToolTip(plainToolTip(qs(name)));
-        item->setData(Qt::DecorationRole, colours.colour(index));
+        if (const QColor colour = colours.colour(index); item->data(Qt::UserRole) != colour) {
+            item->setData(Qt::UserRole, colour);
+            item->setIcon(colourChip(colour));
+        }
         item->setCheckState(selection.filter().showsClass(name) ? Qt::Checked : Qt::Unchecked);
     }
     if (m_shownFocus != selection.focusClass())
