@@ -5,7 +5,7 @@
 #include <QPointF>
 #include <QSize>
 
-class vtkCamera;
+class vtkCamera; // NOLINT(readability-identifier-naming)
 
 namespace latentlens::space {
 

@@ -2,6 +2,7 @@
 #include "widgets/space/Notes.h"
 #include "widgets/space/SpaceViewPrivate.h"
 
+#include <QLocale>
 #include <QPainter>
 
 #include <algorithm>

@@ -67,10 +67,10 @@ void main()
 class MarkerProp : public vtkProp
 {
 public:
-    // NOLINTBEGIN(readability-identifier-naming): VTK's names
+    // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
     vtkTypeMacro(MarkerProp, vtkProp);
     static MarkerProp *New() { VTK_STANDARD_NEW_BODY(MarkerProp); }
-    // NOLINTEND(readability-identifier-naming)
+    // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
     void setMarkers(std::span<const Marker> markers) { m_markers = markers; }
 
