@@ -1,6 +1,7 @@
 #include "core/metrics/ClassRows.h"
 
 #include "core/base/Parallel.h"
+#include "core/metrics/algebra/Kernels.h"
 
 #include <algorithm>
 #include <numeric>
@@ -61,7 +62,8 @@ RowMatrixD centredRows(const RowsView &vectors, RowList rows, const Eigen::RowVe
 {
     RowMatrixD centred(std::ssize(rows), vectors.cols());
     for (Eigen::Index i = 0; i < centred.rows(); ++i)
-        centred.row(i) = vectors.row(rows[i]).cast<double>() - centre;
+        kernels().subtractInDouble(vectors.row(rows[i]).data(), centre.data(), centre.size(),
+                                   centred.row(i).data());
     return centred;
 }
 

@@ -100,7 +100,9 @@ BlockScorer fitMahalanobis(const RowBlocks &training, Progress &progress)
 
 std::vector<std::int32_t> mostVariableFeatures(const RowBlocks &training, Progress &progress)
 {
-    const auto squares = [](const RowMatrixD &block) -> RowMatrixD { return block.colwise().squaredNorm(); };
+    const auto squares = [](const RowMatrixD &block, RowMatrixD &sum) {
+        sum += block.colwise().squaredNorm();
+    };
     const RowMatrixD variances = sumOverBlocks(training, 1, squares, progress) / double(training.rows);
     std::vector<std::int32_t> features = firstRows(training.columns);
     std::erase_if(features, [&](std::int32_t feature) { return variances(feature) < leastLsaVariance; });

@@ -39,9 +39,10 @@ struct RowBlocks
 /// It refers to the matrix.
 RowBlocks blocksOf(const RowMatrixD &matrix);
 
-/// The sum of a function of each block, the same on any number of threads.
+/// The sum of a term for each block, the same on any number of threads.
 RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
-                         const std::function<RowMatrixD(const RowMatrixD &)> &term, Progress &progress);
+                         const std::function<void(const RowMatrixD &block, RowMatrixD &sum)> &addTerm,
+                         Progress &progress);
 
 /// X'X
 RowMatrixD scatterOf(const RowBlocks &blocks, Progress &progress);

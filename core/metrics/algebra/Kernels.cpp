@@ -87,6 +87,18 @@ float subtract(const float *a, const float *b, std::int64_t dimensions, float *d
     return sumSquaredGaps<true>(a, b, dimensions, difference);
 }
 
+void subtractInDouble(const float *a, const double *b, std::int64_t dimensions, double *difference)
+{
+    const Doubles tag;
+    std::int64_t d = 0;
+    for (; d + doubleLanes <= dimensions; d += doubleLanes) {
+        const auto wide = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, Doubles>(), a + d));
+        hn::StoreU(hn::Sub(wide, hn::LoadU(tag, b + d)), tag, difference + d);
+    }
+    for (; d < dimensions; ++d)
+        difference[d] = a[d] - b[d];
+}
+
 template <bool Boxes>
 std::uint32_t blockWithin(const float *query, const float *values, int dimensions, float limit,
                           float *distances)
@@ -163,7 +175,7 @@ double logSumExp(const double *a, const double *b, std::int64_t count)
 Kernels makeKernels()
 {
     return {exactSquaredDistance, squaredDistance, blockWithin<false>, blockWithin<true>, subtract,
-            listNotAbove,         logSumExp};
+            subtractInDouble,     listNotAbove,    logSumExp};
 }
 
 } // namespace

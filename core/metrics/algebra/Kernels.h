@@ -23,6 +23,7 @@ struct Kernels
 
     /// Writes a - b and returns its squared length.
     float (*subtract)(const float *a, const float *b, std::int64_t dimensions, float *difference);
+    void (*subtractInDouble)(const float *a, const double *b, std::int64_t dimensions, double *difference);
 
     /// Lists each i where offset + products[i] is not above limits[i], and returns how many. The count is a
     /// multiple of the block.

@@ -1,6 +1,7 @@
 #include "core/metrics/algebra/Panels.h"
 
 #include <algorithm>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/metrics/algebra/Panels.cpp"
@@ -87,6 +88,10 @@ Panels<T>::Panels(const T *values, std::int64_t depth, std::int64_t columns, std
         for (std::int64_t d = 0; d < depth; ++d) {
             const T *from = values + d * depthStride + first * columnStride;
             T *to = m_values + first * depth + d * width;
+            if (columnStride == 1 && filled == width) {
+                std::memcpy(to, from, width * sizeof(T));
+                continue;
+            }
             for (std::int64_t column = 0; column < filled; ++column)
                 to[column] = from[column * columnStride];
         }

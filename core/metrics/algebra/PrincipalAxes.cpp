@@ -27,16 +27,13 @@ RowMatrixD sampleOf(const RowBlocks &blocks)
     return sample;
 }
 
-/// basis X'X, and in one more row the squares of X's columns.
+/// basis X'X, and one more row that sums to X's total scatter.
 RowMatrixD applyScatter(const RowBlocks &blocks, const RowMatrixD &basis, Progress &progress)
 {
     const TransposedFactor factor(basis);
-    const auto term = [&](const RowMatrixD &block) {
-        RowMatrixD result = RowMatrixD::Zero(basis.rows() + 1, basis.cols());
-        result.topRows(basis.rows()) = product(factor.leftTimes(block).transpose(), block);
-        for (Eigen::Index row = 0; row < block.rows(); ++row)
-            result.row(basis.rows()) += block.row(row).cwiseAbs2();
-        return result;
+    const auto term = [&](const RowMatrixD &block, RowMatrixD &sum) {
+        sum.topRows(basis.rows()) += product(factor.leftTimes(block).transpose(), block);
+        sum(basis.rows(), 0) += block.squaredNorm();
     };
     return sumOverBlocks(blocks, basis.rows() + 1, term, progress);
 }

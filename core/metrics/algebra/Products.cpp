@@ -35,7 +35,15 @@ RowMatrixD TransposedFactor::leftTimes(const RowMatrixD &a) const
 
 RowMatrixD product(const RowMatrixD &a, const RowMatrixD &b)
 {
-    return multiply(a, Panels<double>(b.data(), b.rows(), b.cols(), b.cols(), 1), b.cols());
+    // A strip at a time stays in the cache, and spares the page faults of a large buffer.
+    const std::int64_t stripColumns = 16 * std::max<std::int64_t>(4, 256 / (b.rows() + 1));
+    RowMatrixD result(a.rows(), b.cols());
+    for (std::int64_t first = 0; first < b.cols(); first += stripColumns) {
+        const std::int64_t columns = std::min(stripColumns, b.cols() - first);
+        result.middleCols(first, columns) =
+            multiply(a, Panels<double>(b.data() + first, b.rows(), columns, b.cols(), 1), columns);
+    }
+    return result;
 }
 
 RowMatrixD productWithTransposed(const RowMatrixD &a, const RowMatrixD &b)
@@ -51,7 +59,8 @@ RowBlocks blocksOf(const RowMatrixD &matrix)
 }
 
 RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
-                         const std::function<RowMatrixD(const RowMatrixD &)> &term, Progress &progress)
+                         const std::function<void(const RowMatrixD &, RowMatrixD &)> &addTerm,
+                         Progress &progress)
 {
     // A small term wants its block in the cache; a large one wants few additions.
     const std::int64_t blockRows =
@@ -64,7 +73,7 @@ RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
     parallelFor(blocks.rows, grain, [&](std::int64_t begin, std::int64_t end) {
         for (std::int64_t row = begin; row < end; row += blockRows) {
             progress.checkpoint();
-            sums[begin / grain] += term(blocks.block(row, std::min(end, row + blockRows)));
+            addTerm(blocks.block(row, std::min(end, row + blockRows)), sums[begin / grain]);
         }
     });
     for (const RowMatrixD &sum : sums)
@@ -74,7 +83,9 @@ RowMatrixD sumOverBlocks(const RowBlocks &blocks, std::int64_t resultRows,
 
 RowMatrixD scatterOf(const RowBlocks &blocks, Progress &progress)
 {
-    const auto term = [](const RowMatrixD &block) { return product(block.transpose(), block); };
+    const auto term = [](const RowMatrixD &block, RowMatrixD &sum) {
+        sum += product(block.transpose(), block);
+    };
     return sumOverBlocks(blocks, blocks.columns, term, progress);
 }
 
