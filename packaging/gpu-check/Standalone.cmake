@@ -23,9 +23,9 @@ list(PREPEND CMAKE_PREFIX_PATH "${LIBTORCH_ROOT}")
 # LibTorch finds what it depends on at run time, in places that the linker does not know.
 add_link_options(LINKER:--allow-shlib-undefined)
 
-# Wheels before PyTorch 2.7 were built with the old layout of std::string.
-file(STRINGS "${LIBTORCH_ROOT}/lib/libc10.so" new_layout REGEX "__cxx11" LIMIT_COUNT 1)
-if(NOT new_layout)
+# Wheels before PyTorch 2.7 were built with the old layout of std::string, which symbols spell as Ss.
+file(STRINGS "${LIBTORCH_ROOT}/lib/libc10.so" old_layout REGEX "torchCheckFail.*RKSs$" LIMIT_COUNT 1)
+if(old_layout)
     add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
 endif()
 

@@ -272,6 +272,9 @@ private:
         if (parameter == "dtype" && value.isInt() && !step.is({"view"})) {
             if (c10::isFloatingType(value.toScalarType()) && value.toScalarType() != at::kFloat)
                 argument = m_recorder.constant(at::kFloat);
+        } else if ((parameter == "allow_tf32" || parameter == "benchmark") && value.isBool()) {
+            // A traced convolution carries the tracing process's cuDNN settings, which would override ours.
+            argument = m_recorder.constant(false);
         } else if (parameter == "dropout_p" && value.isDouble() && value.toDouble() > 0) {
             recording.stoppedDropout = true;
             argument = m_recorder.constant(0.0);
