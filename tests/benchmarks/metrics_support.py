@@ -56,9 +56,8 @@ def real_logits(data: Path | None) -> tuple[Set, Set]:
         images, labels = read_idx(folder / f"{split}-images-idx3-ubyte.gz")
         logits = network.logits(images)
         sets.append(Set(logits, labels, logits.argmax(1), images))
-    print(
-        f"LeNet-5 on {name}: {len(sets[0].labels):,} training and {len(sets[1].labels):,} test rows, {THREADS} threads"
-    )
+    trained, tested = (len(rows.labels) for rows in sets)
+    print(f"LeNet-5 on {name}: {trained:,} training and {tested:,} test rows, {THREADS} threads")
     return sets[0], sets[1]
 
 

@@ -32,17 +32,14 @@ def main() -> None:
     train, test = real_logits(arguments.data)
     vectors = np.concatenate([train.vectors, test.vectors])[: arguments.rows]
     labels = np.concatenate([train.labels, test.labels])[: arguments.rows]
-    print(
-        f"UMAP of {len(vectors):,} rows; trustworthiness with 15 neighbours, on at most {JUDGED_ROWS:,} of them"
-    )
+    print(f"UMAP of {len(vectors):,} rows; trustworthiness with 15 neighbours, on up to {JUDGED_ROWS:,}")
     own = ours(arguments.build, Set(vectors, labels, labels), test, 1, "umap")["umap"]
     trust = show("Ours", vectors, own)
     if not arguments.alone:
         peer = umap_learn(vectors)
         gap = trust - show("umap-learn, warm", vectors, peer)
-        print(
-            f"{peer.seconds / own.seconds:.1f}x as fast (goal 2x), trustworthiness {gap:+.4f} (goal within 0.01)"
-        )
+        speed = peer.seconds / own.seconds
+        print(f"{speed:.1f}x as fast (goal 2x), trustworthiness {gap:+.4f} (goal within 0.01)")
 
 
 if __name__ == "__main__":

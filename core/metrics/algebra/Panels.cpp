@@ -81,8 +81,10 @@ Panels<T>::Panels(const T *values, std::int64_t depth, std::int64_t columns, std
     : m_depth(depth)
     , m_paddedColumns((columns + 2 * width - 1) / (2 * width) * (2 * width))
     , m_storage(m_paddedColumns * depth + width)
-    , m_values(m_storage.data() + (64 - std::uintptr_t(m_storage.data()) % 64) % 64 / sizeof(T))
+    , m_values(m_storage.data())
 {
+    while (std::uintptr_t(m_values) % (width * sizeof(T)) != 0)
+        ++m_values;
     for (std::int64_t first = 0; first < columns; first += width) {
         const std::int64_t filled = std::min(width, columns - first);
         for (std::int64_t d = 0; d < depth; ++d) {
