@@ -2,12 +2,12 @@
 #include "core/backends/torch/weights/Safetensors.h"
 #include "core/backends/torch/weights/TorchSave.h"
 #include "core/base/Files.h"
+#include "core/base/Random.h"
 #include "tests/support/TestSupport.h"
 
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 using namespace latentlens;
 using namespace latentlens::libtorch;
@@ -66,8 +66,8 @@ private slots:
         constexpr std::int64_t size = 40;
         std::vector<float> storage(size);
         std::iota(storage.begin(), storage.end(), 0.0F);
-        std::mt19937 random(1);
-        const auto below = [&](int limit) { return std::int64_t(random() % limit); };
+        RandomStream random(1);
+        const auto below = [&](int limit) { return std::int64_t(random.below(limit)); };
         for (int round = 0; round < 2000; ++round) {
             const StoredTensor tensor{"",
                                       ElementType::Float32,
@@ -130,14 +130,14 @@ private slots:
     void acceptsOrRefusesChangedFiles()
     {
         constexpr int rounds = 4000;
-        std::mt19937 random(2);
+        RandomStream random(2);
         for (const auto &[read, file] : smallFiles()) {
             int accepted = 0;
             for (int round = 0; round < rounds; ++round) {
                 std::string changed = file;
                 for (int change = 0; change <= round % 3; ++change)
-                    changed[random() % changed.size()] =
-                        round % 2 ? char(random()) : file[random() % file.size()];
+                    changed[random.below(changed.size())] =
+                        round % 2 ? char(random.next()) : file[random.below(file.size())];
                 accepted += isAccepted(read, changed);
             }
             QVERIFY(accepted > 0 && accepted < rounds);
