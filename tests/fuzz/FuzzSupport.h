@@ -23,6 +23,8 @@ inline std::filesystem::path scratchFile(const std::filesystem::path &name, std:
         std::filesystem::temp_directory_path() / std::to_string(::getpid());
     std::filesystem::path file = folder / name;
     std::filesystem::create_directories(file.parent_path());
+    // Truncating a file makes some file systems wait for the disk.
+    std::filesystem::remove(file);
     std::ofstream(file, std::ios::binary) << contents;
     return file;
 }
