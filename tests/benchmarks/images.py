@@ -47,9 +47,7 @@ def time_photos(build: Path, folder: Path, mode: str) -> None:
         photos[number]
     peer = (time.process_time() - start) / PHOTOS * 1000
     own = ours(build, folder, mode)[2] / PHOTOS * 1000
-    print(
-        f"JPEG of {folder.name} to 224, {mode}: {own:.2f} ms, torchvision {peer:.2f} ms ({peer / own:.1f} times)"
-    )
+    print(f"{folder.name} JPEG, {mode}: {own:.2f} ms, torchvision {peer:.2f} ms ({peer / own:.1f} times)")
 
 
 def time_listing(build: Path, folder: Path, files: int) -> None:

@@ -77,8 +77,8 @@ ResizeWeights kernelWeights(const ResizeAxis &axis)
     weights.exact.resize(std::size_t(axis.count) * weights.stride);
     for (int pixel = 0; pixel < axis.count; ++pixel) {
         const double centre = (axis.first + pixel + 0.5) * step;
-        const int start = std::clamp(int(centre - reach + 0.5), 0, axis.from - 1);
-        const int length = std::clamp(int(centre + reach + 0.5), start + 1, axis.from) - start;
+        const int start = std::clamp(int(std::floor(centre - reach + 0.5)), 0, axis.from - 1);
+        const int length = std::clamp(int(std::floor(centre + reach + 0.5)), start + 1, axis.from) - start;
         const std::span run(&weights.exact[std::size_t(pixel) * weights.stride], length);
         double sum = 0;
         for (int tap = 0; tap < length; ++tap) {

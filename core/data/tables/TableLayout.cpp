@@ -4,8 +4,8 @@
 #include "core/data/tables/Rows.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <span>
 

@@ -229,7 +229,7 @@ private slots:
         ::setrlimit(RLIMIT_FSIZE, &small);
         const std::string whenFull = describe(folder / "images.gz");
         ::setrlimit(RLIMIT_FSIZE, &original);
-        VERIFY_CONTAINS(whenFull, "The disk is full");
+        QVERIFY2(whenFull.contains("The disk is full"), whenFull.c_str());
     }
 
     void theHashFollowsPixelsAndLabelsButNotPacking()

@@ -4,6 +4,8 @@
 #include "core/data/OpenDataset.h"
 #include "tests/support/TestSupport.h"
 
+#include <fmt/format.h>
+
 namespace latentlens::test {
 
 namespace fs = std::filesystem;

@@ -86,8 +86,8 @@ private slots:
         QCOMPARE(errors.size(), 10);
         QCOMPARE(errors.back(), "no error");
         for (int sample = 0; sample < 9; ++sample) {
-            VERIFY_CONTAINS(errors[sample], set->key(sample));
-            VERIFY_CONTAINS(errors[sample], "cut off");
+            const std::string &error = errors[sample];
+            QVERIFY2(error.contains(set->key(sample)) && error.contains("cut off"), error.c_str());
         }
     }
 

@@ -11,7 +11,7 @@ std::string tableOf(std::string_view text)
 {
     const ScratchFolder folder;
     putImages(folder / "set/img", {"001.png", "b c.png", "é.png"});
-    QByteArray bytes = QByteArray(text.data(), std::ssize(text)).replace("@", (folder / "set").c_str());
+    QByteArray bytes = QByteArrayView(text).toByteArray().replace("@", (folder / "set").c_str());
     put(folder / "set/table.csv", {bytes.data(), std::size_t(bytes.size())});
     return describe(folder / "set/table.csv");
 }
@@ -36,7 +36,7 @@ std::string utf16(std::u16string_view text, bool bigEndian)
 
 void addRow(const char *name, std::string_view text, const char *expected = "")
 {
-    QTest::newRow(name) << QByteArray(text.data(), std::ssize(text)) << QByteArray(expected);
+    QTest::newRow(name) << QByteArrayView(text).toByteArray() << QByteArray(expected);
 }
 
 void addColumns()
