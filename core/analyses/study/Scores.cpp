@@ -77,7 +77,8 @@ void addSetFindings(const LoadedStudy &study, int set, std::vector<Finding> &fin
 {
     const LatentTable &table = *study.tables[set];
     const std::string &name = study.sets[set].name;
-    if (!table.skipped.empty())
+    // The readers of vectors have a warning of their own.
+    if (!table.skipped.empty() && !study.model.empty())
         findings.push_back({Finding::Severity::Warning, "skipped",
                             fmt::format("{}: {} left out of every figure. The first is {}: {}", name,
                                         counted(std::ssize(table.skipped), "sample is", "samples are"),

@@ -30,7 +30,7 @@ private slots:
         user.openAnalysed(sets("worked-train.npz", "nan-test.npz"));
         QCOMPARE(user.view().pointsDrawn(), 7);
         QCOMPARE(user.find<BarChart>().barData().series[1].values, std::vector({3.0, 6.0}));
-        VERIFY_CONTAINS(user.find<Banner>("warningBanner").text().toStdString(), "2 samples are left out");
+        VERIFY_CONTAINS(user.find<Banner>("warningBanner").text().toStdString(), "Left out 2 of 5 vectors");
     }
 
     void degenerateSetsFinishAndSayWhatIsUndefined_data()
