@@ -5,6 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/lib/build.sh"
 
 ensure_system_packages tests || die "The tests of the window need those packages. Install them, and run this again."
+[[ $(library_variant) == cpu ]] || fixture_environment=$(ensure_environment fixtures fixtures)
 build all
 say "Testing"
 cd "$root"

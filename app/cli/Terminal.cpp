@@ -110,9 +110,12 @@ void Terminal::report(std::string_view stage, std::int64_t done, std::int64_t to
     }
     clearLine();
     namespace option = indicators::option;
+    // With wrapping off, a narrow terminal cuts the line short rather than keeping a copy of each redraw.
+    std::cerr << "\033[?7l";
     indicators::ProgressBar bar(option::BarWidth(24), option::PrefixText(name + " "),
                                 option::PostfixText(figures), option::Stream(std::cerr));
     bar.set_progress(std::size_t(percent));
+    std::cerr << "\033[?7h";
     m_lineIsDrawn = true;
 }
 

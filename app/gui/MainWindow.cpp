@@ -22,6 +22,19 @@
 #include <QStatusBar>
 
 namespace latentlens {
+namespace {
+
+bool isFinished(const std::filesystem::path &sampleProject)
+{
+    try {
+        const Study study = Project::open(sampleProject)->study();
+        return study.sets.size() > 1 && std::filesystem::exists(study.sets.front().path);
+    } catch (const std::exception &) {
+        return false; // Analysing makes the project, or says what is wrong with it.
+    }
+}
+
+} // namespace
 
 MainWindow::MainWindow()
     : m_pages(new QStackedWidget)
@@ -174,7 +187,12 @@ void MainWindow::createStatusBar()
 
 void MainWindow::openSample()
 {
-    m_workspace.analyze(sampleArguments());
+    const Arguments arguments = sampleArguments();
+    // What the user has changed in the sample's project stays.
+    if (isFinished(arguments.text("project")))
+        m_workspace.open(arguments.text("project"));
+    else
+        m_workspace.analyze(arguments);
 }
 
 void MainWindow::launch(AnalysisDialog *dialog)
@@ -199,6 +217,14 @@ void MainWindow::openScoresDialog()
     Parameters shown = scoreParameters();
     // The window always has the others.
     shown.front().choices = {"dsc", "lsa", "mdsa", "nc", "kmnc", "nbc", "snac", "tknc"};
+    shown.front().choiceTitles = {"DSA and DSC: surprise by distance",
+                                  "LSA: surprise by likelihood",
+                                  "MDSA: surprise by Mahalanobis distance",
+                                  "NC: neurons that fire",
+                                  "KMNC: sections of each neuron's range",
+                                  "NBC: beyond both ends of the range",
+                                  "SNAC: above the range",
+                                  "TKNC: each layer's top neurons"};
     auto *dialog = new AnalysisDialog(findAnalysis("analyze"), shown, start, this);
     dialog->setWindowTitle(tr("Compute scores"));
     connect(dialog, &QDialog::accepted, m_latent, &LatentPage::showScores);

@@ -34,6 +34,7 @@ struct Parameter
     std::string defaultValue;
     std::string placeholder; ///< Stands for the value in the help.
     std::vector<std::string> choices;
+    std::vector<std::string> choiceTitles; ///< For the form, where the choices do not speak for themselves.
     double minimum = -std::numeric_limits<double>::infinity();
     double maximum = std::numeric_limits<double>::infinity();
     bool required = false;

@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/evp.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 #include <vector>
 
 namespace latentlens {
@@ -15,7 +17,7 @@ namespace latentlens {
 Hasher::Hasher()
     : m_context(EVP_MD_CTX_new(), EVP_MD_CTX_free)
 {
-    // Fetched once: the implicit look-up takes a lock and costs more than hashing a small image.
+    // Fetched once: the implicit look-up takes a lock and costs more than hashing a small file.
     static const EVP_MD *const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
     if (!m_context || EVP_DigestInit_ex2(m_context.get(), sha256, nullptr) != 1)
         throw std::runtime_error("OpenSSL offers no SHA-256.");
@@ -47,24 +49,17 @@ Hasher &Hasher::addFile(const std::filesystem::path &file, Progress &progress)
     return *this;
 }
 
-std::array<unsigned char, 32> Hasher::finish()
+std::string Hasher::finishHex()
 {
     std::array<unsigned char, 32> digest{};
     EVP_DigestFinal_ex(m_context.get(), digest.data(), nullptr);
     EVP_DigestInit_ex2(m_context.get(), nullptr, nullptr);
-    return digest;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-std::string Hasher::finishHex()
+std::uint64_t quickHash(std::span<const std::byte> bytes, std::uint64_t seed)
 {
-    return fmt::format("{:02x}", fmt::join(finish(), ""));
-}
-
-std::uint64_t Hasher::finishShort()
-{
-    std::uint64_t value = 0;
-    std::memcpy(&value, finish().data(), sizeof value);
-    return value;
+    return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 std::string hashFile(const std::filesystem::path &file, Progress &progress)

@@ -2,7 +2,6 @@
 
 #include "core/base/Progress.h"
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -26,15 +25,15 @@ public:
     Hasher &addField(std::string_view text);
     Hasher &addFile(const std::filesystem::path &file, Progress &progress = Progress::none());
 
-    /// Either of these ends the hash and starts a new one.
+    /// Ends the hash and starts a new one.
     std::string finishHex();
-    std::uint64_t finishShort();
 
 private:
-    std::array<unsigned char, 32> finish();
-
     std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st *)> m_context;
 };
+
+/// XXH3, for telling samples apart at the speed of memory.
+std::uint64_t quickHash(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 
 /// What sha256sum prints for the file.
 std::string hashFile(const std::filesystem::path &file, Progress &progress = Progress::none());

@@ -28,7 +28,8 @@ struct DatasetInfo
     bool labelsAreIndices = false;
     /// Names for those indices, where the source has them.
     std::vector<std::string> classNames;
-    ImageShape imageShape; ///< Where the format fixes one for all its images.
+    std::vector<std::string> columnNames; ///< Of the vectors, where a table names them.
+    ImageShape imageShape;                ///< Where the format fixes one for all its images.
     /// Left out while listing: rows without a file, vectors that are not finite.
     std::vector<SkippedSample> skipped;
     std::vector<Finding> findings;

@@ -148,6 +148,8 @@ private:
         if (order == ClassOrder::Natural)
             std::ranges::sort(words, naturalLess);
         if (m_outputs > 0 && std::ssize(words) > m_outputs)
+            refuseTwoSpellings();
+        if (m_outputs > 0 && std::ssize(words) > m_outputs)
             throw Error(Error::Kind::Input, pathWith(words.back()),
                         fmt::format("The sets name {}, but {}.",
                                     counted(std::ssize(words), "class", "classes"), outputsPhrase()),
@@ -157,6 +159,18 @@ private:
         for (int index = 0; index < std::ssize(words); ++index)
             lookup[words[index]] = index;
         return lookup;
+    }
+
+    void refuseTwoSpellings() const
+    {
+        std::map<std::string, std::string> spellings;
+        for (const std::string &word : m_words) {
+            if (const auto [other, isNew] = spellings.emplace(loosely(word), word); !isNew)
+                throw Error(Error::Kind::Input, pathWith(other->second),
+                            fmt::format("Its class \"{}\" is spelt \"{}\" in {}.", other->second, word,
+                                        pathWith(word).string()),
+                            "Rename one of them.");
+        }
     }
 
     ClassMap withoutOutputs() const
@@ -186,6 +200,11 @@ private:
     ClassMap complete(ClassOrder order, const Lookup &words) const
     {
         ClassMap map{.order = order, .names = m_request.names};
+        // A list that names these folders in another order would put each one's figures under another's name.
+        if (order != ClassOrder::Names &&
+            std::ranges::any_of(matchNames(m_words, map.names),
+                                [&](const auto &match) { return words.at(match.first) != match.second; }))
+            map.names.clear();
         if (map.names.empty()) {
             for (int index = 0; index < m_outputs; ++index)
                 map.names.push_back(m_words.empty() || order == ClassOrder::Number
@@ -266,6 +285,27 @@ private:
     std::vector<std::string> m_indices; ///< Of the sets with numbered labels.
 };
 
+/// Each file numbers its classes by its own list of names. Those names, not the numbers, are its labels where
+/// the classes' list has them all, or is itself another set's list.
+DatasetInfo withOwnNames(const DatasetInfo &set, const ClassMapRequest &request)
+{
+    DatasetInfo renamed{
+        .path = set.path, .labelNames = set.labelNames, .labelsAreIndices = set.labelsAreIndices};
+    if (!set.labelsAreIndices || set.classNames.empty() || set.classNames == request.names)
+        return renamed;
+    std::vector<std::string> names;
+    for (const std::string &label : set.labelNames) {
+        const std::int64_t index = parseInteger(label).value_or(-1) - request.firstLabel;
+        if (index < 0 || index >= std::ssize(set.classNames))
+            return renamed;
+        names.push_back(set.classNames[index]);
+    }
+    const bool listIsASets = std::ranges::contains(request.sets, request.names, &DatasetInfo::classNames);
+    if (!listIsASets && matchNames(names, request.names).size() < names.size())
+        return renamed;
+    return {.path = set.path, .labelNames = names};
+}
+
 } // namespace
 
 std::string_view classOrderName(ClassOrder order)
@@ -283,7 +323,12 @@ std::string_view classOrderDescription(ClassOrder order)
 
 std::vector<ClassMap> possibleClassMaps(const ClassMapRequest &request)
 {
-    return Mapper(request).maps();
+    std::vector<DatasetInfo> sets;
+    sets.reserve(request.sets.size());
+    ClassMapRequest named = request;
+    for (const DatasetInfo *&set : named.sets)
+        set = &sets.emplace_back(withOwnNames(*set, request));
+    return Mapper(named).maps();
 }
 
 } // namespace latentlens

@@ -66,6 +66,7 @@ public:
             if (m_states[sample] != State::Done)
                 continue;
             rows.push_back(int(sample));
+            part.pixelHashes.push_back(m_table.pixelHashes[sample]);
             part.keys.append(m_set.dataset->key(std::int64_t(sample)));
             part.labels.push_back(m_set.classOf(m_set.dataset->label(std::int64_t(sample))));
             if (!m_table.predictions.empty())
@@ -196,7 +197,10 @@ LatentTable tableOfVectors(const MappedSet &set, int classCount)
 {
     const auto &source = dynamic_cast<const VectorDataset &>(*set.dataset);
     LatentTable table;
-    table.vectors = source.vectors();
+    if (set.columnOrder.empty())
+        table.vectors = source.vectors();
+    else
+        table.vectors = source.vectors()(Eigen::placeholders::all, set.columnOrder);
     table.skipped = source.info().skipped;
     for (std::int64_t sample = 0; sample < source.size(); ++sample) {
         table.keys.append(source.key(sample));
@@ -204,6 +208,8 @@ LatentTable tableOfVectors(const MappedSet &set, int classCount)
     }
     for (const int prediction : source.predictions())
         table.predictions.push_back(set.classOf(prediction));
+    if (std::ranges::count(table.predictions, noClass) == table.size())
+        table.predictions.clear();
     table.vectorsAreLogits = holdsLogits(table, classCount);
     return table;
 }

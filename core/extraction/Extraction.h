@@ -13,6 +13,8 @@ struct MappedSet
     std::string name;
     std::shared_ptr<const Dataset> dataset;
     std::vector<int> classOfLabel;
+    std::vector<int>
+        columnOrder; ///< For each of the training set's columns, this set's. Empty if they agree.
 
     int classOf(int label) const { return label == noClass ? noClass : classOfLabel[label]; }
 };

@@ -34,12 +34,35 @@ void checkContent(const ImportRequest &request, const Dataset &set, const Datase
                     "Take all sets from the same layer of the same model.");
 }
 
+/// Tables may list the same named columns in different orders.
+void alignColumns(MappedSet &set, const DatasetInfo &training, std::vector<Finding> &findings)
+{
+    const std::vector<std::string> &own = set.dataset->info().columnNames;
+    if (own.empty() || training.columnNames.empty() || own == training.columnNames)
+        return;
+    std::map<std::string, int> places;
+    for (const std::string &name : own)
+        places.emplace(name, int(places.size()));
+    for (const std::string &name : training.columnNames) {
+        if (const auto place = places.extract(name))
+            set.columnOrder.push_back(place.mapped());
+    }
+    if (set.columnOrder.size() == own.size())
+        return;
+    set.columnOrder.clear();
+    findings.push_back(
+        {Finding::Severity::Warning, "other-columns",
+         fmt::format("{}: its columns have other names than the training set's, and are matched by position.",
+                     set.name)});
+}
+
 void openSets(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
     for (const NamedPath &source : request.sets) {
         plan.sets.push_back({source.name, request.openSet(source.path, progress)});
         const Dataset &set = *plan.sets.back().dataset;
         checkContent(request, set, *plan.sets.front().dataset);
+        alignColumns(plan.sets.back(), plan.sets.front().dataset->info(), plan.findings);
         for (Finding finding : set.info().findings) {
             finding.message = source.name + ": " + finding.message;
             plan.findings.push_back(std::move(finding));
@@ -118,9 +141,12 @@ std::optional<Finding> betterClassMap(const ClassMapRequest &used, const Trial &
                 return Finding{
                     Finding::Severity::Warning,
                     "better-class-map",
-                    fmt::format("The labels look out of step with the model's outputs. The trial run is "
-                                "{:.0f}% right, but {:.0f}% when they are read another way.",
-                                100 * accuracy, 100 * other),
+                    fmt::format(
+                        "The labels{} look out of step with the model's outputs. The trial run is {:.0f}% "
+                        "right, but {:.0f}% when they are {}.",
+                        used.namesFromUser ? " or the list of classes" : "", 100 * accuracy, 100 * other,
+                        request == &shifted ? "counted from " + value
+                                            : fmt::format("put {}", classOrderDescription(request->order))),
                     {{flag, value}}};
         } catch (const Error &) {
             continue; // The labels do not fit that reading at all.
@@ -140,7 +166,7 @@ void judgeTrial(const ClassMapRequest &request, ImportPlan &plan, Progress &prog
         stated && std::tie(stated->scale, stated->mean, stated->deviation, stated->colour) ==
                       std::tie(used.scale, used.mean, used.deviation, used.colour);
     if (!finding && (!isStated || accuracy < poorAccuracy))
-        finding = plan.trial->betterPreprocessing(plan.classes, progress);
+        finding = plan.trial->betterPreprocessing(plan.classes, stated, progress);
     if (!finding && accuracy < poorAccuracy)
         finding = {Finding::Severity::Warning, "poor-trial",
                    fmt::format(
@@ -148,8 +174,12 @@ void judgeTrial(const ClassMapRequest &request, ImportPlan &plan, Progress &prog
                        "preprocessing does much better. Check that the model, the classes and the image size "
                        "belong to this data.",
                        100 * accuracy)};
-    if (finding)
-        plan.findings.push_back(*finding);
+    if (!finding)
+        return;
+    // What the trial has measured replaces a guess at the same fault.
+    if (finding->code == "better-preprocessing")
+        std::erase_if(plan.findings, [](const Finding &other) { return other.code == "mean-out-of-range"; });
+    plan.findings.push_back(*finding);
 }
 
 void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, ImportPlan &plan,
@@ -162,7 +192,8 @@ void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, Im
     } catch (const Error &) {
         // With wrong preprocessing no order looks right, and that is the thing to mend.
         for (const ClassMap &map : maps) {
-            if (const auto finding = plan.trial->betterPreprocessing(map, progress)) {
+            if (const auto finding =
+                    plan.trial->betterPreprocessing(map, plan.model.preprocessing, progress)) {
                 plan.findings.push_back(*finding);
                 break;
             }
@@ -185,6 +216,19 @@ void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, Im
 
 } // namespace
 
+OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash, DeviceChoice device,
+                           Progress &progress)
+{
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+        throw Error(Error::Kind::Input, path, "The project's model is no longer here.",
+                    "Give its new place with analyze --model. The same file keeps its settings.");
+    OpenedModel model = openModel(path, device, progress);
+    if (model.hash != hash)
+        throw Error(Error::Kind::Input, path, "The model has changed since it was analysed.",
+                    "Put the earlier file back, or analyse the new one with --model and its settings.");
+    return model;
+}
+
 RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer)
 {
     RunRequest request{.input = input, .output = output, .threads = threadBudget()};
@@ -198,7 +242,9 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
     openSets(request, plan, progress);
     if (!request.model.empty()) {
         progress.step("Loading the model", 0, 0);
-        plan.model = openModel(request.model, request.device, progress);
+        plan.model = request.modelHash.empty()
+                         ? openModel(request.model, request.device, progress)
+                         : openKnownModel(request.model, request.modelHash, request.device, progress);
         plan.findings.append_range(plan.model.findings);
         loadNetwork(request, plan, progress);
     }

@@ -10,6 +10,7 @@ namespace latentlens {
 struct ImportRequest
 {
     std::filesystem::path model; ///< Empty for ready-made vectors.
+    std::string modelHash;       ///< What the model must hash to, if it comes from a project.
     DeviceChoice device;
     std::string layer = logitsLayer;
     std::string output;
@@ -41,6 +42,10 @@ struct ImportPlan
 /// Lists the sets, loads the model, settles the preprocessing and the class map, and makes the trial run.
 /// After an Error, the plan holds what was settled until then.
 void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progress);
+
+/// A project's model, which must still be the file that was analysed.
+OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash, DeviceChoice device,
+                           Progress &progress);
 
 /// The layer is asked for beside the logits, unless it is the logits.
 RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer);

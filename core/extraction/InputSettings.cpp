@@ -46,12 +46,16 @@ Preprocessing applySettings(const InputSettings &settings, const OpenedModel &mo
     Preprocessing result = settings.preset.value_or(model.preprocessing.value_or(Preprocessing()));
     if (model.preprocessing)
         fillOpenSides(result.shape, model.preprocessing->shape);
-    if (settings.size) {
+    // A preset's size gives way to the one that the model has.
+    const ImageShape own = model.model->info().input;
+    const std::optional<ImageShape> size = settings.size                      ? settings.size
+                                           : settings.preset && own.width > 0 ? std::optional(own)
+                                                                              : std::nullopt;
+    if (size) {
         // Another size keeps the share of the image that the centre crop takes.
         if (const int side = std::min(result.shape.width, result.shape.height); side > 0)
-            result.shorterSide =
-                result.shorterSide * std::min(settings.size->width, settings.size->height) / side;
-        result.shape = {result.shape.channels, settings.size->height, settings.size->width};
+            result.shorterSide = result.shorterSide * std::min(size->width, size->height) / side;
+        result.shape = {result.shape.channels, size->height, size->width};
     }
     result.shape.channels = settings.channels.value_or(result.shape.channels);
     result.shorterSide = settings.shorterSide.value_or(result.shorterSide);

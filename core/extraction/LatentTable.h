@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Finding.h"
+#include "core/base/Hash.h"
 #include "core/base/Matrix.h"
 #include "core/extraction/SampleKeys.h"
 
@@ -23,6 +24,13 @@ struct LatentTable
     /// Has no rows if they are not known.
     const RowMatrix &logits() const { return vectorsAreLogits ? vectors : separateLogits; }
     int prediction(int row) const { return predictions.empty() ? noClass : predictions[row]; }
+    /// Tells a sample from another that has come to have its key.
+    std::uint64_t fingerprint(int row) const
+    {
+        return pixelHashes.empty() ? quickHash(std::as_bytes(
+                                         std::span(vectors.data() + row * vectors.cols(), vectors.cols())))
+                                   : pixelHashes[row];
+    }
     bool isMisclassified(int row) const
     {
         return labels[row] != noClass && prediction(row) != noClass && prediction(row) != labels[row];

@@ -153,12 +153,9 @@ void infer(Runner &runner, std::span<const float> inputs, int count, Batch &batc
 
 std::uint64_t hashPixels(const cv::Mat &pixels)
 {
-    thread_local Hasher hasher;
-    const std::array<int, 3> shape{pixels.rows, pixels.cols, pixels.type()};
     const cv::Mat whole = pixels.isContinuous() ? pixels : pixels.clone();
-    return hasher.add(std::as_bytes(std::span(shape)))
-        .add(std::as_bytes(std::span(whole.data, whole.total() * whole.elemSize())))
-        .finishShort();
+    const std::uint64_t shape = std::uint64_t(pixels.cols) << 16 | std::uint64_t(pixels.type());
+    return quickHash(std::as_bytes(std::span(whole.data, whole.total() * whole.elemSize())), shape);
 }
 
 } // namespace latentlens

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t trialSize = 200;
 constexpr std::size_t screeningSize = 32;
-constexpr std::size_t finalists = 3;
+constexpr std::size_t finalists = 4;
 
 /// A seeded reservoir sample, so the memory does not depend on the set's size.
 std::vector<int> drawSamples(const Dataset &set, std::size_t count, const std::function<bool(int)> &wanted)
@@ -63,12 +63,30 @@ struct Alternative
     double accuracy = 0;
 };
 
-std::vector<Alternative> commonAlternatives(const Preprocessing &current)
+/// Where accuracy cannot choose, the earlier one is the likelier.
+std::vector<PreprocessingPreset> presetsByLikelihood(const Preprocessing &current,
+                                                     const std::optional<Preprocessing> &stated)
 {
     std::vector<PreprocessingPreset> presets = preprocessingPresets();
+    std::ranges::stable_sort(presets, {}, [&](const PreprocessingPreset &preset) {
+        return std::tuple(preset.preprocessing.shape != current.shape, preset.name != "imagenet",
+                          preset.preprocessing.scale != 1);
+    });
+    if (std::ranges::any_of(current.mean, [](double value) { return value > 1; })) {
+        presets.insert(presets.begin(), {"", "pixels in 0..255", current});
+        presets.front().preprocessing.scale = 255;
+    }
     presets.insert(presets.begin(), {"", "the same normalisation", current});
+    if (stated)
+        presets.insert(presets.begin(), {"", "the model's own normalisation", *stated});
+    return presets;
+}
+
+std::vector<Alternative> commonAlternatives(const Preprocessing &current,
+                                            const std::optional<Preprocessing> &stated)
+{
     std::vector<Alternative> alternatives;
-    for (const PreprocessingPreset &preset : presets) {
+    for (const PreprocessingPreset &preset : presetsByLikelihood(current, stated)) {
         if (std::ssize(preset.preprocessing.mean) > current.shape.channels)
             continue;
         for (const auto colour : {Preprocessing::Colour::Rgb, Preprocessing::Colour::Bgr}) {
@@ -81,8 +99,9 @@ std::vector<Alternative> commonAlternatives(const Preprocessing &current)
             const char *order = colour == Preprocessing::Colour::Bgr ? " in BGR order" : " in RGB order";
             if (changed != current &&
                 !std::ranges::contains(alternatives, changed, &Alternative::preprocessing))
-                alternatives.push_back(
-                    {preset.title + (changed.colour != current.colour ? order : ""), changed});
+                alternatives.push_back({(preset.name.empty() ? preset.title : "the preset " + preset.name) +
+                                            (changed.colour != current.colour ? order : ""),
+                                        changed});
         }
     }
     return alternatives;
@@ -100,6 +119,21 @@ std::map<std::string, std::string> flagsFor(const Preprocessing &wanted, const P
     if (wanted.colour != current.colour)
         flags["colour"] = wanted.colour == Preprocessing::Colour::Bgr ? "bgr" : "rgb";
     return flags;
+}
+
+std::string adviceOn(const std::vector<Alternative> &best, double current)
+{
+    std::string advice =
+        fmt::format("The preprocessing looks wrong. The trial run is {:.0f}% right, but {:.0f}% with {}.",
+                    100 * current, 100 * best[0].accuracy, best[0].title);
+    std::vector<std::string> others;
+    for (const Alternative &other : std::span(best).subspan(1))
+        others.push_back(other.title);
+    if (!others.empty())
+        advice += fmt::format(" Accuracy cannot tell that from {}, yet every distance depends on it: check "
+                              "how the model was trained.",
+                              join(others, " or "));
+    return advice;
 }
 
 } // namespace
@@ -213,14 +247,16 @@ std::vector<Trial::Answer> Trial::ask(const Preprocessing &preprocessing, std::s
     return answers;
 }
 
-std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress &progress) const
+std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map,
+                                                  const std::optional<Preprocessing> &stated,
+                                                  Progress &progress) const
 {
     const double current = accuracy(map);
     if (!(current < doubtfulAccuracy))
         return std::nullopt;
 
     // All are screened on a few images, and only the best get the whole trial.
-    std::vector<Alternative> alternatives = commonAlternatives(m_network.preprocessing);
+    std::vector<Alternative> alternatives = commonAlternatives(m_network.preprocessing, stated);
     const std::int64_t steps = std::ssize(alternatives) + std::int64_t(finalists);
     std::int64_t done = 0;
     const auto rank = [&](std::span<const int> samples) {
@@ -234,24 +270,22 @@ std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map, Progress 
             }
         }
     };
-    const auto keepBest = [&](double least, std::size_t most) {
+    const auto keepBest = [&](double least, double tolerance) {
+        for (const Alternative &alternative : alternatives)
+            least = std::fmax(least, alternative.accuracy - tolerance);
         std::erase_if(alternatives,
                       [&](const Alternative &alternative) { return !(alternative.accuracy > least); });
-        std::ranges::stable_sort(alternatives, std::greater(), &Alternative::accuracy);
-        alternatives.resize(std::min(most, alternatives.size()));
+        alternatives.resize(std::min(finalists, alternatives.size()));
     };
     const std::span screening = std::span(m_samples).first(std::min(screeningSize, m_samples.size()));
     rank(screening);
-    keepBest(accuracy(map, ask(m_network.preprocessing, screening, progress)) + 0.05, finalists);
+    keepBest(accuracy(map, ask(m_network.preprocessing, screening, progress)) + 0.05, 0.07);
     rank(m_samples);
-    keepBest(current, 1);
+    keepBest(current, 0.02);
     if (alternatives.empty() || !isFarBetter(alternatives[0].accuracy, current))
         return std::nullopt;
-    return Finding{
-        Finding::Severity::Warning, "better-preprocessing",
-        fmt::format("The preprocessing looks wrong. The trial run is {:.0f}% right, but {:.0f}% with {}.",
-                    100 * current, 100 * alternatives[0].accuracy, alternatives[0].title),
-        flagsFor(alternatives[0].preprocessing, m_network.preprocessing)};
+    return Finding{Finding::Severity::Warning, "better-preprocessing", adviceOn(alternatives, current),
+                   flagsFor(alternatives[0].preprocessing, m_network.preprocessing)};
 }
 
 } // namespace latentlens

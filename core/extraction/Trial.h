@@ -28,7 +28,9 @@ public:
 
     /// Where accuracy is poor, tries the common normalisations and channel orders, and names a far better
     /// one.
-    std::optional<Finding> betterPreprocessing(const ClassMap &map, Progress &progress) const;
+    std::optional<Finding> betterPreprocessing(const ClassMap &map,
+                                               const std::optional<Preprocessing> &stated,
+                                               Progress &progress) const;
 
 private:
     struct Answer

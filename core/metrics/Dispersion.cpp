@@ -35,10 +35,12 @@ std::vector<float> definedDistances(const LabelledDistances &set, RowList rows)
 
 double accuracyOf(const LabelledDistances &set, RowList rows)
 {
-    if (set.predictions.empty() || rows.empty())
+    const auto isPredicted = [&](std::int32_t row) { return set.predictions[row] != noClass; };
+    const std::int64_t predicted = set.predictions.empty() ? 0 : std::ranges::count_if(rows, isPredicted);
+    if (predicted == 0)
         return undefined;
     const auto isRight = [&](std::int32_t row) { return set.labels[row] == set.predictions[row]; };
-    return double(std::ranges::count_if(rows, isRight)) / double(rows.size());
+    return double(std::ranges::count_if(rows, isRight)) / double(predicted);
 }
 
 /// A mean of m draws strays sqrt(n / m) times as far as one of n, so a large class needs only m, rescaled.

@@ -98,7 +98,7 @@ double apfd(std::span<const std::int32_t> order, std::span<const int> labels,
     double errors = 0;
     double rankSum = 0;
     for (const std::int32_t row : order) {
-        if (labels[row] == noClass)
+        if (labels[row] == noClass || predictions[row] == noClass)
             continue;
         ++count;
         if (labels[row] != predictions[row]) {

@@ -1,6 +1,7 @@
 #include "core/model/ModelFile.h"
 
 #include "core/base/Files.h"
+#include "core/base/Installation.h"
 #include "core/base/Text.h"
 
 #include <zip.h>
@@ -102,6 +103,15 @@ Verdict judgeZip(const fs::path &file, std::string_view head)
             return name == wanted || name.substr(name.find('/') + 1) == wanted;
         });
     };
+    const bool isCompiled = std::ranges::any_of(
+        *members, [](std::string_view name) { return name.contains("data/aotinductor/"); });
+    if (isCompiled && !has("models/model.json"))
+        return {{},
+                true,
+                "This .pt2 file is an AOTInductor package: machine code, with no layers to read.",
+                "Convert the module that it was compiled from: python " +
+                    shellQuoted((resourceFolder() / "scripts/export_model.py").string()) +
+                    " nets.py:Net --weights best.pth --size WxH --out model.onnx"};
     if (has("archive_format") || has("serialized_exported_program.json"))
         return {ModelFormat::TorchExport};
     if (has("data.pkl"))

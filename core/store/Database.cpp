@@ -27,7 +27,7 @@ CREATE TABLE sets (position INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, rela
 CREATE TABLE findings (position INTEGER PRIMARY KEY, severity TEXT NOT NULL, code TEXT NOT NULL,
                        message TEXT NOT NULL, fix TEXT NOT NULL);
 CREATE TABLE marks (kind TEXT NOT NULL, name TEXT NOT NULL, set_name TEXT NOT NULL, sample TEXT NOT NULL,
-                    PRIMARY KEY (kind, name, set_name, sample)) WITHOUT ROWID;
+                    fingerprint INTEGER NOT NULL, PRIMARY KEY (kind, name, set_name, sample, fingerprint)) WITHOUT ROWID;
 )";
 
 } // namespace

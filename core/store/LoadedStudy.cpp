@@ -56,11 +56,12 @@ std::vector<SampleRef> LoadedStudy::find(const SampleIds &ids) const
 {
     std::vector<SampleRef> samples;
     for (int set = 0; set < setCount(); ++set) {
-        const auto keys = ids.find(sets[set].name);
-        if (keys == ids.end())
+        const auto wanted = ids.find(sets[set].name);
+        if (wanted == ids.end())
             continue;
-        for (const int row : tables[set]->keys.find(keys->second)) {
-            if (row >= 0)
+        for (std::size_t i = 0; const int row : tables[set]->keys.find(wanted->second.keys)) {
+            if (const std::uint64_t fingerprint = wanted->second.fingerprints[i++];
+                row >= 0 && tables[set]->fingerprint(row) == fingerprint)
                 samples.push_back({set, row});
         }
     }
@@ -71,8 +72,11 @@ std::vector<SampleRef> LoadedStudy::find(const SampleIds &ids) const
 SampleIds LoadedStudy::idsOf(std::span<const SampleRef> samples) const
 {
     SampleIds ids;
-    for (const SampleRef sample : samples)
-        ids[sets[sample.set].name].push_back(tables[sample.set]->keys[sample.row]);
+    for (const SampleRef sample : samples) {
+        SetSampleIds &ofSet = ids[sets[sample.set].name];
+        ofSet.keys.push_back(tables[sample.set]->keys[sample.row]);
+        ofSet.fingerprints.push_back(tables[sample.set]->fingerprint(sample.row));
+    }
     return ids;
 }
 

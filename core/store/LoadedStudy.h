@@ -33,7 +33,7 @@ struct LoadedStudy : Study
     int setIndex(const std::string &name) const;
     int classIndex(const std::string &name) const;
 
-    /// Ids that the study does not hold are passed over.
+    /// Ids that the study does not hold, or holds with other content, are passed over.
     std::vector<SampleRef> find(const SampleIds &ids) const;
     SampleIds idsOf(std::span<const SampleRef> samples) const;
 };

@@ -80,6 +80,12 @@ Project::Project(const fs::path &folder, bool mayCreate)
 
 Project::~Project() = default;
 
+bool Project::owns(const fs::path &path) const
+{
+    const fs::path inside = fs::weakly_canonical(fs::absolute(path)).lexically_relative(m_folder);
+    return !inside.empty() && (*inside.begin() == runsName || inside.string().starts_with(databaseName));
+}
+
 std::int64_t Project::revision() const
 {
     std::int64_t revision = 0;
@@ -166,11 +172,14 @@ std::map<MarkName, SampleIds> Project::marks() const
 {
     std::map<MarkName, SampleIds> marks;
     m_database->read([&](SQLite::Database &db) {
-        forEachRow(db, "SELECT kind, name, set_name, sample FROM marks", [&](SQLite::Statement &row) {
-            const auto kind = textAt(row, 0) == kindName(MarkName::Kind::Tag) ? MarkName::Kind::Tag
-                                                                              : MarkName::Kind::Selection;
-            marks[{kind, textAt(row, 1)}][textAt(row, 2)].push_back(textAt(row, 3));
-        });
+        forEachRow(
+            db, "SELECT kind, name, set_name, sample, fingerprint FROM marks", [&](SQLite::Statement &row) {
+                const auto kind = textAt(row, 0) == kindName(MarkName::Kind::Tag) ? MarkName::Kind::Tag
+                                                                                  : MarkName::Kind::Selection;
+                SetSampleIds &ids = marks[{kind, textAt(row, 1)}][textAt(row, 2)];
+                ids.keys.push_back(textAt(row, 3));
+                ids.fingerprints.push_back(std::uint64_t(row.getColumn(4).getInt64()));
+            });
     });
     return marks;
 }
@@ -182,17 +191,20 @@ void Project::changeMark(const MarkName &mark, const SampleIds &added, const Sam
             SQLite::Statement statement(db, sql);
             statement.bind(1, kindName(mark.kind));
             statement.bind(2, mark.name);
-            for (const auto &[set, keys] : ids) {
+            for (const auto &[set, samples] : ids) {
                 statement.bind(3, set);
-                for (const std::string &key : keys) {
-                    statement.bind(4, key);
+                for (std::size_t i = 0; i < samples.keys.size(); ++i) {
+                    statement.bind(4, samples.keys[i]);
+                    statement.bind(5, std::int64_t(samples.fingerprints[i]));
                     statement.exec();
                     statement.reset();
                 }
             }
         };
-        apply("DELETE FROM marks WHERE kind = ? AND name = ? AND set_name = ? AND sample = ?", removed);
-        apply("INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?)", added);
+        apply("DELETE FROM marks WHERE kind = ? AND name = ? AND set_name = ? AND sample = ? AND fingerprint "
+              "= ?",
+              removed);
+        apply("INSERT OR IGNORE INTO marks VALUES (?, ?, ?, ?, ?)", added);
     });
 }
 

@@ -30,8 +30,18 @@ struct MarkName
     auto operator<=>(const MarkName &) const = default;
 };
 
-/// Sample keys by the name of their set.
-using SampleIds = std::map<std::string, std::vector<std::string>>;
+/// Some samples of one set. Each has a fingerprint, so that a mark never passes to another image with its
+/// key.
+struct SetSampleIds
+{
+    std::vector<std::string> keys;
+    std::vector<std::uint64_t> fingerprints;
+
+    bool operator==(const SetSampleIds &) const = default;
+};
+
+/// By the name of their set.
+using SampleIds = std::map<std::string, SetSampleIds>;
 
 /// The project folder. Several threads and processes may use one at once. Opening it loads no model.
 class Project
@@ -47,6 +57,8 @@ public:
     ~Project();
 
     const std::filesystem::path &folder() const { return m_folder; }
+    /// Whether the path is its database or lies among its runs.
+    bool owns(const std::filesystem::path &path) const;
     /// Changes when another connection has written.
     std::int64_t revision() const;
 

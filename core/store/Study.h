@@ -20,13 +20,17 @@ struct StudySet
     std::string contentHash;
     std::string tableKey; ///< The run that holds its LatentTable.
 
+    /// Where it was, if the project has moved and finds something both there and at its relative path.
+    std::filesystem::path formerPath;
+
     bool operator==(const StudySet &) const = default;
 };
 
 /// What a project is about now: one latent space and the sets in it.
 struct Study
 {
-    std::filesystem::path model; ///< Empty for ready-made vectors.
+    std::filesystem::path model;       ///< Empty for ready-made vectors.
+    std::filesystem::path formerModel; ///< As StudySet::formerPath.
     std::string modelHash;
     std::string modelFormat;
     std::string device; ///< What ran the model last.

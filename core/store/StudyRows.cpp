@@ -18,6 +18,12 @@ fs::path locate(const fs::path &projectFolder, const fs::path &relative, const f
     return !relative.empty() && fs::exists(beside, ignored) ? beside : absolute;
 }
 
+fs::path otherPlace(const fs::path &located, const fs::path &absolute)
+{
+    std::error_code ignored;
+    return located != absolute && fs::exists(absolute, ignored) ? absolute : fs::path();
+}
+
 std::string relativeTo(const fs::path &projectFolder, const fs::path &path)
 {
     return path.empty() ? path : path.lexically_relative(projectFolder);
@@ -63,6 +69,7 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
                 .output = values["output"],
                 .classNamesFromUser = values["class_names_from"] == "user",
                 .settings = readPairs(connection, "SELECT name, value FROM settings")};
+    study.formerModel = otherPlace(study.model, values["model_absolute_path"]);
     if (!study.model.empty())
         study.preprocessing = preprocessingFromJson(values["preprocessing"]);
     forEachRow(connection, "SELECT name FROM classes ORDER BY position",
@@ -71,8 +78,9 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
         connection,
         "SELECT name, relative_path, absolute_path, format, content_hash, run FROM sets ORDER BY position",
         [&](SQLite::Statement &row) {
-            study.sets.push_back({textAt(row, 0), locate(projectFolder, textAt(row, 1), textAt(row, 2)),
-                                  textAt(row, 3), textAt(row, 4), textAt(row, 5)});
+            const fs::path path = locate(projectFolder, textAt(row, 1), textAt(row, 2));
+            study.sets.push_back({textAt(row, 0), path, textAt(row, 3), textAt(row, 4), textAt(row, 5),
+                                  otherPlace(path, textAt(row, 2))});
         });
     forEachRow(connection, "SELECT severity, code, message, fix FROM findings ORDER BY position",
                [&](SQLite::Statement &row) { study.findings.push_back(readFinding(row)); });

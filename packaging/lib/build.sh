@@ -14,13 +14,14 @@ configure() {
     enter_build_environment
     QCUSTOMPLOT_SOURCE_DIR=$(ensure_qcustomplot)
     export QCUSTOMPLOT_SOURCE_DIR
-    local stamp=$root/build/configured-with wanted fresh=()
-    wanted="$CONDA_PREFIX $root $QCUSTOMPLOT_SOURCE_DIR ${LATENTLENS_WERROR:-OFF}"
+    local stamp=$root/build/configured-with python=${fixture_environment:-$CONDA_PREFIX}/bin/python wanted options=()
+    wanted="$CONDA_PREFIX $root $QCUSTOMPLOT_SOURCE_DIR $python ${LATENTLENS_WERROR:-OFF}"
     [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
     # CMake would keep the paths that it found in another environment.
-    [[ -f $stamp && $(<"$stamp") == "$CONDA_PREFIX $root "* ]] || fresh=(--fresh)
+    [[ -f $stamp && $(<"$stamp") == "$CONDA_PREFIX $root "* ]] || options=(--fresh)
+    options+=("-DPython3_EXECUTABLE=$python" "-DLATENTLENS_WERROR=${LATENTLENS_WERROR:-OFF}")
     say "Configuring"
-    cmake -S "$root" --preset release "${fresh[@]}" --log-level=WARNING "-DLATENTLENS_WERROR=${LATENTLENS_WERROR:-OFF}" >&2
+    cmake -S "$root" --preset release "${options[@]}" --log-level=WARNING >&2
     echo "$wanted" >"$stamp"
 }
 

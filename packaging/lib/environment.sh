@@ -56,9 +56,10 @@ ensure_environment() (
 
 # Puts the compiler and the libraries first. LATENTLENS_ENV names an environment of the user's own.
 enter_build_environment() {
-    local variant
+    local variant lists=(libraries cpu fixtures)
     variant=$(library_variant)
-    CONDA_PREFIX=${LATENTLENS_ENV:-$(ensure_environment "$variant" libraries "$variant")}
+    [[ $variant == cpu ]] || lists=(libraries cuda)
+    CONDA_PREFIX=${LATENTLENS_ENV:-$(ensure_environment "$variant" "${lists[@]}")}
     # Flags meant for another toolchain would mix two sets of libraries.
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONPATH PYTHONHOME
     export CONDA_PREFIX PATH=$CONDA_PREFIX/bin:$PATH CC=$CONDA_PREFIX/bin/gcc CXX=$CONDA_PREFIX/bin/g++

@@ -101,6 +101,13 @@ def vectors():
     (OUT / "odd-names.txt").write_text("\n".join(["../up", ".hidden/x", "=1+1", "Same", "same", *"vwxyz"]))
 
 
+def named_vectors():
+    points = np.array([[0, 0], [2, 0], [0, 4], [0, 8], [9, 9], [9, 7]], dtype=np.float32)
+    np.savez(OUT / "pets.npz", latents=points, labels=[0, 0, 1, 1, 2, 2], class_names=["cat", "dog", "fox"])
+    np.savez(OUT / "two-pets.npz", latents=points[2:], labels=[0, 0, 1, 1], class_names=["dog", "fox"])
+    (OUT / "reversed.txt").write_text("red\ngreen\nblue\n")
+
+
 def read_sample(split):
     def read(kind, offset):
         return np.frombuffer(
@@ -167,5 +174,13 @@ def comma_locale():
 
 shutil.rmtree(OUT, ignore_errors=True)
 OUT.mkdir(parents=True)
-for step in (numbered_folders, colour_folders, vectors, sample_scores, slow_model, comma_locale):
+for step in (
+    numbered_folders,
+    colour_folders,
+    vectors,
+    named_vectors,
+    sample_scores,
+    slow_model,
+    comma_locale,
+):
     step()

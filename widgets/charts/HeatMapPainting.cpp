@@ -36,7 +36,7 @@ int strideFor(double needed, double cell)
 
 QString fitted(const QPainter &painter, const QString &text, double width)
 {
-    return painter.fontMetrics().elidedText(text.simplified(), Qt::ElideRight, int(width));
+    return painter.fontMetrics().elidedText(text.simplified(), Qt::ElideMiddle, int(width));
 }
 
 /// Draws text that reads upwards, centred on the point.

@@ -44,7 +44,7 @@ void ElidedLabel::paintEvent(QPaintEvent *)
 {
     QPainter painter(this);
     style()->drawItemText(&painter, contentsRect(), int(alignment()), palette(), isEnabled(),
-                          fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()),
+                          fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width()),
                           foregroundRole());
 }
 

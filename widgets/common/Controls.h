@@ -12,7 +12,7 @@ namespace latentlens {
 QLabel *plainLabel(const QString &text = {}, const char *role = nullptr);
 QLabel *wrappingLabel(const QString &text = {}, const char *role = nullptr);
 
-/// One line that ends in an ellipsis rather than widening its panel, with the whole text as its tooltip.
+/// One line that loses its middle rather than widening its panel, with the whole text as its tooltip.
 class ElidedLabel : public QLabel
 {
 public:

@@ -18,13 +18,21 @@ constexpr int padding = 3;
 constexpr int captionHeight = 16;
 constexpr int badgeSide = 16;
 
-void paintBadge(QPainter &painter, const QPoint &corner, const QString &icon)
+/// The cloud's mark for an error.
+void paintCross(QPainter &painter, const QPointF &centre)
+{
+    painter.setPen(QPen(Theme::colour(Theme::Role::Text), 1.6));
+    for (const QPointF arm : {QPointF(3, 3), QPointF(3, -3)})
+        painter.drawLine(centre - arm, centre + arm);
+}
+
+void paintTag(QPainter &painter, const QPoint &corner)
 {
     const QRect place(corner, QSize(badgeSide, badgeSide));
     painter.setPen(Qt::NoPen);
     painter.setBrush(Theme::colour(Theme::Role::Surface));
     painter.drawEllipse(place);
-    themedIcon(icon).paint(&painter, place.adjusted(2, 2, -2, -2));
+    themedIcon("tag").paint(&painter, place.adjusted(2, 2, -2, -2));
 }
 
 } // namespace
@@ -149,14 +157,17 @@ void Gallery::paintCell(QPainter &painter, int row) const
     }
     painter.fillRect(picture.left(), picture.bottom() - 1, m_side, 3,
                      m_colours.colour(index.data(SampleList::ClassRole).toInt()));
-    if (index.data(SampleList::IsErrorRole).toBool())
-        paintBadge(painter, picture.topRight() + QPoint(-badgeSide, 1), "close");
+    const bool isError = index.data(SampleList::IsErrorRole).toBool();
+    if (isError)
+        paintCross(painter, QPointF(picture.left() + 4, picture.bottom() + 2 + captionHeight / 2.0));
     if (index.data(SampleList::IsTaggedRole).toBool())
-        paintBadge(painter, picture.topLeft() + QPoint(1, 1), "tag");
+        paintTag(painter, picture.topLeft() + QPoint(1, 1));
     painter.setPen(Theme::colour(Theme::Role::Muted));
-    painter.drawText(QRect(cell.left(), picture.bottom() + 2, cell.width(), captionHeight), Qt::AlignCenter,
+    const QRect caption(picture.left() + (isError ? 9 : 0), picture.bottom() + 2, m_side - (isError ? 7 : 0),
+                        captionHeight);
+    painter.drawText(caption, Qt::AlignCenter,
                      painter.fontMetrics().elidedText(index.data(SampleList::CaptionRole).toString(),
-                                                      Qt::ElideRight, cell.width() - 4));
+                                                      Qt::ElideMiddle, caption.width()));
 }
 
 void Gallery::resizeEvent(QResizeEvent *)

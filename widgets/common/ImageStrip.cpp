@@ -53,9 +53,13 @@ void ImageStrip::paintEvent(QPaintEvent *)
         const QRect place = placeOf(index);
         drawFitted(painter, place, m_items[index].image);
         painter.setPen(Theme::colour(Theme::Role::Muted));
+        if (m_items[index].image.isNull())
+            painter.drawText(
+                place, Qt::AlignCenter,
+                painter.fontMetrics().elidedText(m_items[index].name, Qt::ElideLeft, place.width()));
         painter.drawText(
             QRect(place.left(), m_side, place.width(), captionHeight), Qt::AlignCenter,
-            painter.fontMetrics().elidedText(m_items[index].caption, Qt::ElideRight, place.width()));
+            painter.fontMetrics().elidedText(m_items[index].caption, Qt::ElideMiddle, place.width()));
         painter.setPen(QPen(Theme::colour(Theme::Role::Accent), 2));
         if (hasFocus() && index == m_cursor)
             painter.drawRect(place.adjusted(1, 1, -1, -1));

@@ -15,6 +15,7 @@ public:
         QImage image;
         QString caption;
         QString toolTip;
+        QString name; ///< Stands in for a missing image.
     };
 
     ImageStrip(int places, int side);

@@ -54,9 +54,10 @@ Field choicesField(const Parameter &parameter, const Notify &notify)
     grid->setContentsMargins({});
     QList<QCheckBox *> boxes;
     for (const std::string &choice : parameter.choices) {
-        auto *box = new QCheckBox(qs(choice));
+        auto *box =
+            new QCheckBox(qs(parameter.choiceTitles.empty() ? choice : parameter.choiceTitles[boxes.size()]));
         box->setObjectName(qs(choice));
-        grid->addWidget(box, int(boxes.size()) / 4, int(boxes.size()) % 4);
+        grid->addWidget(box, int(boxes.size()), 0);
         QObject::connect(box, &QCheckBox::toggled, box, notify);
         boxes << box;
     }

@@ -73,6 +73,7 @@ ResultTable::ResultTable()
 {
     setModel(m_model);
     styleTable(*this);
+    setTextElideMode(Qt::ElideMiddle);
 }
 
 void ResultTable::setTable(Table table)
@@ -80,6 +81,8 @@ void ResultTable::setTable(Table table)
     m_model->setTable(std::move(table));
     ensurePolished();
     resizeColumnsToContents();
+    // One long name must not push the figures out of sight.
+    setColumnWidth(0, std::min(columnWidth(0), 170));
 }
 
 void ResultTable::fitHeight(int mostRows)

@@ -53,11 +53,11 @@ LatentPage::LatentPage(Workspace &workspace, const Commands &commands)
     auto *diagnosis = new DiagnosisPanel(workspace);
     auto *samples = new SamplePanel(workspace, m_sampleActions->tools());
     QSplitter *lower =
-        splitter(Qt::Horizontal, {{createCharts(commands.computeScores), 460, 1}, {samples, 360, 1}});
+        splitter(Qt::Horizontal, {{createCharts(commands.computeScores), 446, 1}, {samples, 364, 1}});
     QSplitter *centre = splitter(Qt::Vertical, {{m_space, 400, 1}, {lower, 300, 1}});
     QSplitter *right = splitter(Qt::Vertical, {{m_inspector, 400, 0}, {diagnosis, 300, 1}});
     auto *sidebar = new Sidebar(workspace, commands.editProject, commands.addSet);
-    setLayout(row({splitter(Qt::Horizontal, {{sidebar, 216, 0}, {centre, 830, 1}, {right, 288, 0}})}));
+    setLayout(row({splitter(Qt::Horizontal, {{sidebar, 236, 0}, {centre, 818, 1}, {right, 280, 0}})}));
 
     connect(m_space, &SpacePanel::importRequested, commands.editProject, &QAction::trigger);
     connect(diagnosis, &DiagnosisPanel::setRequested, commands.addSet, &QAction::trigger);

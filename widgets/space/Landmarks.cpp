@@ -137,7 +137,8 @@ std::vector<Landmark> placeLandmarks(const Scene &scene, const Projector &projec
         if (room == 0 ||
             (many && std::ranges::any_of(taken, [&](const QRectF &r) { return r.intersects(surroundings); })))
             continue;
-        landmark.text = metrics.elidedText(landmark.centroid.name.simplified(), Qt::ElideRight, longestLabel);
+        landmark.text =
+            metrics.elidedText(landmark.centroid.name.simplified(), Qt::ElideMiddle, longestLabel);
         const QSizeF size(metrics.horizontalAdvance(landmark.text) + 2 * labelPadding, metrics.height() + 4);
         landmark.label = freePlace(landmark.screen.point(), size, QRectF({}, projector.size), taken);
         if (!landmark.label.isEmpty()) {

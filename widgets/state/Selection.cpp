@@ -41,11 +41,12 @@ void Selection::setSnapshot(const SnapshotPointer &snapshot)
         return;
     }
     const std::vector<StudySet> &sets = snapshot->study.sets;
-    if (m_focusSet == 0 || m_focusSet >= std::ssize(sets) ||
-        (before && before->study.setCount() < std::ssize(sets))) {
-        const auto test = std::ranges::find(sets, "test", &StudySet::name);
-        m_focusSet = int((test != sets.end() ? test : sets.end() - 1) - sets.begin());
-    }
+    auto focus = sets.end();
+    if (before && m_focusSet > 0)
+        focus = std::ranges::find(sets, before->study.sets[m_focusSet].name, &StudySet::name);
+    if (focus == sets.end())
+        focus = std::ranges::find(sets, "test", &StudySet::name);
+    m_focusSet = int((focus != sets.end() ? focus : sets.end() - 1) - sets.begin());
     applyFilter();
 }
 
@@ -90,7 +91,7 @@ void Selection::applyFilter()
     for (const int point : m_filter.onlyMark ? m_marks.points(*m_filter.onlyMark) : std::span<const int>())
         m_visible[point] = 1;
 
-    m_count = 0;
+    m_count = m_hiddenCount = 0;
     for (int set = 0; set < study.setCount(); ++set) {
         const LatentTable &table = *study.tables[set];
         const bool showsSet = !m_filter.hiddenSets.contains(study.sets[set].name);
@@ -111,6 +112,7 @@ void Selection::select(std::span<const int> points, const QString &description, 
     for (const int point : points)
         m_selected[point] = combine != Combine::Subtract && m_visible[point];
     m_count = std::ranges::count(m_selected, 1);
+    m_hiddenCount = combine == Combine::Replace ? std::ssize(points) - m_count : 0;
     m_description = combine == Combine::Replace ? description : QString();
     emit changed();
 }
@@ -144,6 +146,8 @@ void Selection::setFocus(int classIndex, int set)
     if (std::exchange(m_focusSet, set) != set)
         emit focusSetChanged();
     emit focusChanged();
+    if (m_filter.onlyClass && classIndex != noClass)
+        changeFilter([&](Filter &filter) { filter.onlyClass = m_snapshot->study.className(classIndex); });
 }
 
 void Selection::pin(int classIndex)

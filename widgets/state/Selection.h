@@ -49,6 +49,8 @@ public:
     bool isEmpty() const { return m_count == 0; }
     /// What was selected, in a few words. It stays while a figure's selection turns out empty.
     QString description() const { return m_description; }
+    /// How many of the points that were last asked for the filter kept out.
+    std::int64_t hiddenCount() const { return m_hiddenCount; }
     bool isActive() const { return m_count > 0 || !m_description.isEmpty(); }
     void select(std::span<const int> points, const QString &description, Combine combine = Combine::Replace);
     /// Set -1 stands for all sets.
@@ -60,7 +62,7 @@ public:
     int current() const { return m_current; }
     void setCurrent(int point);
 
-    /// The class and the set that the diagnosis and the charts speak of.
+    /// The class and the set that the diagnosis and the charts speak of. An isolation follows the class.
     int focusClass() const { return m_focusClass; }
     int focusSet() const { return m_focusSet; }
     void setFocus(int classIndex, int set);
@@ -86,6 +88,7 @@ private:
     Mask m_visible;
     Mask m_selected;
     std::int64_t m_count = 0;
+    std::int64_t m_hiddenCount = 0;
     QString m_description;
     int m_current = -1;
     int m_focusClass = noClass;

@@ -23,7 +23,9 @@ struct Workspace::Update
         sorted = SampleList::sortedPoints(*snapshot, order);
         if (before && snapshot->hasSameSpace(*before))
             return;
-        LayoutRequest request = layout ? layout->request : LayoutRequest();
+        LayoutRequest request = layout && before->study.classNames == snapshot->study.classNames
+                                    ? layout->request
+                                    : LayoutRequest();
         const bool sameTraining = before && before->study.tables.front() == snapshot->study.tables.front();
         // A new UMAP would keep the first picture back for too long.
         if (request.method == LayoutRequest::Method::Umap && (isPartial || !sameTraining))
@@ -132,7 +134,9 @@ void Workspace::applyFix(const std::map<std::string, std::string> &fix)
 
 void Workspace::requestScore(const std::string &name)
 {
-    if (!m_snapshot || m_snapshot->hasScore(name) || !sampleScore(name).isCostly)
+    const auto lacksIt = [&](const SetScores &set) { return set.values(name).empty(); };
+    if (!m_snapshot || !sampleScore(name).isCostly ||
+        std::ranges::none_of(std::span(m_snapshot->scores.sets).subspan(1), lacksIt))
         return;
     Arguments arguments = projectArguments();
     arguments.set("metrics", name);
@@ -173,6 +177,8 @@ void Workspace::reload(const std::shared_ptr<const LoadedStudy> &partial)
 void Workspace::install(const Update &update)
 {
     const bool sameSpace = m_snapshot && update.snapshot && update.snapshot->hasSameSpace(*m_snapshot);
+    if (m_snapshot && update.snapshot && m_snapshot->study.classNames != update.snapshot->study.classNames)
+        m_wantedLayout = {};
     m_project = update.project;
     m_revision = update.revision;
     m_snapshot = update.snapshot;

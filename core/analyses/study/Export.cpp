@@ -64,6 +64,44 @@ void writeCsv(const LoadedStudy &study, const StudyScores &scores, const Project
     csv.commit();
 }
 
+/// Names as NumPy keeps them: UTF-32, padded to one width.
+class TextArray
+{
+public:
+    explicit TextArray(const std::vector<std::string> &texts)
+        : m_count(std::ssize(texts))
+    {
+        std::vector<std::u32string> wide(texts.size());
+        std::ranges::transform(texts, wide.begin(), toUtf32);
+        for (const std::u32string &text : wide)
+            m_width = std::max(m_width, text.size());
+        for (const std::u32string &text : wide)
+            m_letters.append(text).append(m_width - text.size(), 0);
+    }
+
+    ArrayView view() const
+    {
+        return {fmt::format("<U{}", m_width), {m_count}, std::as_bytes(std::span(m_letters))};
+    }
+
+private:
+    static std::u32string toUtf32(const std::string &text)
+    {
+        try {
+            return fs::path(std::u8string(text.begin(), text.end())).u32string();
+        } catch (const fs::filesystem_error &) {
+            std::u32string latin1;
+            for (const char byte : text)
+                latin1 += std::uint8_t(byte);
+            return latin1;
+        }
+    }
+
+    std::int64_t m_count;
+    std::size_t m_width = 1;
+    std::u32string m_letters;
+};
+
 void writeArrays(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &out)
 {
     RowMatrix latents(samples.size(), study.training().vectors.cols());
@@ -79,6 +117,8 @@ void writeArrays(const LoadedStudy &study, std::span<const SampleRef> samples, c
                                    {"labels", arrayView<std::int64_t>(labels)}};
     if (!std::ranges::contains(predictions, noClass))
         arrays.push_back({"predictions", arrayView<std::int64_t>(predictions)});
+    const TextArray names(study.classNames);
+    arrays.push_back({"class_names", names.view()});
     writeNpz(out, arrays);
 }
 
@@ -159,6 +199,7 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const fs::path &out,
                    Progress &progress)
 {
+    protectInputs(project, study, out);
     progress.step("Exporting", 0, 0);
     if (format == ExportFormat::Csv)
         writeCsv(study, scores, project, samples, out, progress);
@@ -166,6 +207,15 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
         writeArrays(study, samples, out);
     else
         writeFolders(study, samples, out, progress);
+}
+
+void protectInputs(const Project &project, const Study &study, const fs::path &out)
+{
+    std::error_code ignored;
+    const auto isOut = [&](const fs::path &input) { return fs::equivalent(input, out, ignored); };
+    if (project.owns(out) || isOut(study.model) || std::ranges::any_of(study.sets, isOut, &StudySet::path))
+        throw Error(Error::Kind::Usage, out, "The project needs this file, so it was not overwritten.",
+                    "Choose another name.");
 }
 
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores)
@@ -187,9 +237,10 @@ double apfdOf(std::span<const SampleRef> order, const LoadedStudy &study)
 {
     std::vector<int> labels;
     std::vector<int> predictions;
+    const bool onlyTraining = std::ranges::all_of(order, [](SampleRef sample) { return sample.set == 0; });
     for (const SampleRef sample : order) {
         const LatentTable &table = *study.tables[sample.set];
-        labels.push_back(table.predictions.empty() ? noClass : table.labels[sample.row]);
+        labels.push_back(sample.set > 0 || onlyTraining ? table.labels[sample.row] : noClass);
         predictions.push_back(table.prediction(sample.row));
     }
     return apfd(firstRows(std::ssize(order)), labels, predictions);

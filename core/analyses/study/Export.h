@@ -11,10 +11,14 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
                    Progress &progress);
 
+/// Refuses an output that would replace the project's own files, its model or one of its sets.
+void protectInputs(const Project &project, const Study &study, const std::filesystem::path &out);
+
 /// Sorts the samples so that the likeliest failures come first.
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores);
 
-/// How early this order finds the misclassified samples.
+/// How early this order finds the misclassified samples. Training samples count only where there are no
+/// others.
 double apfdOf(std::span<const SampleRef> order, const LoadedStudy &study);
 
 } // namespace latentlens

@@ -1,11 +1,14 @@
 #include "core/analyses/study/Import.h"
 
 #include "core/analyses/study/RunKey.h"
+#include "core/analyses/study/ScoreSettings.h"
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
 #include "core/base/Timing.h"
 #include "core/model/PreprocessingJson.h"
 #include "core/store/TableFiles.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,12 +18,13 @@ namespace {
 class Importer
 {
 public:
-    Importer(Project &project, const ImportRequest &request, const ImportPlan &plan, Context &context)
+    Importer(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
+             Context &context)
         : m_project(project)
         , m_request(request)
         , m_plan(plan)
         , m_context(context)
-        , m_before(project.study())
+        , m_before(before)
     {
     }
 
@@ -34,6 +38,7 @@ public:
             const std::string hash = set.dataset->contentHash(m_context);
             runs.push_back(describeExtraction(set, hash));
             sets.push_back({set.name, m_request.sets[sets.size()].path, info.format, hash, runs.back().key});
+            warnOfChange(sets.back());
         }
         // A study in another latent space stays whole until its replacement is.
         const bool extends = m_before.sets.empty() || sharesSpace(m_before, sets.front());
@@ -52,6 +57,7 @@ private:
         m_study.classNames = m_plan.classes.names;
         m_study.classNamesFromUser = !m_request.classNames.empty();
         m_study.settings = settings;
+        storeScoreArguments(storedScoreArguments(m_before), m_study.settings);
         m_study.findings = m_plan.findings;
         if (!m_plan.model.model)
             return;
@@ -64,11 +70,24 @@ private:
         m_study.preprocessing = m_plan.network.preprocessing;
     }
 
+    void warnOfChange(const StudySet &set)
+    {
+        const auto old = std::ranges::find(m_before.sets, set.name, &StudySet::name);
+        if (old != m_before.sets.end() && old->path == set.path && old->contentHash != set.contentHash)
+            m_context.note(m_study.findings.emplace_back(
+                Finding::Severity::Warning, "set-changed",
+                fmt::format(
+                    "{}: {} has changed since it was last analysed. The figures are for what it holds now.",
+                    set.name, set.path.string())));
+    }
+
     Run describeExtraction(const MappedSet &set, const std::string &contentHash) const
     {
         Json inputs{{"data", contentHash},
                     {"classes", m_study.classCount()},
                     {"class_map", Hasher().add(std::as_bytes(std::span(set.classOfLabel))).finishHex()}};
+        if (!set.columnOrder.empty())
+            inputs["columns"] = set.columnOrder;
         if (m_plan.model.model)
             inputs.update({{"model", m_study.modelHash},
                            {"runtime", m_plan.model.model->info().runtime},
@@ -119,18 +138,39 @@ private:
         return options;
     }
 
-    /// Sets that we have not reached yet, or that another process has added meanwhile, stay.
+    /// Only what this run changes is written over the stored sets, so another process's changes stay.
+    std::vector<StudySet> mergedSets(std::vector<StudySet> stored, bool isLast) const
+    {
+        for (const StudySet &set : m_study.sets) {
+            const auto old = std::ranges::find(m_before.sets, set.name, &StudySet::name);
+            if (old != m_before.sets.end() && old->tableKey == set.tableKey && old->path == set.path &&
+                set.name != trainingSetName)
+                continue;
+            if (const auto place = std::ranges::find(stored, set.name, &StudySet::name);
+                place != stored.end())
+                *place = set;
+            else
+                stored.push_back(set);
+        }
+        std::erase_if(stored, [&](const StudySet &set) {
+            return isLast && std::ranges::contains(m_before.sets, set.name, &StudySet::name) &&
+                   !std::ranges::contains(m_study.sets, set.name, &StudySet::name);
+        });
+        return stored;
+    }
+
     void commit(bool isLast)
     {
         m_project.updateStudy([&](Study &stored) {
             Study next = m_study;
-            for (const StudySet &set : stored.sets) {
-                const bool replaced = std::ranges::contains(next.sets, set.name, &StudySet::name);
-                const bool removed =
-                    isLast && std::ranges::contains(m_before.sets, set.name, &StudySet::name);
-                if (sharesSpace(stored, next.sets.front()) && !replaced && !removed)
-                    next.sets.push_back(set);
-            }
+            if (sharesSpace(stored, next.sets.front()))
+                next.sets = mergedSets(stored.sets, isLast);
+            else if (!std::ranges::equal(stored.sets, m_before.sets, {}, &StudySet::tableKey,
+                                         &StudySet::tableKey))
+                throw Error(Error::Kind::Storage, m_project.folder(),
+                            "Another run has changed the project meanwhile, and this one would undo that.",
+                            "Run it again. The vectors that it has extracted are kept.");
+            storeScoreArguments(storedScoreArguments(stored), next.settings);
             stored = next;
         });
     }
@@ -139,12 +179,37 @@ private:
     const ImportRequest &m_request;
     const ImportPlan &m_plan;
     Context &m_context;
-    Study m_before;
+    const Study &m_before;
     LoadedStudy m_study;
     double m_seconds = 0;
 };
 
 } // namespace
+
+Study studyToExtend(const std::filesystem::path &folder, Progress &progress)
+{
+    Study study = !folder.empty() && Project::existsAt(folder) ? Project::open(folder)->study() : Study();
+    const auto hashOrNothing = [&](const std::function<std::string()> &hash) {
+        try {
+            return hash();
+        } catch (const Error &) {
+            progress.checkpoint();
+            return std::string();
+        }
+    };
+    const auto choose = [&](std::filesystem::path &path, const std::filesystem::path &former,
+                            const std::string &stored, const auto &hashOf) {
+        if (!former.empty() && hashOrNothing([&] { return hashOf(path); }) != stored &&
+            hashOrNothing([&] { return hashOf(former); }) == stored)
+            path = former;
+    };
+    choose(study.model, study.formerModel, study.modelHash,
+           [&](const auto &path) { return hashFile(path, progress); });
+    for (StudySet &set : study.sets)
+        choose(set.path, set.formerPath, set.contentHash,
+               [&](const auto &path) { return openDataset(path, progress)->contentHash(progress); });
+    return study;
+}
 
 ImportPlan planAndTell(const ImportRequest &request, Context &context)
 {
@@ -162,10 +227,10 @@ ImportPlan planAndTell(const ImportRequest &request, Context &context)
     return plan;
 }
 
-Import importInto(Project &project, const ImportRequest &request, const ImportPlan &plan,
+Import importInto(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
                   const std::map<std::string, std::string> &settings, Context &context)
 {
-    return Importer(project, request, plan, context).run(settings);
+    return Importer(project, before, request, plan, context).run(settings);
 }
 
 OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress)
@@ -174,11 +239,7 @@ OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &pr
         throw Error(Error::Kind::Usage, {}, "This needs the model, and the project holds ready-made vectors.",
                     "Analyse the model with its images.");
     progress.step("Loading the model", 0, 0);
-    OpenedModel model = openModel(study.model, device, progress);
-    if (model.hash != study.modelHash)
-        throw Error(Error::Kind::Input, study.model, "The model has changed since it was analysed.",
-                    "Analyse it again, or put the earlier file back.");
-    return model;
+    return openKnownModel(study.model, study.modelHash, device, progress);
 }
 
 Network openStudyNetwork(const Study &study, DeviceChoice device, Progress &progress)

@@ -6,6 +6,10 @@
 
 namespace latentlens {
 
+/// The study of the project in that folder, if there is one, for an import to start from. Where an input
+/// exists in two places, the one with the stored hash is taken.
+Study studyToExtend(const std::filesystem::path &folder, Progress &progress);
+
 /// planImport(), with its findings told to the context even if it fails.
 ImportPlan planAndTell(const ImportRequest &request, Context &context);
 
@@ -16,8 +20,9 @@ struct Import
 };
 
 /// Extracts what the project does not hold yet, and makes it the project's study. Each set is stored as soon
-/// as it is finished, so a run that is stopped goes on from there.
-Import importInto(Project &project, const ImportRequest &request, const ImportPlan &plan,
+/// as it is finished, so a run that is stopped goes on from there. The study that the request started from
+/// tells its changes from another process's.
+Import importInto(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
                   const std::map<std::string, std::string> &settings, Context &context);
 
 /// The study's model, which must still be the file that was analysed.

@@ -1,6 +1,7 @@
 #include "core/analyses/study/ImportArguments.h"
 
 #include "core/base/Error.h"
+#include "core/base/Hash.h"
 #include "core/base/Installation.h"
 #include "core/base/Limits.h"
 #include "core/model/PreprocessingPresets.h"
@@ -244,16 +245,16 @@ std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study)
     sets.reserve(study.sets.size());
     for (const StudySet &set : study.sets)
         sets.push_back({set.name, set.path});
+    for (const std::string &name : arguments.texts("remove")) {
+        if (std::erase_if(sets, [&](const NamedPath &set) { return set.name == name; }) == 0)
+            throw Error(Error::Kind::Usage, {}, fmt::format("There is no set named \"{}\" to remove.", name),
+                        "inspect lists a project's sets.");
+    }
     for (const NamedPath &set : expandSplits(namedSets(arguments))) {
         if (const auto known = std::ranges::find(sets, set.name, &NamedPath::name); known != sets.end())
             *known = set;
         else
             sets.push_back(set);
-    }
-    for (const std::string &name : arguments.texts("remove")) {
-        if (std::erase_if(sets, [&](const NamedPath &set) { return set.name == name; }) == 0)
-            throw Error(Error::Kind::Usage, {}, fmt::format("There is no set named \"{}\" to remove.", name),
-                        "inspect lists a project's sets.");
     }
     std::ranges::stable_partition(sets, [](const NamedPath &set) { return set.name == trainingSetName; });
     if (sets.empty() || sets.front().name != trainingSetName)
@@ -269,6 +270,26 @@ std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study)
                             set.name));
     }
     return sets;
+}
+
+bool isMovedModel(const fs::path &path, const Study &study)
+{
+    std::error_code ignored;
+    return !study.model.empty() && !fs::exists(study.model, ignored) && fs::is_regular_file(path, ignored) &&
+           hashFile(path) == study.modelHash;
+}
+
+void refuseModelSettings(const Arguments &arguments)
+{
+    for (const Parameter &parameter : importParameters()) {
+        const bool needsModel = parameter.group == "Preprocessing" || parameter.name == "layer" ||
+                                parameter.name == "output" || parameter.name == "no-predictions";
+        if (needsModel && arguments.has(parameter.name))
+            throw Error(
+                Error::Kind::Usage, {},
+                fmt::format("--{} is a setting of the model, and no model was given.", parameter.name),
+                "Add --model, or leave it out for ready-made vectors.");
+    }
 }
 
 } // namespace
@@ -289,7 +310,7 @@ bool asksForImport(const Arguments &arguments)
 
 Arguments withStudy(Arguments arguments, const Study &study)
 {
-    if (arguments.has("model"))
+    if (arguments.has("model") && !isMovedModel(arguments.text("model"), study))
         return arguments;
     const bool newPreset = arguments.has("preset");
     for (const Parameter &parameter : importParameters()) {
@@ -305,6 +326,7 @@ ImportRequest importRequest(const Arguments &arguments, const Study &study)
 {
     ImportRequest request{
         .model = arguments.has("model") ? absolutePath(arguments.text("model")) : study.model,
+        .modelHash = arguments.has("model") ? "" : study.modelHash,
         .device = parseDevice(arguments.text("device")),
         .layer = arguments.text("layer"),
         .output = arguments.text("output"),
@@ -314,9 +336,11 @@ ImportRequest importRequest(const Arguments &arguments, const Study &study)
         .classOrder = chosen<ClassOrder>(arguments, "class-order", orderNames).value_or(ClassOrder::Auto),
         .firstLabel = int(arguments.integer("first-label")),
         .usePredictions = !arguments.flag("no-predictions")};
+    if (request.model.empty())
+        refuseModelSettings(arguments);
     if (arguments.has("classes"))
         request.classNames = readClassNames(request.classFile);
-    else if (request.model == study.model && study.classNamesFromUser)
+    else if (study.classNamesFromUser && (request.model == study.model || isMovedModel(request.model, study)))
         request.classNames = study.classNames;
     return request;
 }

@@ -76,7 +76,8 @@ Table classMapTable(const ImportPlan &plan)
 
 Table skippedTable(const ImportPlan &plan)
 {
-    Table table{"Skipped so far", {{"Set"}, {"Sample"}, {"Reason"}}};
+    Table table{"Skipped while listing and in the trial run; the long run may find more",
+                {{"Set"}, {"Sample"}, {"Reason"}}};
     for (const MappedSet &set : plan.sets) {
         for (const SkippedSample &sample : skippedOf(plan, set))
             table.rows.push_back({set.name, sample.path, sample.reason});

@@ -102,6 +102,8 @@ Json setJson(const ScoreReport &report, int set)
             entry["diagnosis"] = diagnosisJson(report.study, set, report.diagnoses.at(set).perClass[index]);
         json["per_class"].push_back(std::move(entry));
     }
+    if (report.diagnoses.contains(set))
+        json["vectors_show_leaks"] = report.diagnoses.at(set).vectorsShowLeaks;
     if (report.metrics.contains("diagnosis"))
         json["confusion"] = confusionJson(report.study, table);
     return json;

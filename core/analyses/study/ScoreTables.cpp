@@ -35,8 +35,12 @@ Table classTable(const ScoreReport &report, int set)
 Table diagnosisTable(const LoadedStudy &study, int set, const Diagnosis &diagnosis)
 {
     Table table{fmt::format("What stands out in {}", study.sets[set].name), {{"Class"}, {"Diagnosis"}}};
-    for (const int index : diagnosis.ranking)
-        table.rows.push_back({study.classNames[index], diagnosis.perClass[index].sentence});
+    for (const int index : diagnosis.ranking) {
+        if (!diagnosis.perClass[index].symptoms.empty())
+            table.rows.push_back({study.classNames[index], diagnosis.perClass[index].sentence});
+    }
+    if (std::ssize(table.rows) < study.classCount())
+        table.rows.push_back({table.rows.empty() ? "all classes" : "the others", "Nothing stands out."});
     return table;
 }
 

@@ -89,10 +89,34 @@ void addSetFindings(const LoadedStudy &study, int set, std::vector<Finding> &fin
                             fmt::format("{}: {} an EXIF rotation, which is ignored, as torchvision does.",
                                         name, counted(table.turnedImages, "image has", "images have")),
                             {{"exif", "true"}}});
+    if (const std::int64_t blank = std::ranges::count(table.predictions, noClass); blank > 0)
+        findings.push_back({Finding::Severity::Warning, "no-prediction",
+                            fmt::format("{}: {} no prediction, and so no part in accuracy.", name,
+                                        counted(blank, "sample has", "samples have"))});
     if (const std::int64_t unlabelled = std::ranges::count(table.labels, noClass); unlabelled > 0)
         findings.push_back({Finding::Severity::Note, "unlabelled",
                             fmt::format("{}: {} no label, and so no part in accuracy or LSCD.", name,
                                         counted(unlabelled, "sample has", "samples have"))});
+}
+
+/// The trial run sees training alone, so another set's labels or images can be wrong without its noticing.
+void addAccuracyFinding(const LoadedStudy &study, const StudyScores &scores, int set,
+                        std::vector<Finding> &findings)
+{
+    const Dispersion &overall = scores.sets[set].dispersion.overall;
+    if (!(overall.accuracy <= 1.0 / study.classCount() && scores.sets[0].dispersion.overall.accuracy > 0.6))
+        return;
+    const LatentTable &table = *study.tables[set];
+    std::map<int, int> offsets;
+    for (int row = 0; row < table.size(); ++row)
+        offsets[table.labels[row] - table.predictions[row]] += table.isMisclassified(row);
+    const bool isShifted = 2 * std::max(offsets[1], offsets[-1]) > table.size() && study.classCount() > 2;
+    findings.push_back(
+        {Finding::Severity::Warning, "below-chance",
+         fmt::format("{}: its accuracy is no better than chance, though training's is good. {}",
+                     study.sets[set].name,
+                     isShifted ? "Most labels are off by one: number them as the training set's are."
+                               : "Unless it is meant to be that hard, check its labels and its images.")});
 }
 
 } // namespace
@@ -164,8 +188,10 @@ Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int s
 std::vector<Finding> scoreFindings(const LoadedStudy &study, const StudyScores &scores)
 {
     std::vector<Finding> findings;
-    for (int set = 0; set < study.setCount(); ++set)
+    for (int set = 0; set < study.setCount(); ++set) {
         addSetFindings(study, set, findings);
+        addAccuracyFinding(study, scores, set, findings);
+    }
     const std::vector<std::int64_t> &counts = scores.centroids.counts;
     const std::string orphans = classesWhere(study, [&](int index) {
         return counts[index] == 0 && std::ranges::any_of(scores.sets, [&](const SetScores &set) {

@@ -54,6 +54,11 @@ Result score(const Import &imported, Project &project, const Arguments &argument
             for (int set = 1; set < study.setCount(); ++set)
                 report.diagnoses[set] = diagnoseSet(study, scores, set, device, context);
         });
+    if (std::ranges::any_of(report.diagnoses,
+                            [](const auto &entry) { return !entry.second.vectorsShowLeaks; }))
+        context.note(report.findings.emplace_back(
+            Finding::Severity::Note, "leaks-by-pixels-only",
+            "Different samples get equal vectors here, so only equal pixels count as a leak."));
     if ((report.metrics.contains("gini") || report.metrics.contains("margin")) &&
         study.training().logits().rows() == 0)
         context.note(report.findings.emplace_back(
@@ -109,8 +114,7 @@ protected:
             return score(stored, *project, given, context);
         }
 
-        const Study before =
-            !folder.empty() && Project::existsAt(folder) ? Project::open(folder)->study() : Study();
+        const Study before = studyToExtend(folder, context);
         const Arguments arguments = withStudy(given, before);
         const ImportRequest request = importRequest(arguments, before);
         std::optional<ImportPlan> plan = planAndTell(request, context);
@@ -118,7 +122,8 @@ protected:
             return planResult(*plan);
 
         const std::shared_ptr project = folder.empty() ? Project::temporary() : Project::openOrCreate(folder);
-        const Import imported = importInto(*project, request, *plan, importSettings(arguments), context);
+        const Import imported =
+            importInto(*project, before, request, *plan, importSettings(arguments), context);
         const std::vector<Scalar> planned = describePlan(*plan);
         plan.reset();
         Result result = score(imported, *project, arguments, context);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace latentlens {
 namespace {
@@ -24,14 +25,38 @@ void keepMarked(std::vector<SampleRef> &samples, const OpenedProject &opened, co
     std::erase_if(samples, [&](SampleRef sample) { return !std::ranges::binary_search(marked, sample); });
 }
 
-std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedProject &opened)
+void keepSuspects(std::vector<SampleRef> &samples, const std::string &kind, const OpenedProject &opened,
+                  const StudyScores &scores, Progress &progress)
+{
+    std::set<SampleRef> suspects;
+    for (int set = 1; set < opened.study.setCount(); ++set) {
+        if (!std::ranges::contains(samples, set, &SampleRef::set))
+            continue;
+        const Diagnosis diagnosis = diagnoseSet(opened.study, scores, set, opened.device, progress);
+        for (const Leak &leak : kind == "leaks" ? diagnosis.leaks : std::vector<Leak>())
+            suspects.insert({set, leak.row});
+        for (const ClassDiagnosis &found : diagnosis.perClass) {
+            for (const LabelError &error :
+                 kind == "label-errors" ? found.labelErrors : std::vector<LabelError>())
+                suspects.insert({set, error.row});
+            for (const int row : kind == "near-rival" ? found.rivalRows : std::vector<int>())
+                suspects.insert({set, row});
+        }
+    }
+    std::erase_if(samples, [&](SampleRef sample) { return !suspects.contains(sample); });
+}
+
+std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedProject &opened,
+                                     const StudyScores &scores, Progress &progress)
 {
     const LoadedStudy &study = opened.study;
     const int onlySet = arguments.has("set") ? study.setIndex(arguments.text("set")) : -1;
     const int onlyClass = arguments.has("class") ? study.classIndex(arguments.text("class")) : noClass;
     const bool onlyErrors = arguments.flag("errors");
     std::vector<SampleRef> samples;
-    for (int set = 0; set < study.setCount(); ++set) {
+    // A test order is of the sets under test, unless training is asked for.
+    const bool leavesTraining = arguments.has("order-by") && onlySet < 0 && study.setCount() > 1;
+    for (int set = leavesTraining ? 1 : 0; set < study.setCount(); ++set) {
         const LatentTable &table = *study.tables[set];
         for (int row = 0; row < table.size() && (onlySet < 0 || set == onlySet); ++row) {
             if ((onlyClass == noClass || table.labels[row] == onlyClass) &&
@@ -43,6 +68,8 @@ std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedPro
         keepMarked(samples, opened, {MarkName::Kind::Tag, arguments.text("tag")});
     if (arguments.has("selection"))
         keepMarked(samples, opened, {MarkName::Kind::Selection, arguments.text("selection")});
+    if (arguments.has("suspects"))
+        keepSuspects(samples, arguments.text("suspects"), opened, scores, progress);
     if (samples.empty())
         throw Error(Error::Kind::Usage, {},
                     "No sample meets all of these conditions, so nothing was written.", "Drop one.");
@@ -94,6 +121,11 @@ protected:
                  .help = "Only this saved selection.",
                  .placeholder = "NAME"},
                 {"errors", Type::Flag, "Errors only", "Only misclassified samples."},
+                {.name = "suspects",
+                 .type = Type::Choice,
+                 .label = "Suspects",
+                 .help = "Only the samples that the diagnosis lists as this.",
+                 .choices = {"label-errors", "leaks", "near-rival"}},
                 {.name = "order-by",
                  .type = Type::Choice,
                  .label = "Test order",
@@ -104,8 +136,8 @@ protected:
     Result compute(const Arguments &arguments, Context &context) const override
     {
         const OpenedProject opened(arguments, context);
-        std::vector samples = chosenSamples(arguments, opened);
         StudyScores scores = opened.scores(context);
+        std::vector samples = chosenSamples(arguments, opened, scores, context);
         Result result{{{"Wrote", fmt::format("{} to {}", counted(std::ssize(samples), "sample"),
                                              arguments.text("out"))}}};
         Json json{{"out", arguments.text("out")}, {"count", samples.size()}};

@@ -1,5 +1,6 @@
 #include "core/analyses/Json.h"
 #include "core/analyses/study/Csv.h"
+#include "core/analyses/study/Export.h"
 #include "core/analyses/study/Layout.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
@@ -86,6 +87,8 @@ protected:
     {
         const OpenedProject opened(arguments, context);
         const LoadedStudy &study = opened.study;
+        if (arguments.has("out"))
+            protectInputs(*opened.project, study, arguments.text("out"));
         const Layout layout = computeLayout(study, opened.scores(context), layoutRequest(arguments, study),
                                             opened.project.get(), opened.device, context);
         if (arguments.has("out"))

@@ -53,13 +53,21 @@ protected:
         const OpenedProject opened(arguments, context);
         if (arguments.has("name") || arguments.has("sample") || arguments.flag("remove"))
             change(arguments, opened);
-        Table table{"Tags and saved selections", {{"Kind"}, {"Name"}, {"Samples", ValueFormat::Count}}};
+        Table table{
+            "Tags and saved selections",
+            {{"Kind"}, {"Name"}, {"Samples", ValueFormat::Count}, {"Changed or gone", ValueFormat::Count}}};
         Json json{{"tags", Json::object()}, {"selections", Json::object()}};
         for (const auto &[mark, ids] : opened.project->marks()) {
             const bool isTag = mark.kind == MarkName::Kind::Tag;
-            table.rows.push_back(
-                {isTag ? "tag" : "selection", mark.name, double(opened.study.find(ids).size())});
-            json[isTag ? "tags" : "selections"][mark.name] = ids;
+            const std::vector present = opened.study.find(ids);
+            std::size_t stored = 0;
+            for (const auto &[set, samples] : ids)
+                stored += samples.keys.size();
+            table.rows.push_back({isTag ? "tag" : "selection", mark.name, double(present.size()),
+                                  double(stored - present.size())});
+            Json &entry = json[isTag ? "tags" : "selections"][mark.name] = Json::object();
+            for (const auto &[set, samples] : opened.study.idsOf(present))
+                entry[set] = samples.keys;
         }
         return {{}, {table}, jsonText(json)};
     }

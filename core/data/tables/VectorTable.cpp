@@ -159,6 +159,17 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
                          counted(std::ssize(unused), "other column"), unused.front().title())});
 }
 
+/// Its scores would pass for a latent vector.
+void refuseOwnExport(const Table &table)
+{
+    constexpr std::array header{"set", "sample", "label", "prediction", "distance"};
+    if (table.columns().size() >= header.size() &&
+        std::ranges::equal(std::span(table.columns()).first(header.size()), header, {}, &Column::name))
+        throw Error(Error::Kind::Input, table.file(),
+                    "This is a table of scores from export, and holds no latent vectors.",
+                    "Export with --format npz to get them.");
+}
+
 } // namespace
 
 std::vector<Column> valueColumns(const Table &table)
@@ -184,6 +195,7 @@ std::vector<Column> valueColumns(const Table &table)
 
 std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress)
 {
+    refuseOwnExport(table);
     info.findings = table.findings();
     std::vector<Column> values = valueColumns(table);
     std::optional<Column> labels = table.columnFor(ColumnRole::Label, "label");
@@ -200,6 +212,8 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
     // Two tables may hold z0, z1, z2 in different orders.
     if (std::ranges::none_of(values, [](const Column &column) { return column.family().empty(); }))
         std::ranges::stable_sort(values, naturalLess, &Column::name);
+    for (const Column &column : table.hasHeader() ? values : std::vector<Column>())
+        info.columnNames.push_back(column.name);
     VectorRows rows{readVectors(table, values, progress)};
 
     TextLabels text;

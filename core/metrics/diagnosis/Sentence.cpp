@@ -125,7 +125,7 @@ Advice adviceOn(Symptom symptom, const ClassDiagnosis &one, Names names)
 std::string sentenceFor(const ClassDiagnosis &diagnosis, Names classNames)
 {
     if (diagnosis.symptoms.empty())
-        return farAsTraining(diagnosis.dispersion) + ", and nothing stands out.";
+        return "Nothing stands out. " + farAsTraining(diagnosis.dispersion) + ".";
     const Symptom first = diagnosis.symptoms.front();
     Advice advice = adviceOn(first, diagnosis, classNames);
     // Of the other symptoms, only a leak is never explained by the first.

@@ -71,6 +71,37 @@ private slots:
         QCOMPARE(cliJson(project + Words{"--remove", "again"})["sets"], first["sets"]);
     }
 
+    void aProjectsModelIsKnownByItsHash()
+    {
+        const ScratchFolder folder;
+        const Words project{"analyze", "--project", folder / "p"};
+        const Words addSet = project + Words{"--test", input("colours")};
+        fs::copy(input("bgr.pt"), folder / "m.pt");
+        cliJson(project + Words{"--model", folder / "m.pt", "--train", input("colours"), "--colour", "bgr"});
+        fs::copy(input("rgb.pt"), folder / "m.pt", fs::copy_options::overwrite_existing);
+        VERIFY_CONTAINS(refusal(addSet), "The model has changed");
+        fs::remove(folder / "m.pt");
+        VERIFY_CONTAINS(refusal(addSet), "--model");
+        QCOMPARE(cliJson(addSet + Words{"--model", input("bgr.pt")})["sets"]["test"]["accuracy"], 1.0);
+    }
+
+    void aMovedProjectDoesNotTakeAnotherFileForItsSet()
+    {
+        const ScratchFolder folder;
+        for (const auto &[place, file] : {std::pair("old", "worked-test.npz"), {"new", "worked-train.npz"}}) {
+            createFolders(folder / place);
+            fs::copy(input(file), folder / place / "test.npz");
+        }
+        cliJson({"analyze", "--project", folder / "old/p", "--train", input("worked-train.npz"), "--test",
+                 folder / "old/test.npz"});
+        fs::rename(folder / "old/p", folder / "new/p");
+        const Words addSet{"analyze", "--project", folder / "new/p", "--set",
+                           "more=" + input("worked-train.npz")};
+        QCOMPARE(cliJson(addSet)["sets"]["test"]["lscd"], 4.5);
+        fs::copy(folder / "new/test.npz", folder / "old/test.npz", fs::copy_options::overwrite_existing);
+        QVERIFY(findingOf(cliJson(addSet), "set-changed").isObject());
+    }
+
     void anyLayerIsALatentSpaceAndPredictionsStay()
     {
         const QJsonValue layers = cliJson({"inspect", resourceFolder() / "sample/lenet5.pt"})["layers"];

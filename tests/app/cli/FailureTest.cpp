@@ -1,3 +1,4 @@
+#include "core/analyses/Analysis.h"
 #include "core/base/Files.h"
 #include "core/store/Project.h"
 #include "tests/app/Cli.h"
@@ -19,6 +20,25 @@ void start(QProcess &process, const Words &words)
         arguments << QString::fromStdString(word);
     process.start(QString::fromStdString(programFolder() / "latentlens"), arguments);
 }
+
+/// Lets another run go through at the first finding, when this one has read the project but not yet written.
+class Overtaken : public Context
+{
+public:
+    explicit Overtaken(std::function<void()> other)
+        : m_other(std::move(other))
+    {
+    }
+
+    void note(const Finding &) override
+    {
+        if (m_other)
+            std::exchange(m_other, nullptr)();
+    }
+
+private:
+    std::function<void()> m_other;
+};
 
 bool holdsASet(const fs::path &folder)
 {
@@ -64,6 +84,8 @@ private slots:
         VERIFY_CONTAINS(refusal({"analyze", "--train", input("colours")}), "no model was given");
         VERIFY_CONTAINS(refusal({"analyze", "--train", input("flat.npz"), "--test", input("equal.npz")}),
                         "4 dimensions");
+        VERIFY_CONTAINS(refusal({"analyze", "--train", input("flat.npz"), "--layer", "fc"}),
+                        "no model was given");
         VERIFY_CONTAINS(refusal({"analyze", "--threads", "-1"}), "from 0 to 1024");
         VERIFY_CONTAINS(refusal({"analyze", "--metrics", "dcs"}), "lscd,diagnosis");
         VERIFY_CONTAINS(refusal(Words{"analyze", "--mean", "0,1307"} + sampleInputs()),
@@ -76,12 +98,13 @@ private slots:
     {
         const ScratchFolder folder;
         const Words project{"analyze", "--project", folder.path()};
-        const QJsonValue before = cliJson(project + Words{"--train", input("equal.npz")});
+        const QJsonValue before = cliJson(project + Words{"--train", input("equal.npz"), "--seed", "3"});
         const ProcessResult result = runProcess(
             "/bin/bash", Words{"-c", "ulimit -f 500; exec \"$@\"", "bash", programFolder() / "latentlens"} +
                              project + Words{"--test", input("sorted.npz")});
         QCOMPARE(result.status, 2);
         VERIFY_CONTAINS(result.err, "The disk is full");
+        QCOMPARE(cliJson({"inspect", folder.path()})["settings"]["seed"], "3");
         QCOMPARE(cliJson(project)["sets"], before["sets"]);
     }
 
@@ -99,6 +122,27 @@ private slots:
             QCOMPARE(sets.toObject().keys(), QStringList{"train"});
             QCOMPARE(sets["train"]["count"], 40);
         }
+    }
+
+    void aSlowRunDoesNotUndoAQuickOne()
+    {
+        const ScratchFolder folder;
+        const Words project{"analyze", "--project", folder.path()};
+        cliJson(project + Words{"--train", input("worked-train.npz"), "--test", input("worked-train.npz")});
+        const auto runOvertakenBy = [&](const std::string &name, const Words &quick) {
+            Overtaken context([&] { cliJson(project + quick); });
+            return errorOf([&] {
+                findAnalysis("analyze").run(
+                    {{"project", folder.path()}, {"set", name + "=" + input("nan-test.npz")}}, context);
+            });
+        };
+        QCOMPARE(runOvertakenBy("slow", {"--test", input("worked-test.npz")}), "no error");
+        const QJsonValue sets = cliJson(project)["sets"];
+        QCOMPARE(sets["test"]["lscd"], 4.5);
+        QCOMPARE(sets["slow"]["count"], 3);
+        VERIFY_CONTAINS(runOvertakenBy("late", {"--train", input("worked-test.npz")}),
+                        "Another run has changed");
+        QCOMPARE(cliJson(project)["sets"]["train"]["count"], 3);
     }
 
     void twoProcessesAddSetsAtOnce()

@@ -1,3 +1,4 @@
+#include "core/base/Files.h"
 #include "tests/app/Cli.h"
 
 using namespace latentlens;
@@ -74,6 +75,53 @@ private slots:
             QVERIFY(findingOf(mended, "better-preprocessing").isNull());
         }
         VERIFY_CONTAINS(cli(analyse("bgr.pt", "colours")).err, "--colour bgr");
+    }
+
+    void adviceThatAccuracyCannotSettleSaysSo()
+    {
+        const QJsonValue trial = cliJson(analyse("bgr.pt", "colours") + Words{"--dry-run"});
+        VERIFY_CONTAINS(findingOf(trial, "better-preprocessing")["message"].toString().toStdString(),
+                        "with the same normalisation in BGR order. Accuracy cannot tell that from");
+    }
+
+    void aListInTheWrongOrderNeverRenamesTheFolders()
+    {
+        const Words words = analyse("rgb.pt", "colours") + Words{"--classes", input("reversed.txt")};
+        const QJsonValue mended = cliJson(words + flagsOf(findingOf(cliJson(words), "better-class-map")));
+        QCOMPARE(mended["sets"]["train"]["accuracy"], 1.0);
+        QCOMPARE(mended["classes"], QJsonArray({"blue", "green", "red"}));
+    }
+
+    void eachFilesOwnClassNamesCount()
+    {
+        const QJsonValue test = cliJson(
+            {"analyze", "--train", input("pets.npz"), "--test", input("two-pets.npz")})["sets"]["test"];
+        QCOMPARE(test["per_class"][0]["count"], 0);
+        QCOMPARE(test["lscd_ratio"], 1.0);
+    }
+
+    void columnsAreMatchedByNameAndBlankPredictionsLeftOut()
+    {
+        const ScratchFolder folder;
+        writeFile(folder / "a.csv",
+                  "width,height,label,prediction\n0.5,0,A,A\n2.5,0,A,\n0.5,4,B,B\n0.5,8,B,A\n");
+        writeFile(folder / "b.csv",
+                  "height,width,label,prediction\n0,0.5,A,\n0,2.5,A,\n4,0.5,B,\n8,0.5,B,\n");
+        const QJsonValue result =
+            cliJson({"analyze", "--train", folder / "a.csv", "--test", folder / "b.csv"});
+        QCOMPARE(result["sets"]["test"]["lscd"], 1.5);
+        QCOMPARE(result["sets"]["train"]["accuracy"].toDouble(), 2.0 / 3);
+        QVERIFY(result["sets"]["test"]["accuracy"].isNull() && findingOf(result, "no-prediction").isObject());
+    }
+
+    void aTestSetWhoseLabelsAreOffByOneIsWarnedOf()
+    {
+        const ScratchFolder folder;
+        writeFile(folder / "a.csv", "z0,label,prediction\n0.5,0,0\n1.5,1,1\n2.5,2,2\n");
+        writeFile(folder / "b.csv", "z0,label,prediction\n0.5,1,0\n1.5,2,1\n");
+        const QJsonValue result =
+            cliJson({"analyze", "--train", folder / "a.csv", "--test", folder / "b.csv"});
+        VERIFY_CONTAINS(findingOf(result, "below-chance")["message"].toString().toStdString(), "off by one");
     }
 
     void unstatedNormalisationIsWarnedOf()

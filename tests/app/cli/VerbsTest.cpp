@@ -56,6 +56,9 @@ private slots:
         const std::vector lines = split(readFile(m_folder / "order.csv"), '\n');
         QCOMPARE(lines[0], "set,sample,label,prediction,distance,gini,margin,tags");
         QVERIFY(parseNumber(split(lines[1], ',')[5]) > parseNumber(split(lines[100], ',')[5]));
+        QCOMPARE(cliJson(Words{"export", "--order-by", "gini", "--out", m_folder / "all.csv"} +
+                         project())["count"],
+                 4000);
         QCOMPARE(cliJson(words + Words{"--errors"})["count"], m_expected["errors"]);
     }
 
@@ -70,6 +73,35 @@ private slots:
         VERIFY_CONTAINS(readFile(m_folder / "odd.csv"), "\ntest,5,");
         VERIFY_CONTAINS(refusal(Words{"tag", "--name", "odd", "--sample", "4000"} + project()),
                         "no sample \"4000\"");
+    }
+
+    void aTagDoesNotPassToAnotherSampleWithItsKey()
+    {
+        const ScratchFolder folder;
+        const auto tagged = [&](const std::string &test) {
+            cliJson({"analyze", "--project", folder.path(), "--train", input("worked-train.npz"), "--test",
+                     input(test)});
+            return cliJson({"tag", "--project", folder.path()})["tags"]["odd"]["test"].toArray();
+        };
+        tagged("worked-test.npz");
+        cliJson({"tag", "--project", folder.path(), "--name", "odd", "--sample", "1"});
+        QCOMPARE(tagged("worked-train.npz"), QJsonArray());
+        QCOMPARE(tagged("worked-test.npz"), QJsonArray{"1"});
+    }
+
+    void leaksAreExportedAndTheProjectIsNotOverwritten()
+    {
+        const ScratchFolder folder;
+        const Words exporting{"export", "--project", folder / "p", "--out"};
+        fs::copy(input("odd-names.npz"), folder / "set.npz");
+        cliJson({"analyze", "--project", folder / "p", "--train", folder / "set.npz", "--test",
+                 folder / "set.npz"});
+        QCOMPARE(cliJson(exporting + Words{folder / "leaks.csv", "--suspects", "leaks"})["count"], 80);
+        VERIFY_CONTAINS(refusal({"analyze", "--train", folder / "leaks.csv"}), "--format npz");
+        for (const char *needed : {"p/project.sqlite", "p/runs/x", "set.npz"})
+            VERIFY_CONTAINS(refusal(exporting + Words{folder / needed}), "not overwritten");
+        cliJson(exporting + Words{folder / "out.npz"});
+        QVERIFY(cliJson({"analyze", "--train", folder / "out.npz"})["classes"].toArray().contains("R&D 猫"));
     }
 
     void explainMatchesSciPy()

@@ -1,3 +1,4 @@
+#include "core/analyses/study/ImportArguments.h"
 #include "tests/app/gui/Driver.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Banner.h"
@@ -58,6 +59,9 @@ private slots:
 
         user.trigger("closeProject");
         QCOMPARE(user.find<QListWidget>("recentProjects").count(), 1);
+        cliJson({"analyze", "--project", sampleArguments().text("project"), "--layer", "fc2"});
+        user.trigger("openSample");
+        QCOMPARE(user.snapshot().study.layer, "fc2");
     }
 
     void cancellingHalfWayKeepsTheFinishedSet()
@@ -130,6 +134,25 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(user.workspace().marks().tagsOf(6), QStringList{"seen"}, patience);
         QCOMPARE(user.find<BarChart>().barData().series[1].values, std::vector({3.0, 6.0}));
         QCOMPARE(user.listed(), std::vector({2, 3}));
+    }
+
+    void theFocusAndTheScoresFollowChangesOfTheSets()
+    {
+        Driver user;
+        const auto change = [&](const Words &words, int setCount) {
+            cliJson(Words{"analyze", "--project", user.folder / "project"} + words);
+            QTRY_COMPARE_WITH_TIMEOUT(user.snapshot().study.setCount(), setCount, patience);
+            user.settle();
+        };
+        const std::string data = input("worked-test.npz");
+        user.openAnalysed({"--train", input("worked-train.npz"), "--test", data, "--set", "dark=" + data,
+                           "--metrics", "dsa"});
+        user.clickBar(0, 2);
+        change({"--set", "night=" + input("nan-test.npz")}, 4);
+        change({"--remove", "test"}, 3);
+        QCOMPARE(user.snapshot().study.sets[user.workspace().selection().focusSet()].name, "dark");
+        user.choose("sortBy", "By DSA");
+        QCOMPARE(user.snapshot().scores.sets[2].values("dsa").size(), 3U);
     }
 
     void everyVerbsParametersSurviveTheForm()

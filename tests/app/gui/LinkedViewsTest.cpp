@@ -200,6 +200,11 @@ private slots:
         user.choose("projection", "Boundary");
         VERIFY_CONTAINS(user.view().statusText().toStdString(), "Boundary between Shirt and");
         QCOMPARE(user.listed().size(), 400U);
+        user.clickBar(1, 1);
+        QCOMPARE(user.workspace().selection().filter().onlyClass, "Trouser");
+        user.toggleItem("sets", 1);
+        QTest::mouseClick(&user.find<QPushButton>("showErrors"), Qt::LeftButton);
+        QVERIFY(user.find<QLabel>("listHeading").text().endsWith("more hidden"));
     }
 
     void aCancelledUmapLeavesTheOldPicture()

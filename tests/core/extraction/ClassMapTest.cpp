@@ -95,6 +95,14 @@ private slots:
                         "3 classes, but the model has 2 outputs");
     }
 
+    void oneClassInTwoSpellingsIsNamed()
+    {
+        const DatasetInfo train = folders({"bus", "car"});
+        const DatasetInfo test = folders({"Bus", "car"});
+        VERIFY_CONTAINS(errorOf([&] { possibleClassMaps({{&train, &test}, 2}); }),
+                        "\"Bus\" is spelt \"bus\"");
+    }
+
     void vectorsTakeTheirLabelsAsTheyAre()
     {
         const DatasetInfo train = numbers({"7", "1001"});

@@ -64,7 +64,7 @@ private slots:
         QCOMPARE(symptomsOf(diagnosis), "0:dispersed 1:narrow 2:shifted 3:confused");
         VERIFY_CONTAINS(diagnosis.perClass[1].sentence, "add harder and more varied samples.");
         VERIFY_CONTAINS(diagnosis.perClass[3].sentence, "Only 50% of its samples");
-        VERIFY_CONTAINS(diagnosis.perClass[5].sentence, "nothing stands out.");
+        VERIFY_CONTAINS(diagnosis.perClass[5].sentence, "Nothing stands out.");
     }
 
     void aThousandHealthyClassesStayQuietBesideAFaultyOne()

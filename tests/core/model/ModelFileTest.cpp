@@ -40,6 +40,7 @@ private slots:
             {"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n", "git lfs pull"},
             {"\x89HDF\r\n\x1a\n", "Keras"},
             {exported("model.keras"), "Keras"},
+            {exported("compiled.pt2"), "export_model.py nets.py:Net"},
             {"\x1c\0\0\0TFL3\x14\0"s, "TensorFlow Lite"},
             {"<!DOCTYPE html><html>", "web page"},
             {exported("forest.pkl"), "Python pickle"},

@@ -140,6 +140,10 @@ def tamper() -> None:
     rewrite("newer.onnx", version=2)
     rewrite("unknown-setting.onnx", preprocessing={"gamma": 2.2})
     rewrite("too-many-names.onnx", classes=list("abcd"))
+    # The members that aoti_compile_and_package writes; really compiling would take a minute.
+    with zipfile.ZipFile("compiled.pt2", "w") as archive:
+        archive.writestr("compiled/archive_format", "pt2")
+        archive.writestr("compiled/data/aotinductor/model/code.wrapper.so", "")
     with zipfile.ZipFile("model.keras", "w") as archive:
         archive.writestr("model.weights.h5", b"\x89HDF")
     with zipfile.ZipFile("arrays.npz", "w") as archive:

@@ -117,10 +117,10 @@ private slots:
         const std::shared_ptr reader = Project::open(folder.path());
         const std::int64_t revision = reader->revision();
         const MarkName tag{MarkName::Kind::Tag, "'; DROP TABLE marks; --"};
-        writer->changeMark(tag, {{"train", {"a", "b"}}}, {});
-        writer->changeMark(tag, {}, {{"train", {"a"}}});
+        writer->changeMark(tag, {{"train", {{"a", "b"}, {1, ~0ULL}}}}, {});
+        writer->changeMark(tag, {}, {{"train", {{"a"}, {1}}}});
         QVERIFY(reader->revision() != revision);
-        QVERIFY(reader->marks().at(tag) == SampleIds({{"train", {"b"}}}));
+        QVERIFY(reader->marks().at(tag) == SampleIds({{"train", {{"b"}, {~0ULL}}}}));
     }
 };
 

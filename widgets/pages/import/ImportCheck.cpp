@@ -1,28 +1,27 @@
 #include "widgets/pages/import/ImportCheck.h"
 
+#include "core/analyses/study/Import.h"
 #include "core/analyses/study/ImportArguments.h"
 #include "core/analyses/study/ModelLayers.h"
 #include "core/analyses/study/PlanReport.h"
 #include "core/data/Preprocess.h"
-#include "core/store/Project.h"
+
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Strings.h"
 
 namespace latentlens {
 namespace {
 
-ImportRequest requestFor(const Arguments &given, Listings &listings)
+ImportRequest requestFor(const Arguments &given, Listings &listings, Progress &progress)
 {
-    const std::filesystem::path folder = given.text("project");
-    const Study study =
-        !folder.empty() && Project::existsAt(folder) ? Project::open(folder)->study() : Study();
+    const Study study = studyToExtend(given.text("project"), progress);
     ImportRequest request =
         importRequest(withStudy(given.checked(findAnalysis("analyze").parameters()), study), study);
     std::erase_if(listings, [&](const auto &entry) {
         return !std::ranges::contains(request.sets, entry.first, &NamedPath::path);
     });
-    request.openSet = [&listings](const std::filesystem::path &path, Progress &progress) {
-        return listings.contains(path) ? listings[path] : listings[path] = openDataset(path, progress);
+    request.openSet = [&listings](const std::filesystem::path &path, Progress &listing) {
+        return listings.contains(path) ? listings[path] : listings[path] = openDataset(path, listing);
     };
     return request;
 }
@@ -69,7 +68,7 @@ ImportCheck checkImport(const Arguments &arguments, Listings &listings, Progress
     ImportCheck check;
     ImportPlan plan;
     try {
-        planImport(requestFor(arguments, listings), plan, progress);
+        planImport(requestFor(arguments, listings, progress), plan, progress);
     } catch (...) {
         progress.checkpoint();
         check.error = currentError();

@@ -81,6 +81,8 @@ void BarsTab::refresh()
                  .reference = figure == Ratio ? std::optional(1.0) : std::nullopt,
                  .referenceName = figure == Ratio ? qs(study.sets.front().name) : QString(),
                  .percent = figure == Accuracy};
+    if (figure == Lscd && snapshot->scores.settings.centroids == CentroidRule::CorrectSamples)
+        data.title = tr("Distance to the correct samples' centroid");
     m_setOfSeries.clear();
     for (int set = figure == Ratio && study.setCount() > 1 ? 1 : 0; set < study.setCount(); ++set) {
         if (selection.filter().hiddenSets.contains(study.sets[set].name))
@@ -99,6 +101,7 @@ void BarsTab::refresh()
     }
     data.order =
         testOrder(keys, m_order->currentIndex() == LowestFirst ? TestFirst::Lowest : TestFirst::Highest);
+    // An isolation leaves the other bars, since a click on one moves it there.
     std::erase_if(data.order, [&](int index) {
         return selection.filter().hiddenClasses.contains(study.classNames[index]);
     });

@@ -64,7 +64,7 @@ public:
         painter->setPen(Theme::colour(Theme::Role::Text));
         painter->drawText(
             name, Qt::AlignLeft,
-            option.fontMetrics.elidedText(index.data().toString(), Qt::ElideRight, name.width()));
+            option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
 
         const QString sentence = index.data(SentenceRole).toString();
         painter->setFont(Theme::smallFont());
@@ -98,6 +98,7 @@ DiagnosisPanel::DiagnosisPanel(Workspace &workspace)
     , m_empty(new EmptyState)
     , m_stack(new QStackedWidget)
     , m_evidence(new QWidget)
+    , m_figures(new ElidedLabel)
 {
     m_set->setAccessibleName(tr("Set in focus"));
     m_set->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -115,13 +116,15 @@ DiagnosisPanel::DiagnosisPanel(Workspace &workspace)
     auto *grid = new QGridLayout(m_evidence);
     grid->setContentsMargins({});
     grid->setSpacing(4);
+    m_figures->setFont(Theme::smallFont());
+    grid->addWidget(m_figures, 0, 0, 1, 2);
     for (int index = 0; const char *name : {"showErrors", "showRival", "showLabelErrors", "showLeaks"}) {
         QPushButton *button = m_buttons[index] = new QPushButton;
         button->setObjectName(name);
         button->setFont(Theme::smallFont());
         button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         button->setStyleSheet("padding: 2px 4px; min-height: 0");
-        grid->addWidget(button, index / 2, index % 2);
+        grid->addWidget(button, 1 + index / 2, index % 2);
         connect(button, &QPushButton::clicked, this, [this, index] { showEvidence(Evidence(index)); });
         ++index;
     }
@@ -186,20 +189,29 @@ void DiagnosisPanel::showFocus()
         return;
     const ClassDiagnosis &found = diagnosis->perClass[focus];
     m_list->setCurrentRow(found.rank - 1);
+    QStringList figures;
+    if (found.rival != noClass)
+        figures << tr("Rival: %1.").arg(classNameOf(m_workspace, found.rival));
+    if (!std::isnan(found.misclassifiedShare))
+        figures << tr("%1% of LSCD from errors.").arg(std::lround(100 * found.misclassifiedShare));
+    m_figures->setFullText(figures.join(' '));
     const auto offer = [&](Evidence evidence, std::int64_t count, const QString &text,
                            const QString &toolTip) {
         m_buttons[evidence]->setText(text.arg(qs(grouped(count))));
         m_buttons[evidence]->setToolTip(plainToolTip(toolTip));
         m_buttons[evidence]->setEnabled(count > 0);
     };
-    offer(Errors, found.misclassified, tr("Misclassified: %1"),
-          tr("They make %1 of the class's LSCD.")
-              .arg(qs(formatValue(found.misclassifiedShare, ValueFormat::Share))));
+    offer(Errors, found.misclassified, tr("Misclassified: %1"), tr("The samples that the model gets wrong."));
     offer(Rival, std::ssize(found.rivalRows), tr("Near the rival: %1"),
           tr("The far samples that lean to %1.").arg(classNameOf(m_workspace, found.rival)));
-    offer(LabelErrors, std::ssize(found.labelErrors), tr("Doubtful labels: %1"),
-          tr("Likely label errors: confidently another class, with training neighbours that agree."));
-    offer(Leaks, std::ssize(found.leaks), tr("Leaks: %1"), tr("Samples that are also in the training set."));
+    offer(LabelErrors, std::ssize(found.labelErrors),
+          found.has(Symptom::LabelErrors) ? tr("Label errors: %1") : tr("Confident errors: %1"),
+          tr("Confidently another class, with training neighbours that agree. They count as label errors "
+             "where a class has more than a healthy one would."));
+    offer(Leaks, std::ssize(found.leaks), tr("Leaks: %1"),
+          diagnosis->vectorsShowLeaks ? tr("Samples that are also in the training set.")
+                                      : tr("Samples with the same pixels as a training image. The vectors "
+                                           "here are too alike to show leaks."));
 }
 
 void DiagnosisPanel::showEvidence(Evidence evidence)
@@ -216,8 +228,9 @@ void DiagnosisPanel::showEvidence(Evidence evidence)
         std::ranges::transform(found.labelErrors, std::back_inserter(rows), &LabelError::row);
     if (evidence == Leaks)
         std::ranges::transform(found.leaks, std::back_inserter(rows), &Leak::row);
-    const QStringList kinds{tr("misclassified"), tr("near %1").arg(classNameOf(m_workspace, found.rival)),
-                            tr("likely label errors"), tr("leaks")};
+    const QStringList kinds{
+        tr("misclassified"), tr("near %1").arg(classNameOf(m_workspace, found.rival)),
+        found.has(Symptom::LabelErrors) ? tr("likely label errors") : tr("confident errors"), tr("leaks")};
     showRows(m_workspace, rows, QString("%1, %2").arg(classNameOf(m_workspace, focus), kinds[evidence]));
 }
 

@@ -36,6 +36,7 @@ private:
     EmptyState *m_empty;
     QStackedWidget *m_stack;
     QWidget *m_evidence;
+    ElidedLabel *m_figures;
     std::array<QPushButton *, EvidenceCount> m_buttons{};
     std::shared_ptr<const void> m_shown;
 };

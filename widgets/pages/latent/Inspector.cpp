@@ -70,7 +70,7 @@ protected:
             painter.fillRect(QRect(bar.topLeft(), QSize(int(entry.probability * width()), bar.height())),
                              entry.colour);
             painter.drawText(line, Qt::AlignLeft,
-                             fontMetrics().elidedText(entry.name, Qt::ElideRight, width() - figureWidth));
+                             fontMetrics().elidedText(entry.name, Qt::ElideMiddle, width() - figureWidth));
             painter.drawText(line, Qt::AlignRight, qs(formatValue(entry.probability, ValueFormat::Share)));
             line.translate(0, lineHeight());
         }
@@ -120,6 +120,7 @@ Inspector::Inspector(Workspace &workspace)
     connect(&workspace, &Workspace::snapshotChanged, this, &Inspector::showSample);
     connect(&workspace.selection(), &Selection::currentChanged, this, &Inspector::showSample);
     connect(&workspace.marks(), &Marks::changed, this, &Inspector::showFacts);
+    connect(&workspace, &Workspace::diagnosisChanged, this, &Inspector::showFacts);
     connect(&Theme::instance(), &Theme::changed, this, &Inspector::showFacts);
     connect(&workspace.images(), &ImageStore::arrived, this, &Inspector::showImages);
     connect(&workspace, &Workspace::folderChanged, this, [this] { m_saliencyAction->setChecked(false); });
@@ -195,11 +196,19 @@ void Inspector::showFacts()
     QStringList facts;
     if (const int prediction = table.prediction(sample.row); prediction != noClass && prediction != label)
         facts << tr("Taken for %1").arg(classNameOf(m_workspace, prediction));
+    if (const std::shared_ptr diagnosis = m_workspace.diagnosis();
+        diagnosis && sample.set == m_workspace.selection().focusSet()) {
+        const auto leak = std::ranges::lower_bound(diagnosis->leaks, sample.row, {}, &Leak::row);
+        if (leak != diagnosis->leaks.end() && leak->row == sample.row)
+            facts << tr("Leak: also in training");
+    }
+    QStringList scores;
     for (const SampleScore &score : sampleScores()) {
         if (const std::span values = snapshot.scores.sets[sample.set].values(score.name); !values.empty())
-            facts << QString("%1 %2").arg(score.title,
-                                          qs(formatValue(values[sample.row], ValueFormat::Number)));
+            scores << QString("%1\u00a0%2")
+                          .arg(score.title, qs(formatValue(values[sample.row], ValueFormat::Number)));
     }
+    facts << scores.join(scores.size() > 3 ? ", " : "\n");
     if (const QStringList tags = m_workspace.marks().tagsOf(point); !tags.isEmpty())
         facts << tr("Tags: %1").arg(tags.join(", "));
     facts << m_workspace.images().problem(point);
@@ -243,8 +252,11 @@ void Inspector::showImages()
         QList<ImageStrip::Item> items;
         for (const Neighbour &neighbour : side == 0 ? m_nearest.own : m_nearest.rival)
             items.append({images.thumbnail(neighbour.row),
-                          qs(formatValue(neighbour.distance, ValueFormat::Number)),
-                          m_workspace.list().describe(neighbour.row)});
+                          neighbour.distance < 0.001
+                              ? QString("≈ 0")
+                              : qs(formatValue(neighbour.distance, ValueFormat::Number)),
+                          m_workspace.list().describe(neighbour.row),
+                          qs(m_workspace.snapshot()->study.training().keys[neighbour.row])});
         const QString name = classNameOf(m_workspace, side == 0 ? m_nearest.ownClass : m_nearest.rivalClass);
         m_headings[side]->setFullText(
             items.isEmpty()

@@ -27,9 +27,7 @@ void showClass(Workspace &workspace, int classIndex, int set)
     Selection &selection = workspace.selection();
     const QString name = classNameOf(workspace, classIndex);
     selection.setFocus(classIndex, set > 0 ? set : selection.focusSet());
-    if (selection.filter().onlyClass)
-        selection.changeFilter(
-            [&](Filter &filter) { filter.onlyClass = workspace.snapshot()->study.className(classIndex); });
+
     selection.selectRows(
         set, [&](const LatentTable &table, int row) { return table.labels[row] == classIndex; },
         set < 0 ? name : QObject::tr("%1 in %2").arg(name, setNameOf(workspace, set)));

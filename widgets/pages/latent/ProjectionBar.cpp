@@ -5,6 +5,7 @@
 #include "widgets/space/Graphics.h"
 #include "widgets/state/Strings.h"
 
+#include <QAbstractItemView>
 #include <QComboBox>
 
 namespace latentlens {
@@ -41,7 +42,8 @@ ProjectionBar::ProjectionBar(Workspace &workspace)
     m_boundaryRow->hide();
     for (QComboBox *box : {m_first, m_second}) {
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        box->setMinimumContentsLength(14);
+        box->setMinimumContentsLength(30);
+        box->view()->setTextElideMode(Qt::ElideMiddle);
     }
     connect(m_method, &QComboBox::activated, this, &ProjectionBar::chooseMethod);
     for (QComboBox *box : {m_dimensions, m_first, m_second})

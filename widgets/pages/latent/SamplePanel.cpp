@@ -87,7 +87,9 @@ void SamplePanel::setUpTable()
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->setDefaultSectionSize(88);
-    header->resizeSection(SampleList::SampleColumn, 72);
+    header->resizeSection(SampleList::SampleColumn, 68);
+    header->resizeSection(SampleList::LabelColumn, 80);
+    header->resizeSection(SampleList::PredictionColumn, 84);
     header->setSortIndicatorShown(true);
     header->moveSection(SampleList::TagsColumn, list.columnCount() - 1);
     header->moveSection(SampleList::SetColumn, SampleList::TagsColumn);
@@ -119,7 +121,11 @@ void SamplePanel::showList()
                          : selection.isEmpty()              ? tr("All shown")
                                                             : tr("Selected");
     m_heading->setFullText(snapshot ? QString("%1: %2").arg(what, qs(grouped(count))) : QString());
-    m_empty->setMessage(snapshot ? tr("No visible sample fits.") : tr("The selected samples will show here."),
+    if (const std::int64_t hidden = selection.hiddenCount(); hidden > 0)
+        m_heading->setFullText(tr("%1, %2 more hidden").arg(m_heading->text(), qs(grouped(hidden))));
+    m_empty->setMessage(snapshot && selection.hiddenCount() > 0 ? tr("The filter hides all of these samples.")
+                        : snapshot                              ? tr("No visible sample fits.")
+                                                                : tr("The selected samples will show here."),
                         snapshot ? tr("Show everything") : QString());
     m_stack->setCurrentIndex(count == 0 ? 2 : m_showsTable ? 1 : 0);
     for (int column = SampleList::FirstScoreColumn; const SampleScore &score : sampleScores())

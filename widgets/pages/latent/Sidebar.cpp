@@ -21,6 +21,7 @@ QListWidget *createList(const QString &name, const QString &purpose)
     list->setUniformItemSizes(true);
     list->setIconSize({14, 14});
     list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setTextElideMode(Qt::ElideMiddle);
     list->setResizeMode(QListView::Adjust);
     return list;
 }
@@ -152,6 +153,14 @@ void Sidebar::connectClasses()
     });
     connect(m_classes, &QListWidget::itemActivated, this, choose);
     connect(m_search, &QLineEdit::textChanged, this, &Sidebar::search);
+    connect(m_search, &QLineEdit::returnPressed, this, [this, choose] {
+        const QList<QListWidgetItem *> found = m_classes->findItems(m_search->text(), Qt::MatchFixedString) +
+                                               m_classes->findItems(m_search->text(), Qt::MatchContains);
+        if (found.isEmpty())
+            return;
+        choose(found.front());
+        m_classes->setFocus();
+    });
 }
 
 void Sidebar::connectMarks()
@@ -215,13 +224,11 @@ void Sidebar::showSets()
         QListWidgetItem *item = m_sets->item(set);
         const QString figures =
             tr("LSCD %1").arg(qs(formatValue(overall.lscd, ValueFormat::Number))) +
-            (std::isnan(overall.accuracy)
-                 ? QString()
-                 : QString(", %1").arg(qs(formatValue(overall.accuracy, ValueFormat::Share))));
+            (std::isnan(overall.accuracy) ? QString()
+                                          : tr(", %1% right").arg(100 * overall.accuracy, 0, 'f', 1));
         item->setText(
             QString("%1, %2\n%3").arg(qs(source.name).simplified(), qs(grouped(overall.count)), figures));
-        item->setToolTip(plainToolTip(
-            tr("%1\nCount, LSCD and accuracy. A double click selects the set.").arg(pathText(source.path))));
+        item->setToolTip(plainToolTip(tr("%1\nA double click selects the set.").arg(pathText(source.path))));
         item->setIcon(colourChip(dataSetColour(set)));
         item->setCheckState(m_workspace.selection().filter().hiddenSets.contains(source.name) ? Qt::Unchecked
                                                                                               : Qt::Checked);

@@ -1,5 +1,6 @@
 #include "widgets/pages/latent/SummaryTab.h"
 
+#include "core/base/Text.h"
 #include "widgets/common/Banner.h"
 #include "widgets/common/ResultTable.h"
 #include "widgets/state/Strings.h"
@@ -35,6 +36,12 @@ void SummaryTab::fill()
     layout->setContentsMargins(0, 4, 4, 0);
     auto *more = new QPushButton(tr("Compute more scores…"));
     connect(more, &QPushButton::clicked, this, &SummaryTab::scoresRequested);
+    layout->addLayout(
+        row({more, nullptr,
+             plainLabel(snapshot->findings.empty()
+                            ? QString()
+                            : tr("%1 below").arg(qs(counted(std::ssize(snapshot->findings), "finding"))),
+                        "muted")}));
     for (const Table &table : snapshot->summaries) {
         if (table.rows.empty())
             continue;
@@ -44,7 +51,7 @@ void SummaryTab::fill()
         view->setTable(table);
         view->fitHeight(30);
     }
-    layout->addWidget(more, 0, Qt::AlignLeft);
+
     for (const Finding &finding : snapshot->findings) {
         auto *banner = new Banner(false);
         layout->addWidget(banner);
