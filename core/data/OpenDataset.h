@@ -22,6 +22,14 @@ struct NamedPath
 /// mnist.npz/train, which only openDataset() understands. CIFAR's training batches get their folder's path.
 std::vector<NamedPath> findSplits(const std::filesystem::path &path, Progress &progress = Progress::none());
 
+/// What a set's path names on disk: itself, or for one of several sets in a file, as in mnist.npz/test, that
+/// file.
+inline std::filesystem::path storageOfSet(const std::filesystem::path &path)
+{
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path.parent_path(), ignored) ? path.parent_path() : path;
+}
+
 /// Class names in the order of the model's outputs.
 std::vector<std::string> readClassNames(const std::filesystem::path &file);
 

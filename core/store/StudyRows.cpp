@@ -1,6 +1,7 @@
 #include "core/store/StudyRows.h"
 
 #include "core/base/Text.h"
+#include "core/data/OpenDataset.h"
 #include "core/model/PreprocessingJson.h"
 #include "core/store/Database.h"
 
@@ -15,13 +16,13 @@ fs::path locate(const fs::path &projectFolder, const fs::path &relative, const f
 {
     const fs::path beside = (projectFolder / relative).lexically_normal();
     std::error_code ignored;
-    return !relative.empty() && fs::exists(beside, ignored) ? beside : absolute;
+    return !relative.empty() && fs::exists(storageOfSet(beside), ignored) ? beside : absolute;
 }
 
 fs::path otherPlace(const fs::path &located, const fs::path &absolute)
 {
     std::error_code ignored;
-    return located != absolute && fs::exists(absolute, ignored) ? absolute : fs::path();
+    return located != absolute && fs::exists(storageOfSet(absolute), ignored) ? absolute : fs::path();
 }
 
 std::string relativeTo(const fs::path &projectFolder, const fs::path &path)

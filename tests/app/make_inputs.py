@@ -105,6 +105,7 @@ def named_vectors():
     points = np.array([[0, 0], [2, 0], [0, 4], [0, 8], [9, 9], [9, 7]], dtype=np.float32)
     np.savez(OUT / "pets.npz", latents=points, labels=[0, 0, 1, 1, 2, 2], class_names=["cat", "dog", "fox"])
     np.savez(OUT / "two-pets.npz", latents=points[2:], labels=[0, 0, 1, 1], class_names=["dog", "fox"])
+    np.savez(OUT / "splits.npz", x_train=points, y_train=[0, 0, 1, 1, 2, 2], x_test=points[:2], y_test=[0, 0])
     (OUT / "reversed.txt").write_text("red\ngreen\nblue\n")
 
 

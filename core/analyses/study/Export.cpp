@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/data/ArrayFiles.h"
 #include "core/data/ImageFiles.h"
+#include "core/data/OpenDataset.h"
 #include "core/extraction/TableImages.h"
 #include "core/metrics/ClassRows.h"
 
@@ -212,7 +213,9 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
 void protectInputs(const Project &project, const Study &study, const fs::path &out)
 {
     std::error_code ignored;
-    const auto isOut = [&](const fs::path &input) { return fs::equivalent(input, out, ignored); };
+    const auto isOut = [&](const fs::path &input) {
+        return fs::equivalent(storageOfSet(input), out, ignored);
+    };
     if (project.owns(out) || isOut(study.model) || std::ranges::any_of(study.sets, isOut, &StudySet::path))
         throw Error(Error::Kind::Usage, out, "The project needs this file, so it was not overwritten.",
                     "Choose another name.");

@@ -219,11 +219,11 @@ std::vector<NamedPath> namedSets(const Arguments &arguments)
 }
 
 /// A folder of splits stands for the split of the set's name. As the training set, it brings the others too.
-std::vector<NamedPath> expandSplits(const std::vector<NamedPath> &named)
+std::vector<NamedPath> expandSplits(const std::vector<NamedPath> &named, Progress &progress)
 {
     std::vector<NamedPath> sets;
     for (const NamedPath &set : named) {
-        const std::vector<NamedPath> splits = findSplits(set.path);
+        const std::vector<NamedPath> splits = findSplits(set.path, progress);
         if (!splits.empty() && !std::ranges::contains(splits, set.name, &NamedPath::name))
             throw Error(Error::Kind::Input, set.path,
                         fmt::format("It holds several sets, and none of them is named \"{}\".", set.name),
@@ -239,7 +239,7 @@ std::vector<NamedPath> expandSplits(const std::vector<NamedPath> &named)
     return sets;
 }
 
-std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study)
+std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study, Progress &progress)
 {
     std::vector<NamedPath> sets;
     sets.reserve(study.sets.size());
@@ -250,7 +250,7 @@ std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study)
             throw Error(Error::Kind::Usage, {}, fmt::format("There is no set named \"{}\" to remove.", name),
                         "inspect lists a project's sets.");
     }
-    for (const NamedPath &set : expandSplits(namedSets(arguments))) {
+    for (const NamedPath &set : expandSplits(namedSets(arguments), progress)) {
         if (const auto known = std::ranges::find(sets, set.name, &NamedPath::name); known != sets.end())
             *known = set;
         else
@@ -261,8 +261,8 @@ std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study)
         throw Error(Error::Kind::Usage, {}, "There is no training set, and the class centroids come from it.",
                     "Give it with --train.");
     for (const StudySet &set : study.sets) {
-        if (std::error_code ignored;
-            std::ranges::contains(sets, set.path, &NamedPath::path) && !fs::exists(set.path, ignored))
+        if (std::error_code ignored; std::ranges::contains(sets, set.path, &NamedPath::path) &&
+                                     !fs::exists(storageOfSet(set.path), ignored))
             throw Error(
                 Error::Kind::Input, set.path,
                 fmt::format("The project's set \"{}\" is no longer here.", set.name),
@@ -322,7 +322,7 @@ Arguments withStudy(Arguments arguments, const Study &study)
     return arguments;
 }
 
-ImportRequest importRequest(const Arguments &arguments, const Study &study)
+ImportRequest importRequest(const Arguments &arguments, const Study &study, Progress &progress)
 {
     ImportRequest request{
         .model = arguments.has("model") ? absolutePath(arguments.text("model")) : study.model,
@@ -331,7 +331,7 @@ ImportRequest importRequest(const Arguments &arguments, const Study &study)
         .layer = arguments.text("layer"),
         .output = arguments.text("output"),
         .input = inputSettings(arguments),
-        .sets = allSets(arguments, study),
+        .sets = allSets(arguments, study, progress),
         .classFile = arguments.text("classes"),
         .classOrder = chosen<ClassOrder>(arguments, "class-order", orderNames).value_or(ClassOrder::Auto),
         .firstLabel = int(arguments.integer("first-label")),

@@ -16,7 +16,7 @@ bool asksForImport(const Arguments &arguments);
 Arguments withStudy(Arguments arguments, const Study &study);
 
 /// From arguments that withStudy() has completed.
-ImportRequest importRequest(const Arguments &arguments, const Study &study);
+ImportRequest importRequest(const Arguments &arguments, const Study &study, Progress &progress);
 
 /// The part of the arguments that a project remembers beside its paths.
 std::map<std::string, std::string> importSettings(const Arguments &arguments);

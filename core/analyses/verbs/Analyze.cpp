@@ -116,7 +116,7 @@ protected:
 
         const Study before = studyToExtend(folder, context);
         const Arguments arguments = withStudy(given, before);
-        const ImportRequest request = importRequest(arguments, before);
+        const ImportRequest request = importRequest(arguments, before, context);
         std::optional<ImportPlan> plan = planAndTell(request, context);
         if (arguments.flag("dry-run"))
             return planResult(*plan);

@@ -118,7 +118,7 @@ Json inspectSet(const fs::path &path, const std::string &prefix, Result &result,
 Result inspectData(const fs::path &path, Context &context)
 {
     Result result;
-    const std::vector<NamedPath> splits = findSplits(path);
+    const std::vector<NamedPath> splits = findSplits(path, context);
     Json json = splits.empty() ? inspectSet(path, "", result, context) : Json{{"kind", "splits"}};
     for (const NamedPath &split : splits)
         json["sets"][split.name] = inspectSet(split.path, split.name, result, context);

@@ -71,6 +71,16 @@ private slots:
         QCOMPARE(cliJson(project + Words{"--remove", "again"})["sets"], first["sets"]);
     }
 
+    void setsInsideOneFileStayInTheProject()
+    {
+        const ScratchFolder folder;
+        cliJson({"analyze", "--project", folder.path(), "--train", input("splits.npz")});
+        const QJsonValue sets = cliJson(
+            {"analyze", "--project", folder.path(), "--set", "more=" + input("splits.npz/test")})["sets"];
+        QCOMPARE(sets["test"]["lscd"], 1.0);
+        QCOMPARE(sets["more"]["count"], 2);
+    }
+
     void aProjectsModelIsKnownByItsHash()
     {
         const ScratchFolder folder;
