@@ -104,9 +104,9 @@ private slots:
     {
         const ScratchFolder folder;
         writeFile(folder / "a.csv",
-                  "width,height,label,prediction\n0.5,0,A,A\n2.5,0,A,\n0.5,4,B,B\n0.5,8,B,A\n");
+                  "mass,span,label,prediction\n0.5,0,A,A\n2.5,0,A,\n0.5,4,B,B\n0.5,8,B,A\n");
         writeFile(folder / "b.csv",
-                  "height,width,label,prediction\n0,0.5,A,\n0,2.5,A,\n4,0.5,B,\n8,0.5,B,\n");
+                  "span,mass,label,prediction\n0,0.5,A,\n0,2.5,A,\n4,0.5,B,\n8,0.5,B,\n");
         const QJsonValue result =
             cliJson({"analyze", "--train", folder / "a.csv", "--test", folder / "b.csv"});
         QCOMPARE(result["sets"]["test"]["lscd"], 1.5);
