@@ -172,9 +172,26 @@ double logSumExp(const double *a, const double *b, std::int64_t count)
     return peak + std::log(sum);
 }
 
+/// Floats that are not negative order as their bits do, which leaves room for each one's place in the low
+/// bits.
+int leastOf(std::uint32_t chosen, const float *distances)
+{
+    const hn::RebindToUnsigned<Floats> tag;
+    auto least = hn::Set(tag, ~0U);
+#pragma GCC unroll 8
+    for (int first = 0; first < block; first += lanes) {
+        const auto places = hn::Iota(tag, first);
+        const auto bits = hn::BitCast(tag, hn::LoadU(Floats(), distances + first));
+        const auto keys = hn::Or(hn::And(bits, hn::Set(tag, 0x7fffffe0U)), places);
+        const auto passedOver = hn::TestBit(hn::Set(tag, ~chosen), hn::Shl(hn::Set(tag, 1U), places));
+        least = hn::Min(least, hn::Or(keys, hn::VecFromMask(tag, passedOver)));
+    }
+    return int(hn::ReduceMin(tag, least) % block);
+}
+
 Kernels makeKernels()
 {
-    return {exactSquaredDistance, squaredDistance, blockWithin<false>, blockWithin<true>, subtract,
+    return {exactSquaredDistance, squaredDistance, blockWithin<false>, blockWithin<true>, leastOf, subtract,
             subtractInDouble,     listNotAbove,    logSumExp};
 }
 

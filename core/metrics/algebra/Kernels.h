@@ -21,6 +21,12 @@ struct Kernels
     std::uint32_t (*boxesWithin)(const float *query, const float *boxes, int dimensions, float limit,
                                  float *distances);
 
+    /// The place of the least of a block's chosen distances, of which there is at least one. It ignores their
+    /// last
+    /// five bits, so the others are at least `leastShare` of it.
+    int (*leastOf)(std::uint32_t chosen, const float *distances);
+    static constexpr float leastShare = 1 - 0x1p-17F;
+
     /// Writes a - b and returns its squared length.
     float (*subtract)(const float *a, const float *b, std::int64_t dimensions, float *difference);
     void (*subtractInDouble)(const float *a, const double *b, std::int64_t dimensions, double *difference);

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace latentlens {
 namespace {
@@ -38,17 +39,43 @@ int mostVariedDimension(const References &references, Positions positions)
     return int(std::max_element(squares.begin(), squares.begin() + references.dimensions) - squares.begin());
 }
 
+std::uint64_t orderedBits(float value)
+{
+    const auto bits = std::bit_cast<std::int32_t>(value);
+    return std::uint32_t(bits) ^ (std::uint32_t(bits >> 31) | 0x80000000U);
+}
+
+/// std::nth_element for distinct keys, without its branch on each one, which cannot be predicted.
+void partitionAt(std::span<std::uint64_t> keys, std::size_t place)
+{
+    // After many poor pivots, the library's version keeps the time bounded.
+    for (int round = 0; round < 40 && keys.size() > 4; ++round) {
+        const auto [low, high] = std::minmax(keys[keys.size() / 4], keys[keys.size() / 2]);
+        const std::uint64_t pivot = std::clamp(keys[3 * keys.size() / 4], low, high);
+        std::size_t below = 0;
+        for (std::uint64_t &slot : keys) {
+            const std::uint64_t key = std::exchange(slot, keys[below]);
+            keys[below] = key;
+            below += key < pivot;
+        }
+        if (below == place)
+            return;
+        keys = place < below ? keys.first(below) : keys.subspan(below);
+        place -= place < below ? 0 : below;
+    }
+    std::nth_element(keys.begin(), keys.begin() + std::ptrdiff_t(place), keys.end());
+}
+
 void split(References &references, Positions positions)
 {
     const int dimension = mostVariedDimension(references, positions);
     const std::span rows = std::span(references.rows).subspan(positions.begin, positions.size());
-    std::vector<std::pair<float, std::int32_t>> keyed(rows.size());
+    std::vector<std::uint64_t> keys(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i)
-        keyed[i] = {references.vectorOf(rows[i])[dimension], rows[i]};
-    std::nth_element(keyed.begin(), keyed.begin() + (middleOf(positions) - positions.begin), keyed.end(),
-                     [](const auto &a, const auto &b) { return a.first < b.first; });
+        keys[i] = orderedBits(references.vectorOf(rows[i])[dimension]) << 32 | std::uint32_t(rows[i]);
+    partitionAt(keys, middleOf(positions) - positions.begin);
     for (std::size_t i = 0; i < rows.size(); ++i)
-        rows[i] = keyed[i].second;
+        rows[i] = std::int32_t(keys[i]);
 }
 
 std::vector<Positions> halves(std::span<const Positions> parts)
@@ -84,16 +111,6 @@ std::uint32_t firstBits(std::int64_t count)
     return std::uint32_t((std::uint64_t(1) << count) - 1);
 }
 
-int nearestOf(std::uint32_t candidates, const float *distances)
-{
-    int nearest = std::countr_zero(candidates);
-    for (; candidates != 0; candidates &= candidates - 1) {
-        const int candidate = std::countr_zero(candidates);
-        nearest = distances[candidate] < distances[nearest] ? candidate : nearest;
-    }
-    return nearest;
-}
-
 } // namespace
 
 BoxTree::BoxTree(References &references, Progress &progress)
@@ -110,10 +127,13 @@ BoxTree::BoxTree(References &references, Progress &progress)
     }
     m_boxes.resize(m_nodes.size() * 2 * block * m_dimensions);
     m_points.resize(m_leafCount * block * m_dimensions);
-    parallelFor(std::ssize(m_nodes), 8, [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t node = begin; node < end; ++node)
-            fill(node);
-    });
+    // A node's boxes are made from those of its children, so they go first.
+    std::vector<Subtree> roots;
+    for (std::int64_t top = 0; top < m_topCount; ++top)
+        roots.append_range(std::span(m_nodes[top].children).first(m_nodes[top].childCount));
+    parallelFor(std::ssize(roots), 1, [&](std::int64_t root, std::int64_t) { fillBelow(roots[root]); });
+    for (std::int64_t top = 0; top < m_topCount; ++top)
+        fill(top);
 }
 
 BoxTree::Subtree BoxTree::layOut(Positions positions)
@@ -132,6 +152,15 @@ BoxTree::Subtree BoxTree::layOut(Positions positions)
     return {positions, std::ssize(m_nodes) - 1};
 }
 
+void BoxTree::fillBelow(const Subtree &subtree)
+{
+    if (subtree.positions.size() <= block)
+        return;
+    for (int child = 0; child < m_nodes[subtree.index].childCount; ++child)
+        fillBelow(m_nodes[subtree.index].children[child]);
+    fill(subtree.index);
+}
+
 void BoxTree::fill(std::int64_t node)
 {
     float *boxes = m_boxes.data() + node * 2 * block * m_dimensions;
@@ -141,13 +170,20 @@ void BoxTree::fill(std::int64_t node)
         std::array<float, mostDimensions> high;
         low.fill(HUGE_VALF);
         high.fill(-HUGE_VALF);
-        for (std::int64_t i = 0; i < positions.size(); ++i) {
+        if (positions.size() > block) {
+            const float *inner = boxesOf(index);
+            for (int d = 0; d < m_dimensions; ++d) {
+                low[d] = std::ranges::min(std::span(inner + d * block, m_nodes[index].childCount));
+                high[d] = std::ranges::max(
+                    std::span(inner + (m_dimensions + d) * block, m_nodes[index].childCount));
+            }
+        }
+        for (std::int64_t i = 0; i < positions.size() && positions.size() <= block; ++i) {
             const float *vector = m_references.vectorOf(m_references.rows[positions.begin + i]);
             for (int d = 0; d < m_dimensions; ++d) {
                 low[d] = std::min(low[d], vector[d]);
                 high[d] = std::max(high[d], vector[d]);
-                if (positions.size() <= block)
-                    m_points[(index * m_dimensions + d) * block + i] = vector[d];
+                m_points[(index * m_dimensions + d) * block + i] = vector[d];
             }
         }
         for (int d = 0; d < m_dimensions; ++d) {
@@ -185,7 +221,7 @@ void BoxTree::search(const Allowed &allowed, Collector &collector) const
         wanted &= m_kernels.boxesWithin(collector.query(), boxesOf(node), m_dimensions, collector.limit(),
                                         distances);
         if (wanted != 0)
-            tops.push_back({distances[nearestOf(wanted, distances)], wanted, node});
+            tops.push_back({distances[m_kernels.leastOf(wanted, distances)], wanted, node});
     }
     std::ranges::sort(tops, {}, &Top::distance);
     for (const Top &top : tops) {
@@ -199,12 +235,12 @@ void BoxTree::visit(std::int64_t node, std::uint32_t wanted, Collector &collecto
     float distances[block];
     wanted &=
         m_kernels.boxesWithin(collector.query(), boxesOf(node), m_dimensions, collector.limit(), distances);
-    // The nearest few shrink the limit. After them, order no longer pays for itself.
-    for (int visited = 0; wanted != 0; ++visited) {
-        const int child = visited < 3 ? nearestOf(wanted, distances) : std::countr_zero(wanted);
+    // Nearest first, which shrinks the limit soonest and ends at the first box beyond it.
+    while (wanted != 0) {
+        const int child = m_kernels.leastOf(wanted, distances);
         wanted &= ~(1U << child);
-        if (distances[child] > collector.limit())
-            continue;
+        if (distances[child] * Kernels::leastShare > collector.limit())
+            return;
         const Subtree &subtree = m_nodes[node].children[child];
         if (subtree.positions.size() <= block)
             scanLeaf(subtree, collector);
@@ -232,7 +268,7 @@ std::int64_t BoxTree::locate(const float *query) const
     float distances[block];
     const auto nearestChild = [&](std::int64_t node) {
         m_kernels.boxesWithin(query, boxesOf(node), m_dimensions, 0, distances);
-        return nearestOf(firstBits(m_nodes[node].childCount), distances);
+        return m_kernels.leastOf(firstBits(m_nodes[node].childCount), distances);
     };
     Subtree subtree;
     float least = HUGE_VALF;

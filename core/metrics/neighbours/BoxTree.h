@@ -39,6 +39,7 @@ private:
     };
 
     Subtree layOut(Positions positions);
+    void fillBelow(const Subtree &subtree);
     void fill(std::int64_t node);
     void visit(std::int64_t node, std::uint32_t wanted, Collector &collector) const;
     void scanLeaf(const Subtree &leaf, Collector &collector) const;

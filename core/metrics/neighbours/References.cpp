@@ -1,5 +1,6 @@
 #include "core/metrics/neighbours/References.h"
 
+#include "core/base/Hash.h"
 #include "core/base/Parallel.h"
 #include "core/metrics/ClassRows.h"
 
@@ -17,8 +18,7 @@ std::vector<std::size_t> hashRows(const RowsView &vectors, Progress &progress)
     parallelFor(vectors.rows(), 8192, [&](std::int64_t begin, std::int64_t end) {
         progress.checkpoint();
         for (std::int64_t row = begin; row < end; ++row) {
-            const auto *bytes = reinterpret_cast<const char *>(vectors.row(row).data());
-            hashes[row] = std::hash<std::string_view>()({bytes, vectors.cols() * sizeof(float)});
+            hashes[row] = quickHash(std::as_bytes(std::span(vectors.row(row).data(), vectors.cols())));
         }
     });
     return hashes;
