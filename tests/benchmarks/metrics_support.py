@@ -68,6 +68,8 @@ def ours(build: Path, train: Set, test: Set, repeats: int, *tasks: str) -> dict[
             rows.labels.astype(np.int32).tofile(f"{folder}/{name}.labels")
             rows.predictions.astype(np.int32).tofile(f"{folder}/{name}.predictions")
         command = [build / "tests/bin/benchmark-metrics", folder, str(repeats), *tasks]
+        # PyTorch's threads spin for a moment after their work, and would take one of our two cores.
+        time.sleep(1)
         lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
         return {
             task: Timed(float(seconds), np.fromfile(f"{folder}/{task}", np.float32))

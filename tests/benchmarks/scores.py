@@ -14,9 +14,6 @@ import torch
 from dnn_tip import neuron_coverage, surprise
 from metrics_support import THREADS, Set, Timed, ours, parser, real_logits, timed
 
-# dnn-tip would take minutes for all the rows. Its time is in proportion to them.
-DSA_ROWS = 500
-
 
 def nearest(queries: torch.Tensor, references: torch.Tensor, block: int) -> torch.Tensor:
     lengths = references.square().sum(1)
@@ -89,9 +86,7 @@ def compare_on_logits(build: Path, train: Set, test: Set) -> None:
     own = ours(build, train, test, 5, "dsa", "lsa", "mdsa", "coverage")
     show_products("DSA", own["dsa"], train, test, [32, 64, 128, 256, 1024], "3x")
     scorer = surprise.DSA(train.vectors, train.predictions)
-    part = quietly(lambda: scorer(test.vectors[:DSA_ROWS], test.predictions[:DSA_ROWS]))
-    scaled = Timed(part.seconds * len(test.labels) / DSA_ROWS, part.values)
-    show("DSA", own["dsa"], f"dnn-tip, scaled from {DSA_ROWS} rows", scaled, "500x")
+    show("DSA", own["dsa"], "dnn-tip", quietly(lambda: scorer(test.vectors, test.predictions)), "500x")
     show("LSA", own["lsa"], "dnn-tip", quietly(lambda: dnn_tip_by_class(surprise.LSA, train, test)))
     show("MDSA", own["mdsa"], "dnn-tip", quietly(lambda: dnn_tip_by_class(surprise.MDSA, train, test)))
     show("Five neuron criteria", own["coverage"], "dnn-tip", quietly(lambda: dnn_tip_coverage(train, test)))
