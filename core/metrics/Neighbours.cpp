@@ -44,7 +44,7 @@ struct Job
 void searchTree(const BoxTree &tree, Job &job)
 {
     std::vector<std::uint64_t> order(job.queries.rows());
-    parallelFor(std::ssize(order), 4096, [&](std::int64_t begin, std::int64_t end) {
+    parallelFor(std::ssize(order), 512, [&](std::int64_t begin, std::int64_t end) {
         job.stage.checkpoint();
         for (std::int64_t query = begin; query < end; ++query)
             order[query] = tree.locate(job.queries.row(query).data()) << 32 | query;

@@ -90,18 +90,28 @@ std::vector<Positions> halves(std::span<const Positions> parts)
     return result;
 }
 
+void splitToLeaves(References &references, Positions positions)
+{
+    if (positions.size() <= block)
+        return;
+    split(references, positions);
+    splitToLeaves(references, {positions.begin, middleOf(positions)});
+    splitToLeaves(references, {middleOf(positions), positions.end});
+}
+
+/// Large parts are halved a level at a time, so that the threads share them. One thread finishes a small one.
 void sortIntoLeaves(References &references, Progress &progress)
 {
+    const auto isSmall = [](Positions part) { return part.size() <= 8192; };
     std::vector<Positions> parts;
     for (int index = 0; index <= references.classCount(); ++index)
         parts.push_back(references.group(index));
-    while (std::erase_if(parts, [](Positions part) { return part.size() <= block; }), !parts.empty()) {
-        const std::int64_t grain = std::ssize(parts) * 8192 / std::ssize(references.rows);
-        parallelFor(std::ssize(parts), grain, [&](std::int64_t begin, std::int64_t end) {
+    while (!parts.empty()) {
+        parallelFor(std::ssize(parts), 1, [&](std::int64_t i, std::int64_t) {
             progress.checkpoint();
-            for (std::int64_t i = begin; i < end; ++i)
-                split(references, parts[i]);
+            (isSmall(parts[i]) ? splitToLeaves : split)(references, parts[i]);
         });
+        std::erase_if(parts, isSmall);
         parts = halves(parts);
     }
 }
