@@ -202,6 +202,9 @@ private:
         if (!inputSurvives || !term.fromPixels || !term.isRealTensor ||
             term.shape != m_program.values[own].shape || (!sum.writes.empty() && sum.writes[0] != own))
             return {};
+        // oneDNN fails to add to an output of a single pixel.
+        if (term.shape[2] * term.shape[3] == 1)
+            return {};
         return other;
     }
 

@@ -64,6 +64,8 @@ private slots:
         QCOMPARE(answers.model->info().format, "ResNet-18 weights (safetensors)");
         QVERIFY(answers.model->info().input == ImageShape(3, 224, 224));
         QVERIFY(answers.runnerFindings().empty());
+        // At this size its last maps are one pixel.
+        QVERIFY(answers.model->createRunner({.input = {3, 32, 32}})->info().findings.empty());
         // The stem, two for each of eight blocks, and the classifier.
         QCOMPARE(std::ranges::count_if(answers.model->layers({answers.shape}), &LayerInfo::holdsNeurons), 18);
         QVERIFY(openOnCpu(weights("old.pth"))->info().input == ImageShape(1, 28, 28));
