@@ -1,4 +1,4 @@
-"""Writes the inputs of the command line's and the window's tests, and what PyTorch and NumPy make of the sample."""
+"""Writes the inputs of the programs' tests, and what PyTorch and NumPy make of the sample."""
 
 import gzip
 import json

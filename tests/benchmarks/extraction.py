@@ -50,14 +50,15 @@ def main() -> None:
     speed = peer.seconds / ours.seconds
     print(f"{count:,} images through {model.name}, {THREADS} threads")
     print(
-        f"whole process: ours {ours.seconds:.2f} s, Python {peer.seconds:.2f} s (the better of 0 and 2 workers)"
+        f"whole process: ours {ours.seconds:.2f} s, Python {peer.seconds:.2f} s (better of 0 and 2 workers)"
     )
     print(f"  {speed:.1f} times as fast; target 3: {verdict(speed >= 3)}")
     print(f"  test LSCD: ours {ours.result['sets']['test']['lscd']:.5f}, Python {peer.result['lscd']:.5f}")
     print(f"extraction, with decoding and storing: {extract:.2f} s")
     for name, seconds in (("PyTorch's", bare), ("our back end's", min(forwards))):
         print(
-            f"  {extract / seconds:.2f} times {name} bare forward passes ({seconds:.2f} s); target 1.15: {verdict(extract <= 1.15 * seconds)}"
+            f"  {extract / seconds:.2f} times {name} bare forward passes ({seconds:.2f} s); "
+            f"target 1.15: {verdict(extract <= 1.15 * seconds)}"
         )
 
     with tempfile.TemporaryDirectory() as name:
@@ -67,10 +68,11 @@ def main() -> None:
         stored = sum(file.stat().st_size for file in (scratch / "project").rglob("*.npy")) * 0.9 / 1e6
     growth = large.peak_megabytes - ours.peak_megabytes
     print(
-        f"peak memory: {ours.peak_megabytes:.0f} MB, and {large.peak_megabytes:.0f} MB with ten times the images"
+        f"peak memory: {ours.peak_megabytes:.0f} MB, and {large.peak_megabytes:.0f} MB with ten times as many"
     )
     print(
-        f"  it grows by {growth:.0f} MB; the stored rows by {stored:.0f} MB, and the pixels by {9 * count * 784 / 1e6:.0f} MB"
+        f"  it grows by {growth:.0f} MB; the stored rows by {stored:.0f} MB, "
+        f"and the pixels by {9 * count * 784 / 1e6:.0f} MB"
     )
 
 

@@ -52,14 +52,16 @@ def main() -> None:
         )
 
     print(
-        f"{COUNT:,} JPEGs of 500 x 375 through ResNet-18, {THREADS} threads; Python with the better of 0 and 2 workers"
+        f"{COUNT:,} JPEGs of 500 x 375 through ResNet-18, {THREADS} threads; "
+        "Python with the better of 0 and 2 workers"
     )
     for title, mine, theirs in (
         ("whole process", ours.seconds, peer.seconds),
         ("the loop alone", ours.result["seconds"]["extract"], peer.result["seconds"]),
     ):
         print(
-            f"{title}: ours {mine:.1f} s, Python {theirs:.1f} s; {theirs / mine:.2f} times as fast; target 1.3: {verdict(theirs >= 1.3 * mine)}"
+            f"{title}: ours {mine:.1f} s, Python {theirs:.1f} s; "
+            f"{theirs / mine:.2f} times as fast; target 1.3: {verdict(theirs >= 1.3 * mine)}"
         )
     print(f"LSCD: ours {ours.result['sets']['train']['lscd']:.5f}, Python {peer.result['lscd']:.5f}")
 

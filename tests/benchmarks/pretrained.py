@@ -1,4 +1,4 @@
-"""Compares our logits with Python's for two pretrained models, from JPEG files on. It downloads the models."""
+"""Downloads two pretrained models, and compares our logits with Python's from JPEG files on."""
 
 import subprocess
 import sys

@@ -123,7 +123,7 @@ void paintCardFrame(QPainter &painter, const QRectF &card)
 QRectF paintCaption(QPainter &painter, const QSize &view, const QString &text)
 {
     return paintNote(painter, QRectF({}, view).adjusted(margin + 2, 0, -margin, -6), Qt::AlignBottom, text,
-                     Theme::colour(Muted), Theme::colour(Surface, 0.85));
+                     Theme::colour(Muted), Theme::colour(Surface, 0.95));
 }
 
 QRectF paintWarning(QPainter &painter, const QSize &room, const QString &text)
@@ -148,7 +148,7 @@ QRectF paintLegend(QPainter &painter, const QSize &view, const Scene &scene)
     QRectF row(view.width() - margin - 4 - width, margin, width, metrics.height() + 2);
     const QRectF place(row.topLeft(),
                        QSizeF(width, row.height() * double(keys.size() + (withScale ? 3 : 0))));
-    paintBacking(painter, place, Theme::colour(Surface, 0.85));
+    paintBacking(painter, place, Theme::colour(Surface, 0.95));
     if (withScale) {
         paintScale(painter, row, scene.looks.scores);
         row.translate(0, 3 * row.height());

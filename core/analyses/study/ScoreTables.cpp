@@ -14,8 +14,7 @@ using enum ValueFormat;
 
 std::vector<Table::Column> dispersionColumns(const std::string &first)
 {
-    return {
-        {first}, {"Count", Count}, {"Accuracy", Share}, {"LSCD", Number}, {"Ratio (95% interval)", Number}};
+    return {{first}, {"Count", Count}, {"Accuracy", Share}, {"LSCD", Number}, {"Ratio (95% CI)", Number}};
 }
 
 std::vector<Value> dispersionRow(const std::string &name, const Dispersion &dispersion)
@@ -81,7 +80,7 @@ void addSurpriseCoverage(Table &table, const StudyScores &scores)
 
 std::string describeRatio(const Dispersion &dispersion)
 {
-    const std::string ratio = formatValue(dispersion.ratio, Number);
+    std::string ratio = formatValue(dispersion.ratio, Number);
     if (std::isnan(dispersion.ratioLow))
         return ratio;
     return fmt::format("{} ({} to {})", ratio, formatValue(dispersion.ratioLow, Number),
@@ -120,7 +119,7 @@ Table overviewTable(const LoadedStudy &study, const StudyScores &scores)
     const bool fromAll = scores.settings.centroids == CentroidRule::AllSamples;
     Table table{fmt::format("Sets, with centroids from {} training samples", fromAll ? "all" : "the correct"),
                 dispersionColumns("Set")};
-    table.columns.push_back({"Classes covered", Count});
+    table.columns.push_back({"Classes", Count});
     for (int set = 0; set < study.setCount(); ++set) {
         const SetDispersion &dispersion = scores.sets[set].dispersion;
         table.rows.push_back(dispersionRow(study.sets[set].name, dispersion.overall));

@@ -86,7 +86,7 @@ void SamplePanel::setUpTable()
     styleTable(*m_table);
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
-    header->setDefaultSectionSize(88);
+    header->setDefaultSectionSize(100);
     header->resizeSection(SampleList::SampleColumn, 68);
     header->resizeSection(SampleList::LabelColumn, 80);
     header->resizeSection(SampleList::PredictionColumn, 84);
