@@ -105,8 +105,7 @@ private slots:
         const ScratchFolder folder;
         writeFile(folder / "a.csv",
                   "mass,span,label,prediction\n0.5,0,A,A\n2.5,0,A,\n0.5,4,B,B\n0.5,8,B,A\n");
-        writeFile(folder / "b.csv",
-                  "span,mass,label,prediction\n0,0.5,A,\n0,2.5,A,\n4,0.5,B,\n8,0.5,B,\n");
+        writeFile(folder / "b.csv", "span,mass,label,prediction\n0,0.5,A,\n0,2.5,A,\n4,0.5,B,\n8,0.5,B,\n");
         const QJsonValue result =
             cliJson({"analyze", "--train", folder / "a.csv", "--test", folder / "b.csv"});
         QCOMPARE(result["sets"]["test"]["lscd"], 1.5);
