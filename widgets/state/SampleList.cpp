@@ -224,8 +224,9 @@ QVariant SampleList::headerData(int section, Qt::Orientation orientation, int ro
     const bool isScore = section >= FirstScoreColumn;
     if (role == Qt::ToolTipRole && isScore)
         return QString(scoreOfColumn(section).meaning);
+    // At the right edge, a title would run under the sorting arrow.
     if (role == Qt::TextAlignmentRole)
-        return int(Qt::AlignVCenter | (isScore ? Qt::AlignRight : Qt::AlignLeft));
+        return int(Qt::AlignVCenter | (isScore ? Qt::AlignHCenter : Qt::AlignLeft));
     if (role != Qt::DisplayRole)
         return {};
     return isScore
