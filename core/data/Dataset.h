@@ -16,11 +16,8 @@ namespace latentlens {
 
 struct DatasetInfo
 {
-    enum class Content { Images, Vectors };
-
     std::filesystem::path path;
     std::string format; ///< For people: "class folders", "IDX (gzip)".
-    Content content = Content::Images;
     /// The distinct labels and predictions as the source spells them, with empty class folders, in natural
     /// order. Samples refer to them by position; a ClassMap turns them into the model's outputs.
     std::vector<std::string> labelNames;

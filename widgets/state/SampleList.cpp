@@ -1,13 +1,13 @@
 #include "widgets/state/SampleList.h"
 
 #include "core/base/Text.h"
+#include "core/metrics/ClassRows.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Marks.h"
 #include "widgets/state/Selection.h"
 #include "widgets/state/Strings.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace latentlens {
 namespace {
@@ -21,8 +21,7 @@ const SampleScore &scoreOfColumn(int column)
 std::vector<float> classRanks(const Snapshot &snapshot, bool ofPredictions)
 {
     const std::vector<std::string> &names = snapshot.study.classNames;
-    std::vector<int> byName(names.size());
-    std::iota(byName.begin(), byName.end(), 0);
+    std::vector byName = firstRows(std::ssize(names));
     std::ranges::sort(byName, [&](int a, int b) { return naturalLess(names[a], names[b]); });
     std::vector<float> rankOfClass(names.size() + 1, float(undefined));
     for (std::size_t rank = 0; rank < byName.size(); ++rank)
@@ -53,8 +52,7 @@ std::vector<int> SampleList::sortedPoints(const Snapshot &snapshot, Order order)
         return testOrder(snapshot.pointScores(scoreOfColumn(order.column).name), first);
     if (order.column == LabelColumn || order.column == PredictionColumn)
         return testOrder(classRanks(snapshot, order.column == PredictionColumn), first);
-    std::vector<int> points(snapshot.size());
-    std::iota(points.begin(), points.end(), 0);
+    std::vector points = firstRows(snapshot.size());
     if (first == TestFirst::Highest)
         std::ranges::reverse(points);
     return points;

@@ -4,8 +4,7 @@
 #include "core/analyses/study/RunKey.h"
 #include "core/base/Error.h"
 #include "core/data/ArrayFiles.h"
-
-#include <numeric>
+#include "core/metrics/ClassRows.h"
 
 namespace latentlens {
 namespace fs = std::filesystem;
@@ -55,8 +54,7 @@ public:
         if (dataset->contentHash(m_progress) != source.contentHash)
             throw Error(Error::Kind::Input, source.path, "The set has changed since it was analysed.",
                         "Analyse it again.");
-        std::vector<int> samples(dataset->size());
-        std::iota(samples.begin(), samples.end(), 0);
+        const std::vector samples = firstRows(dataset->size());
         std::int64_t done = 0;
         runPipeline(dynamic_cast<const ImageDataset &>(*dataset), samples, m_network, m_progress,
                     [&](const Batch &batch) {

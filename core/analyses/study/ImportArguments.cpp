@@ -4,6 +4,7 @@
 #include "core/base/Hash.h"
 #include "core/base/Installation.h"
 #include "core/base/Limits.h"
+#include "core/model/PreprocessingJson.h"
 #include "core/model/PreprocessingPresets.h"
 
 #include <fmt/format.h>
@@ -16,10 +17,19 @@ namespace {
 
 using Type = Parameter::Type;
 
-// In the order of their enums.
-const std::vector<std::string> filterNames{"nearest", "bilinear", "bicubic", "lanczos", "box"};
-const std::vector<std::string> colourNames{"rgb", "bgr", "yuv"};
-const std::vector<std::string> orderNames{"auto", "text", "natural", "number"};
+/// The words for an enum's values, from its first to the given one.
+template <typename Enum>
+std::vector<std::string> namesUpTo(Enum last, std::string_view (*nameOfValue)(Enum))
+{
+    std::vector<std::string> names;
+    for (int value = 0; value <= int(last); ++value)
+        names.emplace_back(nameOfValue(Enum(value)));
+    return names;
+}
+
+const std::vector<std::string> filterNames = namesUpTo(Preprocessing::Interpolation::Box, nameOf);
+const std::vector<std::string> colourNames = namesUpTo(Preprocessing::Colour::Yuv, nameOf);
+const std::vector<std::string> orderNames = namesUpTo(ClassOrder::Number, classOrderName);
 
 Parameters inGroup(const std::string &group, Parameters parameters)
 {

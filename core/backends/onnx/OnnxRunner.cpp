@@ -1,8 +1,8 @@
 #include "core/backends/onnx/OnnxRunner.h"
 
 #include "core/backends/onnx/ClassScores.h"
-#include "core/backends/onnx/ShrinkingBatch.h"
 #include "core/base/Random.h"
+#include "core/model/ShrinkingBatch.h"
 
 #include <cmath>
 
@@ -73,7 +73,8 @@ public:
 
         const int fastest = fastestBatch(m_shape, device);
         m_info.batchSize = m_fixedBatch ? std::max(fastest / m_fixedBatch, 1) * m_fixedBatch : fastest;
-        m_batches.emplace(m_fixedBatch ? m_fixedBatch : fastest, std::max(m_fixedBatch, 1));
+        m_batches.emplace(BatchRange{std::max(m_fixedBatch, 1), m_fixedBatch ? m_fixedBatch : fastest},
+                          isLimitError);
     }
 
     const RunnerInfo &info() const override { return m_info; }
@@ -82,7 +83,7 @@ public:
              std::span<const std::span<float>> layers) override
     {
         checkBuffers(images, count, logits, layers);
-        m_batches->cover(count, [&](int first, int size) {
+        m_batches->forEach(count, [&](int first, int size) {
             const auto values = std::size_t(m_shape.values());
             const std::vector<Tensor> results = forward(images.subspan(first * values, size * values));
             for (std::size_t tap = 0; tap < results.size(); ++tap) {

@@ -87,7 +87,6 @@ std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, 
         info.findings.push_back({Finding::Severity::Warning, "rows-not-finite",
                                  fmt::format("Left out {} of {} for missing, NaN or infinite values.",
                                              grouped(total - std::ssize(kept)), counted(total, "vector"))});
-    info.content = DatasetInfo::Content::Vectors;
     collector.finish(info, rows.labels, rows.predictions);
     return std::make_shared<VectorSet>(std::move(info), std::move(rows), std::move(kept));
 }

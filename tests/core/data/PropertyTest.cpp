@@ -127,7 +127,7 @@ private slots:
             put(folder / "set", bytes);
             const auto set = openDataset(folder / "set");
             QVERIFY(set->size() > 0 && !describe(*set).empty());
-            if (set->info().content == DatasetInfo::Content::Images)
+            if (!dynamic_cast<const VectorDataset *>(set.get()))
                 QVERIFY(!imagesOf(set).image(set->size() - 1).pixels.empty());
         });
     }

@@ -38,21 +38,4 @@ bool isOutOfMemory(const std::exception &error)
                [&](std::string_view sign) { return text.find(sign) != std::string_view::npos; });
 }
 
-void ShrinkingBatch::forEach(int count, const std::function<void(int, int)> &body)
-{
-    for (int first = 0; first < count;) {
-        int size = m_size;
-        const int piece = std::min(size, count - first);
-        try {
-            body(first, piece);
-            first += piece;
-        } catch (const std::exception &error) {
-            if (!isOutOfMemory(error) || piece <= m_least)
-                throw;
-            // If another thread has already halved it, that is tried first.
-            m_size.compare_exchange_strong(size, std::max(m_least, piece / 2));
-        }
-    }
-}
-
 } // namespace latentlens::libtorch

@@ -94,7 +94,7 @@ private:
         // A block of distances takes 512 MB on a GPU, and 4 MB on the CPU. One of references takes 256 MB at
         // most.
         const bool onGpu = m_device.id.is_cuda();
-        ShrinkingBatch queryBatch({1, onGpu ? 2048 : 256});
+        ShrinkingBatch queryBatch({1, onGpu ? 2048 : 256}, isOutOfMemory);
         const std::int64_t blockRows =
             std::clamp<std::int64_t>((1 << 26) / references.size(1), 1, onGpu ? 65'536 : 4096);
         const std::int64_t total = queries.size(0) * references.size(0);

@@ -92,7 +92,7 @@ class TorchRunner final : public Runner
 public:
     explicit TorchRunner(RunPlan plan)
         : m_plan(std::move(plan))
-        , m_batch(m_plan.batches)
+        , m_batch(m_plan.batches, isOutOfMemory)
         , m_lanes(m_plan.device.id, m_plan.device.id.is_cuda() ? m_plan.info.lanes : 0)
     {
     }

@@ -1,6 +1,6 @@
-#include "core/backends/onnx/ShrinkingBatch.h"
 #include "core/base/Hash.h"
 #include "core/base/Random.h"
+#include "core/model/ShrinkingBatch.h"
 #include "tests/core/backends/onnx/OnnxSupport.h"
 
 #include <QRegularExpression>
@@ -226,11 +226,11 @@ private slots:
                 throw Error(Error::Kind::Limit, {}, "Full.", {});
             done.emplace_back(first, count);
         };
-        onnx::ShrinkingBatch batches(16, 1);
-        batches.cover(18, body);
+        ShrinkingBatch batches({1, 16}, isLimitError);
+        batches.forEach(18, body);
         QCOMPARE(done, (std::vector<std::pair<int, int>>{{0, 4}, {4, 4}, {8, 4}, {12, 4}, {16, 2}}));
         room = 0;
-        QCOMPARE(errorOf([&] { batches.cover(3, body); }), "Full.");
+        QCOMPARE(errorOf([&] { batches.forEach(3, body); }), "Full.");
     }
 };
 

@@ -6,7 +6,7 @@
 
 using namespace latentlens;
 using namespace latentlens::test;
-using libtorch::ShrinkingBatch;
+using libtorch::isOutOfMemory;
 
 namespace {
 
@@ -46,7 +46,7 @@ class DeviceTest : public QObject
 private slots:
     void halvesTheBatchWhenMemoryRunsOut()
     {
-        ShrinkingBatch batch({1, 16});
+        ShrinkingBatch batch({1, 16}, isOutOfMemory);
         QCOMPARE(piecesOf(batch, 20, 16), (Pieces{{0, 16}, {16, 4}}));
         QCOMPARE(piecesOf(batch, 18, 5), (Pieces{{0, 4}, {4, 4}, {8, 4}, {12, 4}, {16, 2}}));
         QCOMPARE(piecesOf(batch, 6, 100), (Pieces{{0, 4}, {4, 2}}));
@@ -54,10 +54,10 @@ private slots:
 
     void givesUpAtTheLeastBatchAndOnOtherErrors()
     {
-        ShrinkingBatch batch({4, 16});
+        ShrinkingBatch batch({4, 16}, isOutOfMemory);
         QVERIFY_THROWS_EXCEPTION(std::runtime_error, piecesOf(batch, 16, 3));
         QCOMPARE(batch.size(), 4);
-        ShrinkingBatch untouched({1, 16});
+        ShrinkingBatch untouched({1, 16}, isOutOfMemory);
         QVERIFY_THROWS_EXCEPTION(
             std::logic_error, untouched.forEach(16, [](int, int) { throw std::logic_error("bad shape"); }));
         QCOMPARE(untouched.size(), 16);
