@@ -1,1 +1,1 @@
-latentlens_add_folders(base model backends/torch backends/onnx data extraction metrics store analyses)
+latentlens_add_folders(base model backends/torch backends/onnx data extraction metrics fuzz mutation store analyses)

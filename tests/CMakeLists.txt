@@ -9,8 +9,9 @@ set(LATENTLENS_FIXTURES "${PROJECT_BINARY_DIR}/tests/fixtures")
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(Testing)
 
-latentlens_add_folders(support core/base core/model core/backends/torch core/backends/onnx core/data core/extraction core/metrics core/store
-    app/cli layout packaging benchmarks fuzz)
+latentlens_add_folders(support core/base core/model core/backends/torch core/backends/onnx core/data core/extraction
+    core/metrics core/fuzz core/mutation core/store core/analyses app/cli layout packaging benchmarks fuzz)
 if(LATENTLENS_GUI)
     latentlens_add_folders(widgets app/gui)
 endif()
+latentlens_add_folders(plugins)

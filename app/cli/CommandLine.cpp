@@ -1,6 +1,6 @@
 #include "app/cli/CommandLine.h"
 
-#include "core/analyses/Analysis.h"
+#include "app/cli/Terminal.h"
 #include "core/analyses/OpenParameters.h"
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
@@ -25,6 +25,7 @@ std::string placeholderOf(const Parameter &parameter)
     case Type::Choices:
         return "A,B,...";
     case Type::Path:
+    case Type::Paths:
         return "PATH";
     case Type::NamedPaths:
         return "NAME=PATH";
@@ -61,7 +62,9 @@ void addParameter(CLI::App &verb, const Parameter &parameter, Arguments &argumen
         };
         option = verb.add_option(parameter.positional ? name : "--" + name, take, helpOf(parameter));
         option->type_name(parameter.positional ? "" : placeholderOf(parameter));
-        if (!parameter.positional)
+        if (parameter.positional && parameter.repeats())
+            option->expected(0, CLI::detail::expected_max_vector_size)->allow_extra_args();
+        if (!parameter.positional || parameter.repeats())
             option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
     if (!parameter.group.empty())
@@ -85,12 +88,18 @@ std::optional<Command> parseCommandLine(int argc, char **argv)
     CLI::App program("LatentLens shows how well test data exercises a neural network, class by class.",
                      "latentlens");
     program.set_version_flag("--version", "latentlens " + std::string(productVersion()));
-    program.footer("Exit status: 0 done, 2 could not evaluate, 130 cancelled.");
+    program.footer("Exit status: 0 done, 1 a rule failed, 2 could not evaluate, 130 cancelled.");
     program.require_subcommand(0, 1);
 
     Command command;
-    addVerb(program, "open", "Open the window.", openParameters(), command);
-    for (const auto &analysis : analyses())
+    // A built-in verb starts sooner without the plugins and their libraries.
+    const bool needsPlugins = argc < 2 || !std::ranges::contains(builtInAnalyses(), argv[1], &Analysis::name);
+    if (needsPlugins) {
+        for (const Error &failure : plugins().failures)
+            printWarning(failure.what());
+        addVerb(program, "open", "Open the window.", openParameters(), command);
+    }
+    for (const Analysis *analysis : needsPlugins ? analyses() : builtInAnalyses())
         addVerb(program, analysis->name(), analysis->summary(), analysis->parameters(), command)
             ->add_flag("--json", command.json, "Prints the result as JSON.");
     try {

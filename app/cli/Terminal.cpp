@@ -152,10 +152,15 @@ void printResult(const Result &result, bool asJson)
         throw writeError("standard output", errno);
 }
 
+void printWarning(const std::string &message)
+{
+    std::cerr << "warning: " << printable(message) << '\n';
+}
+
 void printError(const Error &error)
 {
     if (error.kind() == Error::Kind::Cancelled) {
-        std::cerr << "Cancelled. A project keeps the sets that were finished.\n";
+        std::cerr << "Cancelled. A project keeps what was finished.\n";
         return;
     }
     std::cerr << "error: " << (error.file().empty() ? "" : printable(error.file()) + ": ")

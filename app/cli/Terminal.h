@@ -30,6 +30,7 @@ private:
 };
 
 void printResult(const Result &result, bool asJson);
+void printWarning(const std::string &message);
 void printError(const Error &error);
 
 } // namespace latentlens

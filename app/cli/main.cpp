@@ -11,7 +11,7 @@ using namespace latentlens;
 
 namespace {
 
-enum ExitStatus { Done = 0, CouldNotEvaluate = 2, Cancelled = 130 };
+enum ExitStatus { Done = 0, RuleFailed = 1, CouldNotEvaluate = 2, Cancelled = 130 };
 
 /// The window is a program of its own, so that this one needs no Qt, display or OpenGL.
 [[noreturn]] void openWindow(const Arguments &arguments, char **argv)
@@ -38,11 +38,13 @@ int main(int argc, char **argv)
     std::signal(SIGXFSZ, SIG_IGN);
     try {
         const std::optional<Command> command = parseCommandLine(argc, argv);
-        if (command && command->verb == "open")
+        if (!command)
+            return Done;
+        if (command->verb == "open")
             openWindow(command->arguments, argv);
-        if (command)
-            printResult(run(*command), command->json);
-        return Done;
+        const Result result = run(*command);
+        printResult(result, command->json);
+        return result.ruleFailed ? RuleFailed : Done;
     } catch (...) {
         const Error error = currentError();
         printError(error);

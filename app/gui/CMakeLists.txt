@@ -4,7 +4,7 @@ endif()
 set(CMAKE_AUTOMOC ON)
 
 # A library, so that the tests drive the real window.
-add_library(latentlens-window STATIC MainWindow.cpp Preferences.cpp)
+add_library(latentlens-window STATIC MainWindow.cpp PageTabs.cpp Preferences.cpp)
 target_link_libraries(latentlens-window PUBLIC latentlens-pages)
 
 add_executable(latentlens-gui main.cpp)

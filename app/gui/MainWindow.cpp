@@ -1,5 +1,6 @@
 #include "app/gui/MainWindow.h"
 
+#include "app/gui/PageTabs.h"
 #include "app/gui/Preferences.h"
 #include "core/analyses/study/ImportArguments.h"
 #include "core/base/Installation.h"
@@ -9,6 +10,7 @@
 #include "widgets/common/Icons.h"
 #include "widgets/common/JobBar.h"
 #include "widgets/pages/LatentPage.h"
+#include "widgets/pages/PluginPage.h"
 #include "widgets/pages/StartPage.h"
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/pages/latent/Inspector.h"
@@ -47,6 +49,7 @@ MainWindow::MainWindow()
     if (!restoreGeometry(preferences::geometry()))
         resize(QSize(1500, 920).boundedTo(screen()->availableSize()));
     createPages();
+    addPluginPages();
     createMenus();
     createStatusBar();
 
@@ -104,8 +107,8 @@ void MainWindow::createPages()
             m_workspace.open(folder.toStdString());
         },
         Qt::QueuedConnection);
-    m_pages->addWidget(m_start);
-    m_pages->addWidget(m_latent);
+    m_tabs = new PageTabs(*m_pages, m_start);
+    m_tabs->addPage("latent", tr("Latent space"), m_latent);
     m_error->setObjectName("errorBanner");
     m_warning->setObjectName("warningBanner");
 
@@ -118,29 +121,70 @@ void MainWindow::createPages()
     layout->addWidget(m_pages, 1);
 }
 
+void MainWindow::addPluginPages()
+{
+    std::vector<Error> failures = plugins().failures;
+    for (const Plugin &plugin : plugins().loaded)
+        m_tabs->addPage(qs(plugin.analysis->name()), qs(plugin.analysis->title()),
+                        createPluginPage(m_workspace, plugin, failures));
+    for (const Error &failure : failures) {
+        auto *banner = new Banner(true);
+        banner->setObjectName("pluginBanner");
+        static_cast<QBoxLayout *>(centralWidget()->layout())->insertWidget(0, banner);
+        banner->showError(failure);
+    }
+}
+
+void MainWindow::showPage(const QString &name)
+{
+    m_tabs->showPage(name);
+}
+
+void MainWindow::followPage(QMenu *menu, QAction *before, QList<QAction *> (Page::*actions)() const)
+{
+    const auto refill = [this, menu, before, actions] {
+        for (const Page *page : m_tabs->pages()) {
+            for (QAction *action : (page->*actions)())
+                menu->removeAction(action);
+        }
+        menu->insertActions(before, (m_tabs->currentPage().*actions)());
+        menu->menuAction()->setEnabled(!menu->actions().isEmpty());
+    };
+    connect(m_tabs, &QTabBar::currentChanged, menu, refill);
+    refill();
+}
+
 void MainWindow::createMenus()
 {
+    menuBar()->setCornerWidget(m_tabs);
     QMenu *file = menuBar()->addMenu(tr("&File"));
     file->addActions(
         {m_commands["importData"], m_commands["openProject"], m_commands["openSample"], separator(this)});
-    file->addActions(m_latent->exportActions());
-    file->addActions({separator(this),
+    QAction *afterExports = separator(this);
+    file->addActions({afterExports,
                       command("closeProject", {}, tr("Close the project"), QKeySequence::Close,
                               [this] { m_workspace.close(); }),
                       command("quit", {}, tr("Quit"), QKeySequence("Ctrl+Q"), [this] { close(); })});
-    menuBar()->addMenu(tr("&Edit"))->addActions(m_latent->editActions());
-    menuBar()
-        ->addMenu(tr("&Run"))
-        ->addActions({m_commands["computeScores"], m_commands["editProject"], m_commands["addSet"]});
+    followPage(file, afterExports, &Page::exportActions);
+    followPage(menuBar()->addMenu(tr("&Edit")), nullptr, &Page::editActions);
+
+    QMenu *run = menuBar()->addMenu(tr("&Run"));
+    run->addActions({m_commands["computeScores"], m_commands["editProject"], m_commands["addSet"]});
+    for (const Page *page : m_tabs->pages()) {
+        run->addSeparator();
+        run->addActions(page->runActions());
+    }
 
     QMenu *view = menuBar()->addMenu(tr("&View"));
-    view->addActions(m_latent->viewActions());
+
     view->addActions(
         {separator(this),
          command("switchTheme", "moon", tr("Switch between light and dark"), QKeySequence("Ctrl+D"), [] {
              Theme::apply(Theme::mode() == Theme::Mode::Dark ? Theme::Mode::Light : Theme::Mode::Dark);
              preferences::setTheme(Theme::mode());
          })});
+
+    followPage(view, view->actions().front(), &Page::viewActions);
 
     QMenu *help = menuBar()->addMenu(tr("&Help"));
     help->addAction(command("controls", "info", tr("Mouse and keys"), QKeySequence::HelpContents, [this] {
@@ -198,6 +242,7 @@ void MainWindow::openSample()
 void MainWindow::launch(AnalysisDialog *dialog)
 {
     connect(dialog, &AnalysisDialog::runRequested, &m_workspace, &Workspace::analyze);
+    connect(dialog, &QDialog::accepted, this, [this] { showPage("latent"); });
     dialog->open();
 }
 
@@ -250,7 +295,7 @@ void MainWindow::showProject()
         m_start->setRecentProjects(preferences::recentProjects());
         m_dismissed.clear();
     }
-    m_pages->setCurrentWidget(folder.empty() ? static_cast<QWidget *>(m_start) : m_latent);
+    m_tabs->setProjectOpen(!folder.empty());
     setWindowTitle(folder.empty() ? "LatentLens" : pathText(folder.filename()) + " - LatentLens");
     for (const char *name : {"editProject", "addSet"})
         m_commands[name]->setEnabled(m_workspace.project() && (isReady || !snapshot));
@@ -283,7 +328,7 @@ void MainWindow::showWarnings()
 
 bool MainWindow::isSettled()
 {
-    return m_workspace.isIdle() && m_latent->isSettled();
+    return m_workspace.isIdle() && m_tabs->currentPage().isSettled();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent *event)

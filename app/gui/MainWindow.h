@@ -13,6 +13,8 @@ class AnalysisDialog;
 class Banner;
 class ImportDialog;
 class LatentPage;
+class Page;
+class PageTabs;
 class StartPage;
 
 /// Wires the pages, the menus and the status bar to one workspace.
@@ -26,6 +28,8 @@ public:
 
     Workspace &workspace() { return m_workspace; }
     void openSample();
+    /// By the name that --page takes.
+    void showPage(const QString &name);
     /// Whether all background work is done and drawn.
     bool isSettled();
 
@@ -39,7 +43,10 @@ private:
     QAction *command(const QString &name, const QString &icon, const QString &text, const QKeySequence &key,
                      const std::function<void()> &run);
     void createPages();
+    void addPluginPages();
     void createMenus();
+    /// Keeps the shown page's own actions in the menu, before the given action.
+    void followPage(QMenu *menu, QAction *before, QList<QAction *> (Page::*actions)() const);
     void createStatusBar();
     void launch(AnalysisDialog *dialog);
     ImportDialog *openImportDialog(bool changesProject);
@@ -52,6 +59,7 @@ private:
     Workspace m_workspace;
     std::map<QString, QAction *> m_commands;
     QStackedWidget *m_pages;
+    PageTabs *m_tabs = nullptr;
     StartPage *m_start = nullptr;
     LatentPage *m_latent = nullptr;
     Banner *m_error;

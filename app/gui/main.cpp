@@ -72,6 +72,7 @@ int run(const Arguments &arguments)
         window.resize(int(sides.front()), int(sides.back()));
     if (arguments.has("screenshot"))
         saveWhenSettled(window, arguments.text("screenshot"));
+    window.showPage(qs(arguments.text("page")));
     window.show();
     if (arguments.has("project"))
         window.workspace().open(arguments.text("project"));

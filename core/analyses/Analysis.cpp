@@ -1,6 +1,7 @@
 #include "core/analyses/Analysis.h"
 
-#include "core/analyses/verbs/Verbs.h"
+#include "core/analyses/KeptResults.h"
+#include "core/analyses/Plugins.h"
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
 #include "core/base/Parallel.h"
@@ -8,11 +9,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace latentlens {
 
 Parameters Analysis::parameters() const
 {
     Parameters all = ownParameters();
+    if (keepsResult() && !std::ranges::contains(all, "project", &Parameter::name))
+        all.push_back(
+            {.name = "project",
+             .type = Parameter::Type::Path,
+             .label = "Project",
+             .help =
+                 "Keeps the result in this project, with its charts and pictures, for the window to show.",
+             .group = "Machine",
+             .placeholder = "DIR"});
+    if (example() != Arguments())
+        all.push_back({.name = "example",
+                       .type = Parameter::Type::Flag,
+                       .label = "Start from the example",
+                       .help = "Takes what is not given from an example that comes with LatentLens.",
+                       .group = "Machine"});
     all.push_back({.name = "device",
                    .label = "Device",
                    .help = "Where models and large searches run. auto takes CUDA where there is one.",
@@ -33,13 +51,23 @@ Parameters Analysis::parameters() const
 Result Analysis::run(const Arguments &arguments, Context &context) const
 {
     try {
-        const Arguments checked = arguments.checked(parameters());
+        Arguments given = arguments.flag("example") ? example() : Arguments();
+        given.merge(arguments);
+        const Arguments checked = given.checked(parameters());
         // Asking for a GPU that is not there fails now, even if this run would never have reached it.
         if (const DeviceChoice device = parseDevice(checked.text("device"));
             device.kind == DeviceChoice::Kind::Cuda)
             openNeighbourEngine(device);
         setThreadBudget(int(checked.integer("threads")));
-        return compute(checked, context);
+        if (!keepsResult() || !checked.has("project"))
+            return compute(checked, context);
+        // A project that cannot take the result is refused before the work, not after it.
+        const std::string folder = checked.text("project");
+        const bool needsProject = std::ranges::contains(ownParameters(), "project", &Parameter::name);
+        const auto project = needsProject ? Project::open(folder) : Project::openOrCreate(folder);
+        Result result = compute(checked, context);
+        keepResult(*project, *this, given, result);
+        return result;
     } catch (...) {
         throw currentError();
     }
@@ -50,23 +78,22 @@ std::string Analysis::command(const Arguments &arguments) const
     return fmt::format("latentlens {} {}", name(), arguments.asFlags(parameters()));
 }
 
-const std::vector<std::unique_ptr<const Analysis>> &analyses()
+Analyses analyses()
 {
-    static const auto all = [] {
-        std::vector<std::unique_ptr<const Analysis>> list;
-        for (const auto create :
-             {createAnalyze, createInspect, createExplain, createLayout, createTag, createExport})
-            list.push_back(create());
-        return list;
-    }();
+    Analyses all = builtInAnalyses();
+    for (const Plugin &plugin : plugins().loaded)
+        all.push_back(plugin.analysis.get());
     return all;
 }
 
 const Analysis &findAnalysis(std::string_view name)
 {
-    for (const auto &analysis : analyses()) {
-        if (analysis->name() == name)
-            return *analysis;
+    if (const auto found = std::ranges::find(builtInAnalyses(), name, &Analysis::name);
+        found != builtInAnalyses().end())
+        return **found;
+    for (const Plugin &plugin : plugins().loaded) {
+        if (plugin.analysis->name() == name)
+            return *plugin.analysis;
     }
     throw Error(Error::Kind::Usage, {}, fmt::format("There is no verb \"{}\".", name),
                 "See latentlens --help.");

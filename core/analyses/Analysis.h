@@ -22,6 +22,8 @@ public:
     virtual bool wantsPartialResults() const { return false; }
     /// A set that is not finished has no table key.
     virtual void publish(const LoadedStudy & /*partial*/) {}
+    /// The figures so far, such as live curves. Each replaces the last, and a few a second are enough.
+    virtual void show(const Result & /*soFar*/) {}
 };
 
 /// A verb. The command line calls it, and the window queues it.
@@ -32,6 +34,13 @@ public:
 
     virtual std::string name() const = 0;
     virtual std::string summary() const = 0;
+    /// Names its page in the window.
+    virtual std::string title() const { return name(); }
+
+    /// Arguments that show it at work with nothing but the installation. Having some adds the flag --example.
+    virtual Arguments example() const { return {}; }
+    /// Whether its Result is stored in the project that --project names. It gains that flag if it lacks it.
+    virtual bool keepsResult() const { return false; }
 
     /// Its own parameters, and those that every verb takes.
     Parameters parameters() const;
@@ -47,7 +56,12 @@ protected:
     virtual Result compute(const Arguments &arguments, Context &context) const = 0;
 };
 
-const std::vector<std::unique_ptr<const Analysis>> &analyses();
+using Analyses = std::vector<const Analysis *>;
+
+const Analyses &builtInAnalyses();
+/// The built-in ones, and then the plugins'.
+Analyses analyses();
+/// Loads the plugins only if no built-in verb has the name.
 const Analysis &findAnalysis(std::string_view name);
 
 } // namespace latentlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analyses/Parameter.h"
+#include "core/analyses/Plugins.h"
 
 namespace latentlens {
 
@@ -8,13 +8,16 @@ namespace latentlens {
 inline Parameters openParameters()
 {
     using Type = Parameter::Type;
+    std::vector<std::string> pages{"latent", "corner-cases", "mutation"};
+    for (const Plugin &plugin : plugins().loaded)
+        pages.push_back(plugin.analysis->name());
     return {{.name = "project",
              .type = Type::Path,
              .help = "A project folder. Without one, the start page opens.",
              .placeholder = "PROJECT",
              .positional = true},
             {.name = "sample", .type = Type::Flag, .help = "Opens the sample: Fashion-MNIST and a LeNet-5."},
-            {.name = "page", .type = Type::Choice, .help = "The page to show.", .choices = {"latent"}},
+            {.name = "page", .type = Type::Choice, .help = "The page to show.", .choices = pages},
             {.name = "theme",
              .type = Type::Choice,
              .help = "Overrides the remembered theme.",

@@ -23,6 +23,7 @@ struct Parameter
         Choice,
         Choices, ///< Separated by commas.
         Path,
+        Paths,      ///< May be given several times.
         NamedPaths, ///< NAME=PATH, and may be given several times.
     };
 
@@ -40,7 +41,7 @@ struct Parameter
     bool required = false;
     bool positional = false;
 
-    bool repeats() const { return type == Type::Texts || type == Type::NamedPaths; }
+    bool repeats() const { return type == Type::Texts || type == Type::Paths || type == Type::NamedPaths; }
 };
 
 using Parameters = std::vector<Parameter>;

@@ -37,6 +37,19 @@ bool isRunFolderName(const std::string &name)
            name.find_first_not_of("0123456789abcdef-") == std::string::npos;
 }
 
+std::vector<Run> selectRuns(const Project &project, const char *column, const std::string &value)
+{
+    std::vector<Run> runs;
+    const std::string sql = fmt::format(
+        "SELECT key, analysis, record, folder, finished FROM runs WHERE {} = ? ORDER BY rowid DESC", column);
+    const auto take = [&](SQLite::Statement &row) {
+        runs.push_back({textAt(row, 0), textAt(row, 1), textAt(row, 2),
+                        project.folder() / runsName / fs::path(textAt(row, 3)).filename(), textAt(row, 4)});
+    };
+    project.database().read([&](SQLite::Database &db) { forEachRow(db, sql.c_str(), take, value); });
+    return runs;
+}
+
 } // namespace
 
 bool Project::existsAt(const fs::path &folder)
@@ -112,18 +125,17 @@ void Project::updateStudy(const std::function<void(Study &)> &change)
 
 std::optional<Run> Project::findRun(const std::string &key) const
 {
-    std::optional<Run> run;
-    m_database->read([&](SQLite::Database &db) {
-        const auto take = [&](SQLite::Statement &row) {
-            run = {key, textAt(row, 0), textAt(row, 1),
-                   m_folder / runsName / fs::path(textAt(row, 2)).filename()};
-        };
-        forEachRow(db, "SELECT analysis, record, folder FROM runs WHERE key = ?", take, key);
-    });
-    return run;
+    const std::vector<Run> runs = selectRuns(*this, "key", key);
+    return runs.empty() ? std::nullopt : std::optional(runs.front());
 }
 
-void Project::storeRun(const Run &run, const std::function<void(const fs::path &)> &writeFiles)
+std::vector<Run> Project::runsOf(const std::string &analysis) const
+{
+    return selectRuns(*this, "analysis", analysis);
+}
+
+void Project::storeRun(const Run &run, const std::function<void(const fs::path &)> &writeFiles,
+                       IfStored ifStored)
 {
     removeAbandonedFolders();
     const std::string name = fmt::format("{:0>12.12}-{:08x}", run.key, std::random_device()());
@@ -133,6 +145,8 @@ void Project::storeRun(const Run &run, const std::function<void(const fs::path &
         createFolders(folder);
         writeFiles(folder);
         m_database->write([&](SQLite::Database &db) {
+            if (ifStored == IfStored::Replace)
+                execute(db, "DELETE FROM runs WHERE key = ?", run.key);
             execute(db, "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
                     run.key, run.analysis, name, run.record, std::string(productVersion()));
             isFirst = db.getChanges() > 0;

@@ -17,6 +17,7 @@ struct Run
     std::string analysis;
     std::string record;           ///< JSON: parameters, input hashes and small results.
     std::filesystem::path folder; ///< Holds its arrays.
+    std::string finished;         ///< In UTC, as 2026-01-31T12:00:00Z. Empty until it is stored.
 };
 
 /// A name on some samples: a tag, or a saved selection.
@@ -47,6 +48,8 @@ using SampleIds = std::map<std::string, SetSampleIds>;
 class Project
 {
 public:
+    enum class IfStored { Keep, Replace };
+
     static std::shared_ptr<Project> open(const std::filesystem::path &folder);
     static std::shared_ptr<Project> openOrCreate(const std::filesystem::path &folder);
     /// Removed again when the last user lets go of it.
@@ -68,13 +71,19 @@ public:
     void updateStudy(const std::function<void(Study &)> &change);
 
     std::optional<Run> findRun(const std::string &key) const;
+    /// The newest first.
+    std::vector<Run> runsOf(const std::string &analysis) const;
     /// The files are written into a folder of their own before the row, so a run is whole or absent.
-    void storeRun(const Run &run, const std::function<void(const std::filesystem::path &)> &writeFiles);
+    void storeRun(const Run &run, const std::function<void(const std::filesystem::path &)> &writeFiles,
+                  IfStored ifStored = IfStored::Keep);
     /// For a run whose files are lost, so that it is computed again.
     void forgetRun(const std::string &key);
 
     std::map<MarkName, SampleIds> marks() const;
     void changeMark(const MarkName &mark, const SampleIds &added, const SampleIds &removed);
+
+    /// For the other classes of this folder, which keep their own tables in it.
+    Database &database() const { return *m_database; }
 
 private:
     void removeAbandonedFolders() const;

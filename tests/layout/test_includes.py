@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LAYERS = [
     "app",
+    "plugins",
     "widgets/pages",
     "widgets/space",
     "widgets/charts",
@@ -14,6 +15,8 @@ LAYERS = [
     "widgets/state",
     "core/analyses",
     "core/store",
+    "core/fuzz",
+    "core/mutation",
     "core/metrics",
     "core/extraction",
     "core/data",
@@ -45,6 +48,12 @@ def faults(path, included):
         yield f"{path} includes {included}, but back ends are loaded at run time"
     if path.startswith("app/cli/") and included.startswith("widgets/"):
         yield f"{path} includes {included}, but the command line needs no widgets"
+    if included.startswith("plugins/") and path.split("/")[:2] != included.split("/")[:2]:
+        yield f"{path} includes {included}, but plugins are found at run time"
+    if re.match(r"plugins/[^/]+/panel/", path):
+        path = "widgets/pages/" + path
+    elif path.startswith("plugins/") and included.startswith("widgets/"):
+        yield f"{path} includes {included}, but only a plugin's panel may use widgets"
     for pattern, homes in HOMES.items():
         if re.match(pattern, included) and not path.startswith(homes):
             yield f"{path} includes {included}, which belongs in {' or '.join(homes)}"
@@ -54,11 +63,14 @@ class IncludesTest(unittest.TestCase):
     def test_the_rules_catch_a_breach(self):
         self.assertTrue(list(faults("core/base/A.h", "core/store/Project.h")))
         self.assertTrue(list(faults("core/store/A.h", "QString")))
+        self.assertTrue(list(faults("plugins/a/A.h", "plugins/b/B.h")))
+        self.assertTrue(list(faults("plugins/a/A.h", "QString")))
+        self.assertFalse(list(faults("plugins/a/panel/A.h", "QString")))
 
     def test_the_tree_keeps_them(self):
         files = [
             f
-            for top in ("app", "core", "widgets")
+            for top in ("app", "core", "plugins", "widgets")
             for f in (ROOT / top).rglob("*")
             if f.suffix in (".h", ".cpp")
         ]

@@ -9,7 +9,8 @@
 namespace latentlens::charts {
 namespace {
 
-class Ticker : public QCPAxisTicker
+template <typename Base>
+class Ticker : public Base
 {
 public:
     explicit Ticker(bool percent)
@@ -53,7 +54,9 @@ QString formatPercent(double fraction)
 
 void setTicks(QCPAxis &axis, int pixels, bool percent)
 {
-    const auto ticker = QSharedPointer<Ticker>::create(percent);
+    QSharedPointer<QCPAxisTicker> ticker = QSharedPointer<Ticker<QCPAxisTicker>>::create(percent);
+    if (axis.scaleType() == QCPAxis::stLogarithmic)
+        ticker = QSharedPointer<Ticker<QCPAxisTickerLog>>::create(percent);
     const int spacing = lineHeight() * (axis.orientation() == Qt::Horizontal ? 5 : 3);
     ticker->setTickCount(std::max(2, pixels / spacing));
     axis.setTicker(ticker);

@@ -1,4 +1,4 @@
-latentlens_add_library(common STATIC)
+latentlens_add_library(common SHARED)
 latentlens_optimise_lightly(latentlens-common)
 target_link_libraries(latentlens-common PUBLIC Qt6::Widgets $<TARGET_NAME_IF_EXISTS:latentlens-state> PRIVATE Qt6::Svg)
 target_precompile_headers(latentlens-common PRIVATE <QApplication> <QBoxLayout> <QLabel> <QListView> <QPainter>

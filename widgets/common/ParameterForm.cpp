@@ -142,6 +142,10 @@ Field linesField(const Parameter &parameter, const Notify &notify)
         buttons = browseButtons(holder, qs(parameter.label), [edit](const QString &path) {
             edit->appendPlainText(QFileInfo(path).baseName() + '=' + path);
         });
+    } else if (parameter.type == Parameter::Type::Paths) {
+        edit->setPlaceholderText(ParameterForm::tr("One path a line"));
+        buttons = browseButtons(holder, qs(parameter.label),
+                                [edit](const QString &path) { edit->appendPlainText(path); });
     }
     QObject::connect(edit, &QPlainTextEdit::textChanged, edit, notify);
     return {besideButtons(holder, edit, buttons),
@@ -188,6 +192,7 @@ Field ParameterForm::createField(const Parameter &parameter)
     case Parameter::Type::Path:
         return pathField(parameter, notify);
     case Parameter::Type::Texts:
+    case Parameter::Type::Paths:
     case Parameter::Type::NamedPaths:
         return linesField(parameter, notify);
     case Parameter::Type::Text: {

@@ -18,9 +18,10 @@ AnalysisDialog::AnalysisDialog(const Analysis &analysis, const Parameters &shown
     , m_hidden(start)
     , m_form(new ParameterForm(shown))
     , m_problem(new Banner(false))
-    , m_run(new QPushButton(tr("Analyse")))
+    , m_run(new QPushButton(analysis.name() == "analyze" ? tr("Analyse") : tr("Run")))
 {
     setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(qs(analysis.title()));
     m_form->setArguments(start);
     for (const Parameter &parameter : shown)
         m_hidden.remove(parameter.name);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <QWidget>
-
-class QAction;
+#include "widgets/pages/Page.h"
 
 namespace latentlens {
 
@@ -12,7 +10,7 @@ class SpacePanel;
 class Workspace;
 
 /// The main page: the cloud, the charts, the gallery and the inspector, all on the workspace's one selection.
-class LatentPage : public QWidget
+class LatentPage : public Page
 {
     Q_OBJECT
 
@@ -27,13 +25,12 @@ public:
 
     LatentPage(Workspace &workspace, const Commands &commands);
 
-    QList<QAction *> exportActions() const;
-    QList<QAction *> editActions() const;
-    QList<QAction *> viewActions() const;
+    QList<QAction *> exportActions() const override;
+    QList<QAction *> editActions() const override;
+    QList<QAction *> viewActions() const override;
     void showScores();
     Inspector &inspector() const { return *m_inspector; }
-    /// Whether the page shows all that it is going to.
-    bool isSettled() const;
+    bool isSettled() const override;
 
 private:
     QWidget *createCharts(QAction *computeScores);

@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS OpenGL)
 find_package(VTK REQUIRED QUIET COMPONENTS CommonCore RenderingCore RenderingOpenGL2)
 
-latentlens_add_library(space STATIC)
+latentlens_add_library(space SHARED)
 latentlens_optimise_lightly(latentlens-space)
 target_link_libraries(latentlens-space PUBLIC latentlens-common PRIVATE Qt6::OpenGL VTK::RenderingCore VTK::RenderingOpenGL2)
 target_precompile_headers(latentlens-space PRIVATE <QPainter> <QTimer> <QWidget> <QMouseEvent> <algorithm> <span>)

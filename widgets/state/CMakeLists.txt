@@ -1,4 +1,4 @@
-latentlens_add_library(state STATIC)
+latentlens_add_library(state SHARED)
 latentlens_optimise_lightly(latentlens-state)
 target_link_libraries(latentlens-state PUBLIC latentlens-analyses Qt6::Gui)
 target_precompile_headers(latentlens-state PRIVATE

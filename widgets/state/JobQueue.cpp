@@ -8,9 +8,10 @@ namespace latentlens {
 class JobQueue::JobContext : public Context
 {
 public:
-    JobContext(JobQueue &queue, std::uint64_t number)
+    JobContext(JobQueue &queue, const Job &job)
         : m_queue(queue)
-        , m_number(number)
+        , m_number(job.number)
+        , m_verb(job.verb)
     {
     }
 
@@ -37,9 +38,18 @@ public:
         });
     }
 
+    void show(const Result &soFar) override
+    {
+        m_queue.deliver(m_number,
+                        [&queue = m_queue, verb = m_verb, result = std::make_shared<const Result>(soFar)] {
+                            emit queue.shown(verb, result);
+                        });
+    }
+
 private:
     JobQueue &m_queue;
     std::uint64_t m_number;
+    QString m_verb;
 };
 
 JobQueue::JobQueue(QObject *parent)
@@ -59,17 +69,20 @@ JobQueue::~JobQueue()
     m_thread.join();
 }
 
-void JobQueue::submit(const QString &title, Work work)
+void JobQueue::submit(const QString &title, Work work, const QString &verb)
 {
     {
         const std::scoped_lock lock(m_mutex);
-        m_waiting.push_back({++m_lastNumber, title, std::move(work)});
+        m_waiting.push_back({++m_lastNumber, title, std::move(work), verb});
         if (m_unfinished == 0)
             m_status = {title};
     }
     m_wake.notify_all();
+    m_verbs.append(verb);
     if (++m_unfinished == 1)
         emit busyChanged();
+    if (!verb.isEmpty())
+        emit verbChanged(verb);
 }
 
 void JobQueue::replace(const QString &title, Work work)
@@ -135,7 +148,7 @@ void JobQueue::serve()
 
 void JobQueue::runJob(const Job &job)
 {
-    JobContext context(*this, job.number);
+    JobContext context(*this, job);
     try {
         deliver(job.number, job.work(context));
     } catch (...) {
@@ -144,10 +157,13 @@ void JobQueue::runJob(const Job &job)
     QMetaObject::invokeMethod(
         this,
         [this] {
-            if (--m_unfinished > 0)
-                return;
-            setPaused(false);
-            emit busyChanged();
+            const QString verb = m_verbs.takeFirst();
+            if (--m_unfinished == 0) {
+                setPaused(false);
+                emit busyChanged();
+            }
+            if (!verb.isEmpty())
+                emit verbChanged(verb);
         },
         Qt::QueuedConnection);
 }

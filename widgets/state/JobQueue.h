@@ -14,6 +14,8 @@
 
 namespace latentlens {
 
+using ResultPointer = std::shared_ptr<const Result>;
+
 /// Runs blocking work on one background thread, in order. Everything but the work happens on the window's
 /// thread.
 class JobQueue : public QObject
@@ -37,7 +39,8 @@ public:
     /// Cancels what can be cancelled, and waits for the rest.
     ~JobQueue() override;
 
-    void submit(const QString &title, Work work);
+    /// The verb, if one is given, names the job in the signals.
+    void submit(const QString &title, Work work, const QString &verb = {});
     /// The newest request wins: earlier ones stop, and nothing more is heard of them.
     void replace(const QString &title, Work work);
     void abandon();
@@ -46,11 +49,16 @@ public:
     void setPaused(bool paused);
 
     bool isBusy() const { return m_unfinished > 0; }
+    /// How many jobs of the verb are waiting or running.
+    int unfinished(const QString &verb) const { return int(m_verbs.count(verb)); }
     bool isPaused() const;
     Status status() const;
 
 signals:
     void busyChanged();
+    /// A job of the verb was queued, or has ended in any way.
+    void verbChanged(const QString &verb);
+    void shown(const QString &verb, const latentlens::ResultPointer &soFar);
     void failed(const latentlens::Error &error);
     void published(const std::shared_ptr<const latentlens::LoadedStudy> &partial);
 
@@ -62,6 +70,7 @@ private:
         std::uint64_t number = 0;
         QString title;
         Work work;
+        QString verb;
     };
 
     void serve();
@@ -69,6 +78,7 @@ private:
     void deliver(std::uint64_t number, const Delivery &delivery);
 
     int m_unfinished = 0;
+    QStringList m_verbs;
     std::uint64_t m_lastNumber = 0;
     std::uint64_t m_abandonedUpTo = 0;
 

@@ -1,6 +1,7 @@
 #include "widgets/state/Workspace.h"
 
 #include "core/model/OpenModel.h"
+#include "widgets/state/Strings.h"
 
 namespace latentlens {
 namespace fs = std::filesystem;
@@ -117,11 +118,37 @@ void Workspace::analyze(const Arguments &arguments)
     });
 }
 
+void Workspace::run(const Analysis &analysis, const Arguments &arguments)
+{
+    const QString verb = qs(analysis.name());
+    const auto work = [this, &analysis, arguments, verb](Context &context) {
+        context.checkpoint();
+        return [this, arguments, verb,
+                result = std::make_shared<const Result>(analysis.run(arguments, context))] {
+            if (m_folder.empty() && arguments.has("project")) {
+                m_folder = fs::weakly_canonical(fs::absolute(arguments.text("project")));
+                emit folderChanged();
+            }
+            // Now, since the queue may stay busy for long.
+            reload();
+            emit finished(verb, result);
+        };
+    };
+    m_jobs.submit(tr("Starting"), work, verb);
+}
+
+Arguments Workspace::commonArguments() const
+{
+    Arguments arguments = m_machine;
+    if (!m_folder.empty())
+        arguments.set("project", m_folder);
+    return arguments;
+}
+
 Arguments Workspace::projectArguments() const
 {
     Arguments arguments = m_snapshot ? storedScoreArguments(m_snapshot->study) : Arguments();
-    arguments.merge(m_machine);
-    arguments.set("project", m_folder);
+    arguments.merge(commonArguments());
     return arguments;
 }
 

@@ -24,6 +24,10 @@ public:
     void close();
     /// Queues the verb analyze, and opens its project.
     void analyze(const Arguments &arguments);
+    /// Queues any other verb. While no project is open, the one that it names opens when it is done.
+    void run(const Analysis &analysis, const Arguments &arguments);
+    /// The open project and the device and threads in use, for any verb to start from.
+    Arguments commonArguments() const;
     /// The project with the settings of its scores, for a further analyze to start from.
     Arguments projectArguments() const;
     /// What was asked of the last new project if it came to nothing, so that it need not be typed again.
@@ -66,6 +70,8 @@ signals:
     void snapshotChanged();
     void layoutChanged();
     void diagnosisChanged();
+    /// Of what run() queued. The job queue tells of its live figures and of its end.
+    void finished(const QString &verb, const latentlens::ResultPointer &result);
     void failed(const latentlens::Error &error);
     /// A line for the status bar.
     void announced(const QString &message);

@@ -1,0 +1,2 @@
+include(Plugins)
+latentlens_add_all_folders()
