@@ -12,6 +12,6 @@ include(Testing)
 latentlens_add_folders(support core/base core/model core/backends/torch core/backends/onnx core/data core/extraction
     core/metrics core/fuzz core/mutation core/store core/analyses app/cli layout packaging benchmarks fuzz)
 if(LATENTLENS_GUI)
-    latentlens_add_folders(widgets app/gui)
+    latentlens_add_folders(widgets app/driver app/gui)
 endif()
 latentlens_add_folders(plugins)

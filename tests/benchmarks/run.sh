@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../packaging/lib/build.sh"
 
 script=$root/tests/benchmarks/${1:-}.py
-[[ -f $script ]] || die "Name a benchmark: extraction, images, jpeg_folder, pretrained, scores, umap_layout or window."
+[[ -f $script ]] || die "Name a benchmark. docs/benchmarks.md lists them."
 (build latentlens-benchmarks)
 peers=${LATENTLENS_PEERS:-$(ensure_environment peers peers)}
 "$peers/bin/python" -m pip install --quiet --no-deps --root-user-action=ignore --requirement "$root/packaging/environments/peers-pip.txt" >&2

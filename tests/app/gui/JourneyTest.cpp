@@ -1,5 +1,5 @@
 #include "core/analyses/study/ImportArguments.h"
-#include "tests/app/gui/Driver.h"
+#include "tests/app/driver/Driver.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Banner.h"
 #include "widgets/common/ParameterForm.h"

@@ -1,5 +1,5 @@
 #include "core/base/Files.h"
-#include "tests/app/gui/Driver.h"
+#include "tests/app/driver/Driver.h"
 #include "widgets/charts/HeatMap.h"
 #include "widgets/charts/Histogram.h"
 #include "widgets/common/Gallery.h"

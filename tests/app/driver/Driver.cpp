@@ -1,4 +1,4 @@
-#include "tests/app/gui/Driver.h"
+#include "tests/app/driver/Driver.h"
 
 #include "widgets/charts/BarChart.h"
 

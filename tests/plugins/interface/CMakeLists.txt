@@ -1,0 +1,23 @@
+# Plugins outside the installation, as a user's would be.
+set(folder "${PROJECT_BINARY_DIR}/tests/user-plugins")
+add_custom_target(test-user-plugins)
+foreach(name brightness newer odd-verb taken-flag taken-verb throwing)
+    if(name STREQUAL "brightness")
+        add_library(test-plugin-${name} MODULE samples/Brightness.cpp)
+        set(kind sound)
+    else()
+        add_library(test-plugin-${name} MODULE samples/Faulty.cpp)
+        target_compile_definitions(test-plugin-${name} PRIVATE FAULT="${name}")
+        set(kind faulty)
+    endif()
+    latentlens_configure_target(test-plugin-${name})
+    target_compile_options(test-plugin-${name} PRIVATE -O0)
+    target_link_libraries(test-plugin-${name} PRIVATE latentlens-analyses)
+    set_target_properties(test-plugin-${name} PROPERTIES
+        PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${folder}/${kind}")
+    add_dependencies(test-user-plugins test-plugin-${name})
+endforeach()
+
+if(LATENTLENS_GUI)
+    add_subdirectory(checks)
+endif()
