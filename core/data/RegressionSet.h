@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/data/Dataset.h"
+
+#include <memory>
+
+namespace latentlens {
+
+/// Images whose target is a number, such as the frames of a driving log with their steering angles.
+struct RegressionSet
+{
+    /// In the order of the table's rows, never empty, and without labels. Its info holds the rows that were
+    /// left out and the findings.
+    std::shared_ptr<const ImageDataset> images;
+    /// One for each image: finite, and in the table's own unit.
+    std::vector<double> targets;
+
+    /// Covers the images and the targets.
+    std::string contentHash(Progress &progress = Progress::none()) const;
+};
+
+/// Reads a table of image names and numbers: a Udacity simulator log, a challenge table, a list of
+/// "name angle" lines, or any table with a column named steering, angle or target. A folder stands for the
+/// table in it.
+RegressionSet openRegressionSet(const std::filesystem::path &path, Progress &progress = Progress::none());
+
+} // namespace latentlens
