@@ -1,0 +1,230 @@
+#include "core/store/MutantStore.h"
+
+#include "core/base/Files.h"
+#include "core/data/ArrayFiles.h"
+#include "core/store/Database.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char *schema = R"(
+CREATE TABLE IF NOT EXISTS mutants (training TEXT NOT NULL, name TEXT NOT NULL, repeat INTEGER NOT NULL,
+    kind TEXT NOT NULL, fault TEXT NOT NULL, setting TEXT NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL,
+    message TEXT NOT NULL, seconds REAL NOT NULL, key TEXT NOT NULL, PRIMARY KEY (training, name, repeat)))";
+
+constexpr const char *upsert = R"(
+INSERT INTO mutants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET kind = excluded.kind,
+    fault = excluded.fault, setting = excluded.setting, recipe = excluded.recipe, state = excluded.state,
+    message = excluded.message, seconds = excluded.seconds, key = excluded.key)";
+
+/// An unknown word gives the first.
+template <typename Enum>
+Enum named(const std::string &name, Enum last)
+{
+    int value = int(last);
+    while (value > 0 && nameOf(Enum(value)) != name)
+        --value;
+    return Enum(value);
+}
+
+Mutant mutantAt(SQLite::Statement &row)
+{
+    return {.name = textAt(row, 1),
+            .repeat = row.getColumn(2).getInt(),
+            .kind = named(textAt(row, 3), Mutant::Kind::Baseline),
+            .fault = textAt(row, 4),
+            .setting = textAt(row, 5),
+            .recipe = textAt(row, 6),
+            .state = named(textAt(row, 7), Mutant::State::Crashed),
+            .message = textAt(row, 8),
+            .seconds = row.getColumn(9).getDouble(),
+            .key = textAt(row, 10)};
+}
+
+std::string modelKey(const Mutant &mutant)
+{
+    return Hasher().addField("mutant-model").addField(mutant.key).finishHex();
+}
+
+Error damaged(const fs::path &folder)
+{
+    return {Error::Kind::Storage, folder, "A mutant's stored answers do not fit its set.",
+            "Remove that folder, and run mutate again."};
+}
+
+void copyFile(const fs::path &file, const fs::path &folder)
+{
+    writeFile(folder / file.filename(), readFile(file));
+}
+
+} // namespace
+
+MutantStore::MutantStore(Project &project, const LoadedStudy &study)
+    : m_project(project)
+    , m_study(study)
+{
+}
+
+std::vector<Mutant> MutantStore::mutants() const
+{
+    std::vector<Mutant> found;
+    m_project.database().read([&](SQLite::Database &db) {
+        if (db.tableExists("mutants"))
+            forEachRow(
+                db, "SELECT * FROM mutants WHERE training = ? ORDER BY rowid",
+                [&](SQLite::Statement &row) { found.push_back(mutantAt(row)); },
+                m_study.sets.front().tableKey);
+    });
+    return found;
+}
+
+void MutantStore::put(std::span<const Mutant> mutants)
+{
+    m_project.database().write([&](SQLite::Database &db) {
+        db.exec(schema);
+        for (const Mutant &mutant : mutants)
+            execute(db, upsert, m_study.sets.front().tableKey, mutant.name, mutant.repeat,
+                    nameOf(mutant.kind), mutant.fault, mutant.setting, mutant.recipe, nameOf(mutant.state),
+                    mutant.message, mutant.seconds, mutant.key);
+    });
+}
+
+void MutantStore::remove(const Mutant &mutant)
+{
+    m_project.database().write([&](SQLite::Database &db) {
+        db.exec(schema);
+        execute(db, "DELETE FROM mutants WHERE training = ? AND name = ? AND repeat = ?",
+                m_study.sets.front().tableKey, mutant.name, mutant.repeat);
+    });
+}
+
+std::string MutantStore::answersKey(const Mutant &mutant, int set) const
+{
+    return Hasher()
+        .addField("mutant-answers")
+        .addField(mutant.key)
+        .addField(m_study.sets[set].tableKey)
+        .finishHex();
+}
+
+bool MutantStore::hasAnswers(const Mutant &mutant, int set) const
+{
+    const std::optional<Run> run = m_project.findRun(answersKey(mutant, set));
+    std::error_code ignored;
+    return run && fs::is_directory(run->folder, ignored);
+}
+
+fs::path MutantStore::answersFolder(const Mutant &mutant, int set) const
+{
+    if (const std::optional<Run> run = m_project.findRun(answersKey(mutant, set)))
+        return run->folder;
+    throw Error(
+        Error::Kind::Usage, m_project.folder(),
+        fmt::format("The mutant \"{}\" has not been run on \"{}\".", mutant.title(), m_study.sets[set].name),
+        "Run mutate again. It trains nothing twice.");
+}
+
+std::vector<int> MutantStore::predictions(const Mutant &mutant, int set) const
+{
+    const fs::path folder = answersFolder(mutant, set);
+    std::vector<int> classes = readNpyVector<std::int32_t>(folder / "predictions.npy");
+    if (std::ssize(classes) != m_study.tables[set]->size() ||
+        !std::ranges::all_of(classes, [&](int value) { return value >= 0 && value < m_study.classCount(); }))
+        throw damaged(folder);
+    return classes;
+}
+
+LatentTable MutantStore::table(const Mutant &mutant, int set) const
+{
+    const fs::path folder = answersFolder(mutant, set);
+    const LatentTable &original = *m_study.tables[set];
+    LatentTable answers{.vectors = readNpyMatrix(folder / "latents.npy"),
+                        .vectorsAreLogits = !fs::exists(folder / "logits.npy"),
+                        .keys = original.keys,
+                        .labels = original.labels,
+                        .predictions = predictions(mutant, set),
+                        .pixelHashes = original.pixelHashes,
+                        .skipped = original.skipped};
+    if (!answers.vectorsAreLogits)
+        answers.separateLogits = readNpyMatrix(folder / "logits.npy");
+    if (answers.size() != original.size() || answers.logits().rows() != original.size() ||
+        answers.logits().cols() != m_study.classCount())
+        throw damaged(folder);
+    return answers;
+}
+
+LoadedStudy MutantStore::studyOf(const Mutant &mutant) const
+{
+    LoadedStudy seen{Study(m_study)};
+    seen.sets.clear();
+    seen.model = modelFile(mutant);
+    seen.formerModel.clear();
+    seen.modelHash = seen.model.empty() ? "" : hashFile(seen.model);
+    for (int set = 0; set < m_study.setCount(); ++set) {
+        if (set > 0 && !hasAnswers(mutant, set))
+            continue;
+        seen.tables.push_back(std::make_shared<LatentTable>(table(mutant, set)));
+        seen.sets.push_back(m_study.sets[set]);
+        seen.sets.back().tableKey = answersKey(mutant, set);
+    }
+    return seen;
+}
+
+fs::path MutantStore::modelFile(const Mutant &mutant) const
+{
+    const std::optional<Run> run = m_project.findRun(modelKey(mutant));
+    if (!run)
+        return {};
+    std::error_code ignored;
+    for (const fs::directory_entry &entry : fs::directory_iterator(run->folder, ignored)) {
+        if (entry.path().stem() == "model")
+            return entry.path();
+    }
+    return {};
+}
+
+void MutantStore::writeAnswers(const fs::path &folder, const LatentTable &answers)
+{
+    createFolders(folder);
+    writeNpy(folder / "latents.npy", arrayView(answers.vectors));
+    if (!answers.vectorsAreLogits)
+        writeNpy(folder / "logits.npy", arrayView(answers.separateLogits));
+    writeNpy(folder / "predictions.npy", arrayView<std::int32_t>(answers.predictions));
+}
+
+void MutantStore::storeAnswers(const Mutant &mutant, int set, const LatentTable &answers)
+{
+    m_project.storeRun(
+        {answersKey(mutant, set), "mutant-answers", "{}"},
+        [&](const fs::path &folder) { writeAnswers(folder, answers); }, Project::IfStored::Replace);
+}
+
+void MutantStore::storeAnswers(const Mutant &mutant, int set, const fs::path &folder)
+{
+    m_project.storeRun(
+        {answersKey(mutant, set), "mutant-answers", "{}"},
+        [&](const fs::path &target) {
+            copyFile(folder / "latents.npy", target);
+            copyFile(folder / "predictions.npy", target);
+            if (fs::exists(folder / "logits.npy"))
+                copyFile(folder / "logits.npy", target);
+        },
+        Project::IfStored::Replace);
+}
+
+void MutantStore::storeModel(const Mutant &mutant, const fs::path &file)
+{
+    m_project.storeRun(
+        {modelKey(mutant), "mutant-model", "{}"},
+        [&](const fs::path &folder) {
+            writeFile((folder / "model").replace_extension(file.extension()), readFile(file));
+        },
+        Project::IfStored::Replace);
+}
+
+} // namespace latentlens

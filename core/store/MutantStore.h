@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/mutation/Mutant.h"
+#include "core/store/LoadedStudy.h"
+
+namespace latentlens {
+
+/// The mutants of a study's model, with their answers on its sets. It loads no model. Any thread may use it.
+/// The project and the study must outlive it.
+class MutantStore
+{
+public:
+    MutantStore(Project &project, const LoadedStudy &study);
+
+    /// Those made for this model, layer and training set, in every state and in the order of their sweeps.
+    std::vector<Mutant> mutants() const;
+    /// Takes the place of the one with its name and repeat.
+    void put(std::span<const Mutant> mutants);
+    void remove(const Mutant &mutant);
+
+    /// False for a set that was added or changed after the sweep, until mutate runs again.
+    bool hasAnswers(const Mutant &mutant, int set) const;
+    /// One for each row of the study's own table. An Error if there are no answers.
+    std::vector<int> predictions(const Mutant &mutant, int set) const;
+    /// The mutant's vectors, logits and predictions, with the rows, keys and labels of the study's own table.
+    /// Its vectors may have another length than the original's. An Error if there are no answers.
+    LatentTable table(const Mutant &mutant, int set) const;
+    /// The study as the mutant sees it, without the sets that it has no answers for. Its table keys are the
+    /// mutant's own, so scores and layouts that are cached by them stay apart from the original's.
+    LoadedStudy studyOf(const Mutant &mutant) const;
+    /// Empty if it has none, as when only its logits were given.
+    std::filesystem::path modelFile(const Mutant &mutant) const;
+
+    /// Reads only the table's vectors, logits and predictions.
+    void storeAnswers(const Mutant &mutant, int set, const LatentTable &answers);
+    /// The same from a folder that writeAnswers() filled.
+    void storeAnswers(const Mutant &mutant, int set, const std::filesystem::path &folder);
+    /// Copies the file into the project.
+    void storeModel(const Mutant &mutant, const std::filesystem::path &file);
+
+    /// For a worker, which may not touch the database.
+    static void writeAnswers(const std::filesystem::path &folder, const LatentTable &answers);
+
+private:
+    std::string answersKey(const Mutant &mutant, int set) const;
+    std::filesystem::path answersFolder(const Mutant &mutant, int set) const;
+
+    Project &m_project;
+    const LoadedStudy &m_study;
+};
+
+} // namespace latentlens
