@@ -28,6 +28,13 @@ struct Cloud
     bool isError(std::size_t point) const { return point < errors.size() && errors[point]; }
 };
 
+/// A line from one point to another that was made of it.
+struct Link
+{
+    int from = 0;
+    int to = 0;
+};
+
 struct Centroid
 {
     int classIndex = -1;

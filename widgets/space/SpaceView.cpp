@@ -126,6 +126,12 @@ void SpaceView::setClassColours(const ClassColours &colours)
     m_private->layer.invalidate();
 }
 
+void SpaceView::setLinks(std::vector<Link> links)
+{
+    m_private->links = std::move(links);
+    m_private->overlaysChanged();
+}
+
 void SpaceView::setSetNames(const QStringList &names)
 {
     m_private->scene.looks.setNames = names;

@@ -58,6 +58,8 @@ public:
     /// The centroid of a class whose points are all hidden is hidden too.
     void setCentroids(std::vector<Centroid> centroids);
     void setShellsShown(bool shown);
+    /// A line shows with the point that it leads to. While there is a selection, only its lines show.
+    void setLinks(std::vector<Link> links);
     /// Crosses for misclassified points. On at first.
     void setErrorsMarked(bool marked);
     /// Thumbnails in place of points when close. On at first.

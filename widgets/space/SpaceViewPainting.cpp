@@ -26,6 +26,10 @@ QString SpaceView::Private::statusText(const Frame &frame) const
         text += " (a stratified sample)";
     if (scene.selectedCount() > 0)
         text += QString(", %1 selected").arg(english.toString(scene.selectedCount()));
+    if (const int lines = int(visibleLinks(scene, links).size()); lines > mostLinks)
+        text += QString(", %1 of %2 lines").arg(english.toString(mostLinks), english.toString(lines));
+    else if (lines > 0)
+        text += QString(", %1 %2").arg(english.toString(lines), lines == 1 ? "line" : "lines");
     return text;
 }
 
@@ -40,6 +44,7 @@ QImage SpaceView::Private::compose(const Frame &frame)
     if (!projector.flat && frame.pointCount > 0)
         paintFloor(painter, projector, bounds);
     painter.drawImage(0, 0, frame.image);
+    paintLinks(painter, scene, projector, visibleLinks(scene, links));
     if (scene.looks.boundaryShown)
         paintBoundary(painter, projector, bounds);
     thumbnails.paint(painter, scene);
@@ -120,6 +125,7 @@ void SpaceView::paintEvent(QPaintEvent *)
     QPainter painter(this);
     painter.drawImage(rect(), d.composed);
     painter.setRenderHint(QPainter::Antialiasing);
+    paintLinksOf(painter, d.scene, d.layer.frame().projector, d.links, d.current);
     d.paintRing(painter, d.current, Theme::colour(Text));
     d.paintPointer(painter);
     if (hasFocus() && d.keyboardFocus) {

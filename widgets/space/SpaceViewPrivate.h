@@ -2,6 +2,7 @@
 
 #include "widgets/space/CloudLayer.h"
 #include "widgets/space/Landmarks.h"
+#include "widgets/space/Links.h"
 #include "widgets/space/SpaceView.h"
 #include "widgets/space/Thumbnails.h"
 
@@ -66,6 +67,7 @@ public:
     Describer describer;
     space::Thumbnails thumbnails;
     std::vector<space::Landmark> landmarks;
+    std::vector<Link> links;
     QImage composed; ///< Null when out of date.
 
     Tool tool = Tool::Orbit;
