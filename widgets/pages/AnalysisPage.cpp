@@ -103,14 +103,19 @@ void AnalysisPage::addBesideResult(QWidget *widget)
     static_cast<QSplitter *>(m_stack->widget(1))->addWidget(widget);
 }
 
+Arguments AnalysisPage::startArguments() const
+{
+    const int kept = m_history->currentIndex();
+    Arguments arguments = kept >= 0 ? m_kept[kept].arguments : m_lastArguments;
+    arguments.merge(m_workspace.commonArguments());
+    return arguments;
+}
+
 void AnalysisPage::openDialog()
 {
     Parameters shown = m_analysis.parameters();
     std::erase_if(shown, [](const Parameter &parameter) { return parameter.name == "example"; });
-    const int kept = m_history->currentIndex();
-    Arguments arguments = kept >= 0 ? m_kept[kept].arguments : m_lastArguments;
-    arguments.merge(m_workspace.commonArguments());
-    auto *dialog = new AnalysisDialog(m_analysis, shown, arguments, window());
+    auto *dialog = new AnalysisDialog(m_analysis, shown, startArguments(), window());
     connect(dialog, &AnalysisDialog::runRequested, this, &AnalysisPage::start);
     dialog->open();
 }

@@ -37,11 +37,13 @@ protected:
     /// Puts a widget to the right of the result.
     void addBesideResult(QWidget *widget);
     void showEvent(QShowEvent *event) override;
+    /// Those of the result on show, or else of the last run, with the open project.
+    Arguments startArguments() const;
+    virtual void openDialog();
+    void start(const Arguments &arguments);
 
 private:
     QWidget *createHeader();
-    void openDialog();
-    void start(const Arguments &arguments);
     void listKeptResults();
     void readKeptResult(int index);
     void showResult(const ResultPointer &result);
