@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/fuzz/CornerCase.h"
+#include "core/store/LoadedStudy.h"
+
+#include <limits>
+
+// Reading campaigns needs neither the model nor the data. All of it is safe from any thread.
+namespace latentlens {
+
+class ImageDataset;
+
+/// The format of a StudySet that is a campaign's result. The set has the campaign's name, and its row N is
+/// the case N, with the key "N".
+inline constexpr const char *campaignFormat = "corner cases";
+
+struct Campaign
+{
+    std::int64_t id = 0; ///< Never used twice in a project.
+    std::string name;
+    std::string criterion;
+    /// The flags of fuzz that it runs with, as they were typed.
+    std::vector<std::pair<std::string, std::string>> arguments;
+    std::vector<std::string> classNames; ///< As they were when it began.
+    std::string space;                   ///< The key of the training table that it ran with.
+    std::filesystem::path folder;
+    bool isFinished = false; ///< If not, it is running, or was stopped or killed and can be resumed.
+
+    std::int64_t iterations = 0;
+    std::int64_t candidates = 0;
+    std::int64_t failures = 0; ///< Repeats included.
+    int caseCount = 0;         ///< The distinct failures, which are stored.
+    double validityThreshold = std::numeric_limits<double>::quiet_NaN();
+};
+
+enum class Validity { Unknown, Valid, Invalid };
+
+/// All of a campaign but its pictures. A case's number is its position, and a running campaign only appends.
+struct CampaignCases
+{
+    Campaign campaign;
+    std::vector<CornerCase> cases;
+    std::vector<Original> originals;
+    std::vector<float> rebuildErrors; ///< The validator's, one for each case. NaN until it has seen the case.
+    std::map<int, Variant> shrunk;    ///< By case. applyRecipe() on the original gives its picture.
+
+    Validity validity(int index) const;
+};
+
+/// A campaign's pictures, 8-bit grey or RGB, as far as they were stored when this was made.
+class CampaignImages
+{
+public:
+    explicit CampaignImages(const Campaign &campaign);
+
+    cv::Mat cornerCase(int index) const;
+    /// By CornerCase::original.
+    cv::Mat original(int index) const;
+
+private:
+    std::shared_ptr<const ImageDataset> m_cases;
+    std::shared_ptr<const ImageDataset> m_originals;
+};
+
+/// The oldest first. Quick enough to poll.
+std::vector<Campaign> listCampaigns(const Project &project);
+std::optional<Campaign> findCampaign(const Project &project, const std::string &name);
+/// Refuses an unknown name, and lists the known ones.
+Campaign campaignNamed(const Project &project, const std::string &name);
+/// Whether some process is fuzzing it now.
+bool isRunning(const Campaign &campaign);
+
+CampaignCases readCases(const Project &project, const Campaign &campaign);
+
+/// The errors of the first cases, in order. A case is valid if its error is under the threshold.
+void storeValidity(Project &project, const Campaign &campaign, std::span<const float> rebuildErrors,
+                   double threshold);
+void storeShrunk(Project &project, const Campaign &campaign, const std::map<int, Variant> &shrunk);
+
+/// Where each original is in the study, if it still is.
+std::vector<std::optional<SampleRef>> findOriginals(const LoadedStudy &study,
+                                                    std::span<const Original> originals);
+
+} // namespace latentlens
