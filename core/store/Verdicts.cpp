@@ -1,8 +1,8 @@
 #include "core/store/Verdicts.h"
 
 #include "core/base/Text.h"
+#include "core/store/Campaigns.h"
 #include "core/store/Database.h"
-#include "core/store/Project.h"
 
 #include <algorithm>
 #include <array>
@@ -12,9 +12,9 @@ namespace latentlens {
 namespace {
 
 constexpr const char *schema = R"(
-CREATE TABLE IF NOT EXISTS review_steps (id INTEGER PRIMARY KEY, campaign TEXT NOT NULL, kind TEXT NOT NULL,
+CREATE TABLE IF NOT EXISTS review_steps (id INTEGER PRIMARY KEY, campaign INTEGER NOT NULL, kind TEXT NOT NULL,
     verdict TEXT NOT NULL, text TEXT NOT NULL, cases TEXT NOT NULL, time TEXT NOT NULL, undone INTEGER NOT NULL);
-CREATE TABLE IF NOT EXISTS review_audits (campaign TEXT PRIMARY KEY, seed INTEGER NOT NULL,
+CREATE TABLE IF NOT EXISTS review_audits (campaign INTEGER PRIMARY KEY, seed INTEGER NOT NULL,
     population INTEGER NOT NULL, scope TEXT NOT NULL, cases TEXT NOT NULL);
 )";
 
@@ -55,7 +55,7 @@ std::vector<int> numbersIn(const std::string &list)
     return cases;
 }
 
-bool changeOneRow(const Project &project, const char *sql, const std::string &campaign)
+bool changeOneRow(const Project &project, const char *sql, std::int64_t campaign)
 {
     bool changed = false;
     project.database().write([&](SQLite::Database &db) {
@@ -105,9 +105,9 @@ std::vector<Judgement> ReviewLog::judgements(int caseCount) const
     return all;
 }
 
-VerdictStore::VerdictStore(const Project &project, std::string campaign)
+VerdictStore::VerdictStore(const Project &project, const Campaign &campaign)
     : m_project(project)
-    , m_campaign(std::move(campaign))
+    , m_campaign(campaign.id)
 {
 }
 
@@ -182,9 +182,9 @@ void VerdictStore::setAudit(const AuditSample &sample)
     });
 }
 
-std::vector<Judgement> storedJudgements(const Project &project, const std::string &campaign, int caseCount)
+std::vector<Judgement> storedJudgements(const Project &project, const Campaign &campaign)
 {
-    return VerdictStore(project, campaign).log().judgements(caseCount);
+    return VerdictStore(project, campaign).log().judgements(campaign.caseCount);
 }
 
 } // namespace latentlens

@@ -9,6 +9,7 @@
 namespace latentlens {
 
 class Project;
+struct Campaign;
 
 enum class Verdict { None, RealFailure, InvalidImage, WrongLabel, Unsure };
 enum class Seen { No, Singly, WithGroup };
@@ -73,7 +74,7 @@ struct AuditSample
 class VerdictStore
 {
 public:
-    VerdictStore(const Project &project, std::string campaign);
+    VerdictStore(const Project &project, const Campaign &campaign);
 
     ReviewLog log() const;
     /// Forgets the steps that were undone.
@@ -87,11 +88,10 @@ public:
 
 private:
     const Project &m_project;
-    std::string m_campaign;
+    std::int64_t m_campaign;
 };
 
-/// By case number, which is the case's row in the campaign's set. All are empty for a set that is no
-/// campaign.
-std::vector<Judgement> storedJudgements(const Project &project, const std::string &campaign, int caseCount);
+/// By case number, which is the case's row in the campaign's set.
+std::vector<Judgement> storedJudgements(const Project &project, const Campaign &campaign);
 
 } // namespace latentlens
