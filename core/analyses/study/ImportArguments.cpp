@@ -1,5 +1,6 @@
 #include "core/analyses/study/ImportArguments.h"
 
+#include "core/analyses/study/InputArguments.h"
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
 #include "core/base/Installation.h"
@@ -89,73 +90,6 @@ Parameters classParameters()
           "The model's outputs are not these classes: score the latent vectors, without accuracy."}});
 }
 
-Parameters preprocessingParameters()
-{
-    std::vector<std::string> presets;
-    for (const PreprocessingPreset &preset : preprocessingPresets())
-        presets.push_back(preset.name);
-    constexpr double side = limits::modelInputSide;
-    return inGroup(
-        "Preprocessing",
-        {{.name = "preset",
-          .type = Type::Choice,
-          .label = "Preset",
-          .help = "Replaces the model's own preprocessing. The other settings change single steps.",
-          .choices = presets},
-         {.name = "mean",
-          .type = Type::Numbers,
-          .label = "Mean",
-          .help = "Subtracted from pixels in 0..1: one value, or one for each channel.",
-          .placeholder = "A,B,C"},
-         {.name = "std",
-          .type = Type::Numbers,
-          .label = "Deviation",
-          .help = "Divides the pixels after that: one value, or one for each channel.",
-          .placeholder = "A,B,C"},
-         {.name = "scale",
-          .type = Type::Number,
-          .label = "Scale",
-          .help = "Multiplies the pixels before the mean is subtracted, such as 255.",
-          .minimum = 0.001,
-          .maximum = 65535},
-         {.name = "size",
-          .type = Type::Size,
-          .label = "Size",
-          .help = "The model's input size.",
-          .minimum = 1,
-          .maximum = side},
-         {.name = "resize",
-          .type = Type::Integer,
-          .label = "Shorter side",
-          .help = "Scales the shorter side to this and cuts the size from the centre. 0 stretches the image.",
-          .minimum = 0,
-          .maximum = side},
-         {.name = "interpolation",
-          .type = Type::Choice,
-          .label = "Filter",
-          .help = "The resizing filter, as in Pillow.",
-          .choices = filterNames},
-         {.name = "crop",
-          .type = Type::Numbers,
-          .label = "Margins",
-          .help = "Pixels to cut from the edges before resizing.",
-          .placeholder = "LEFT,TOP,RIGHT,BOTTOM",
-          .minimum = 0,
-          .maximum = 1e6},
-         {.name = "channels",
-          .type = Type::Choice,
-          .label = "Channels",
-          .help = "Whether the model takes grey or colour images.",
-          .choices = {"1", "3"}},
-         {.name = "colour",
-          .type = Type::Choice,
-          .label = "Colour",
-          .help = "The channel order or colour space.",
-          .choices = colourNames},
-         {"exif", Type::Flag, "Apply EXIF rotation",
-          "Turns photographs as their EXIF data says. torchvision does not."}});
-}
-
 template <typename Enum>
 std::optional<Enum> chosen(const Arguments &arguments, const std::string &name,
                            const std::vector<std::string> &names)
@@ -171,33 +105,6 @@ Preprocessing::Margins margins(const std::vector<double> &values)
         throw Error(Error::Kind::Usage, {}, "--crop takes four whole numbers.",
                     "Give the pixels to cut from the left, top, right and bottom, such as 0,60,0,25.");
     return {int(values[0]), int(values[1]), int(values[2]), int(values[3])};
-}
-
-InputSettings inputSettings(const Arguments &arguments)
-{
-    InputSettings settings{.interpolation =
-                               chosen<Preprocessing::Interpolation>(arguments, "interpolation", filterNames),
-                           .colour = chosen<Preprocessing::Colour>(arguments, "colour", colourNames),
-                           .applyExif = arguments.flag("exif")};
-    if (arguments.has("preset"))
-        settings.preset =
-            std::ranges::find(preprocessingPresets(), arguments.text("preset"), &PreprocessingPreset::name)
-                ->preprocessing;
-    if (const std::vector sides = arguments.numbers("size"); !sides.empty())
-        settings.size = ImageShape{0, int(sides.back()), int(sides.front())};
-    if (arguments.has("channels"))
-        settings.channels = int(arguments.integer("channels"));
-    if (arguments.has("resize"))
-        settings.shorterSide = int(arguments.integer("resize"));
-    if (arguments.has("crop"))
-        settings.crop = margins(arguments.numbers("crop"));
-    if (arguments.has("scale"))
-        settings.scale = arguments.number("scale");
-    if (arguments.has("mean"))
-        settings.mean = arguments.numbers("mean");
-    if (arguments.has("std"))
-        settings.deviation = arguments.numbers("std");
-    return settings;
 }
 
 /// Keeps a link at the end of the path, since a model's configuration lies beside the link.
@@ -303,6 +210,100 @@ void refuseModelSettings(const Arguments &arguments)
 }
 
 } // namespace
+
+Parameters preprocessingParameters()
+{
+    std::vector<std::string> presets;
+    for (const PreprocessingPreset &preset : preprocessingPresets())
+        presets.push_back(preset.name);
+    constexpr double side = limits::modelInputSide;
+    return inGroup(
+        "Preprocessing",
+        {{.name = "preset",
+          .type = Type::Choice,
+          .label = "Preset",
+          .help = "Replaces the model's own preprocessing. The other settings change single steps.",
+          .choices = presets},
+         {.name = "mean",
+          .type = Type::Numbers,
+          .label = "Mean",
+          .help = "Subtracted from pixels in 0..1: one value, or one for each channel.",
+          .placeholder = "A,B,C"},
+         {.name = "std",
+          .type = Type::Numbers,
+          .label = "Deviation",
+          .help = "Divides the pixels after that: one value, or one for each channel.",
+          .placeholder = "A,B,C"},
+         {.name = "scale",
+          .type = Type::Number,
+          .label = "Scale",
+          .help = "Multiplies the pixels before the mean is subtracted, such as 255.",
+          .minimum = 0.001,
+          .maximum = 65535},
+         {.name = "size",
+          .type = Type::Size,
+          .label = "Size",
+          .help = "The model's input size.",
+          .minimum = 1,
+          .maximum = side},
+         {.name = "resize",
+          .type = Type::Integer,
+          .label = "Shorter side",
+          .help = "Scales the shorter side to this and cuts the size from the centre. 0 stretches the image.",
+          .minimum = 0,
+          .maximum = side},
+         {.name = "interpolation",
+          .type = Type::Choice,
+          .label = "Filter",
+          .help = "The resizing filter, as in Pillow.",
+          .choices = filterNames},
+         {.name = "crop",
+          .type = Type::Numbers,
+          .label = "Margins",
+          .help = "Pixels to cut from the edges before resizing.",
+          .placeholder = "LEFT,TOP,RIGHT,BOTTOM",
+          .minimum = 0,
+          .maximum = 1e6},
+         {.name = "channels",
+          .type = Type::Choice,
+          .label = "Channels",
+          .help = "Whether the model takes grey or colour images.",
+          .choices = {"1", "3"}},
+         {.name = "colour",
+          .type = Type::Choice,
+          .label = "Colour",
+          .help = "The channel order or colour space.",
+          .choices = colourNames},
+         {"exif", Type::Flag, "Apply EXIF rotation",
+          "Turns photographs as their EXIF data says. torchvision does not."}});
+}
+
+InputSettings inputSettings(const Arguments &arguments)
+{
+    InputSettings settings{.interpolation =
+                               chosen<Preprocessing::Interpolation>(arguments, "interpolation", filterNames),
+                           .colour = chosen<Preprocessing::Colour>(arguments, "colour", colourNames),
+                           .applyExif = arguments.flag("exif")};
+    if (arguments.has("preset"))
+        settings.preset =
+            std::ranges::find(preprocessingPresets(), arguments.text("preset"), &PreprocessingPreset::name)
+                ->preprocessing;
+    if (const std::vector sides = arguments.numbers("size"); !sides.empty())
+        settings.size = ImageShape{0, int(sides.back()), int(sides.front())};
+    if (arguments.has("channels"))
+        settings.channels = int(arguments.integer("channels"));
+    if (arguments.has("resize"))
+        settings.shorterSide = int(arguments.integer("resize"));
+    if (arguments.has("crop"))
+        settings.crop = margins(arguments.numbers("crop"));
+    if (arguments.has("scale"))
+        settings.scale = arguments.number("scale");
+    if (arguments.has("mean"))
+        settings.mean = arguments.numbers("mean");
+    if (arguments.has("std"))
+        settings.deviation = arguments.numbers("std");
+    return settings;
+}
 
 Parameters importParameters()
 {
