@@ -1,11 +1,12 @@
 #include "widgets/state/JobQueue.h"
 
+#include "core/base/Leaving.h"
 #include "core/store/LoadedStudy.h"
 #include "widgets/state/Strings.h"
 
 namespace latentlens {
 
-class JobQueue::JobContext : public Context
+class JobQueue::JobContext : public Context, public MayLeave
 {
 public:
     JobContext(JobQueue &queue, const Job &job)
@@ -27,6 +28,12 @@ public:
         m_queue.m_wake.wait(lock, [&] { return !m_queue.m_paused; });
         if (m_number <= m_queue.m_cancelledUpTo)
             throw Error::cancelled();
+    }
+
+    bool isLeaving() const override
+    {
+        const std::scoped_lock lock(m_queue.m_mutex);
+        return m_number <= m_queue.m_abandonedUpTo;
     }
 
     bool wantsPartialResults() const override { return true; }
@@ -96,7 +103,10 @@ void JobQueue::replace(const QString &title, Work work)
 
 void JobQueue::abandon()
 {
-    m_abandonedUpTo = m_lastNumber;
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_abandonedUpTo = m_lastNumber;
+    }
     cancel();
 }
 
