@@ -1,0 +1,207 @@
+#include "plugins/history/reports/ReadVersions.h"
+
+#include "core/base/Hash.h"
+#include "core/base/Parallel.h"
+#include "core/base/Text.h"
+#include "core/data/tables/TextFile.h"
+#include "core/store/Project.h"
+#include "plugins/history/reports/Formats.h"
+#include "plugins/history/reports/Sources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+namespace latentlens::history {
+namespace fs = std::filesystem;
+namespace {
+
+void checkCounts(const Inputs &inputs)
+{
+    const auto checkCount = [&](std::size_t count, const char *flag) {
+        if (count != inputs.reports.size())
+            throw Error(Error::Kind::Usage, {},
+                        fmt::format("There are {}, but {} is given {}.",
+                                    counted(std::ssize(inputs.reports), "report"), flag,
+                                    counted(std::int64_t(count), "time")),
+                        "Give it once for each report, in the same order.");
+    };
+    if (inputs.repository.empty() ? !inputs.revisions.empty() : !inputs.sourceFolders.empty())
+        throw Error(Error::Kind::Usage, {}, "The sources come from folders or from a repository.",
+                    "Give --sources alone, or --repository with --revision.");
+    if (!inputs.repository.empty())
+        checkCount(inputs.revisions.size(), "--revision");
+    if (!inputs.sourceFolders.empty())
+        checkCount(inputs.sourceFolders.size(), "--sources");
+}
+
+fs::path reportIn(const fs::path &path)
+{
+    if (!fs::is_directory(path))
+        return path;
+    for (const char *name :
+         {"mutations.xml", "target/pit-reports/mutations.xml", "build/reports/pitest/mutations.xml",
+          "mutation.json", "reports/mutation/mutation.json", "mutation-report.json"}) {
+        if (fs::exists(path / name))
+            return path / name;
+    }
+    throw badReport(path, "The folder is no project and holds no report.");
+}
+
+/// Maven and Gradle write the report below the project, beside its sources.
+fs::path folderAround(const fs::path &report)
+{
+    const std::string folder = fs::absolute(report).lexically_normal().parent_path();
+    for (const char *reports : {"/target/pit-reports", "/build/reports/pitest"}) {
+        if (const auto at = folder.rfind(reports); at != std::string::npos)
+            return folder.substr(0, at + 1);
+    }
+    return folder;
+}
+
+Error misfit(const Version &version, const std::string &cause)
+{
+    return {Error::Kind::Input, version.report, cause,
+            "Give the sources that this report was made from, with --sources or with --repository and "
+            "--revision."};
+}
+
+void findSource(const Version &version, SourceFile &file)
+{
+    const Sources &sources = *version.sources;
+    const std::vector<std::string> paths = sources.candidates(file.name);
+    if (paths.empty())
+        throw misfit(version, fmt::format("Its file {} is not in {}.", file.name, sources.place()));
+    const std::string text = data::decodeText(sources.read(paths.front()));
+    for (const std::string &other : std::span(paths).subspan(1)) {
+        if (data::decodeText(sources.read(other)) != text)
+            throw misfit(version, fmt::format("Its file {} may be {} or {} in {}.", file.name, paths.front(),
+                                              other, sources.place()));
+    }
+    if (!file.text.empty() && trimmed(file.text) != trimmed(text))
+        throw misfit(version,
+                     fmt::format("Its copy of {} differs from that in {}.", file.name, sources.place()));
+    file.path = paths.front();
+    file.text = text;
+}
+
+void checkFit(const Version &version, const SourceFile &file)
+{
+    const std::vector<std::string> lines = split(file.text, '\n');
+    const auto count = std::ssize(lines) - (file.text.ends_with('\n') ? 1 : 0);
+    for (int index = file.begin; index < file.end; ++index) {
+        const Mutation &mutant = version.mutants[index];
+        // A span may end just after the last line end.
+        if (mutant.line > count || mutant.lastLine > count + 1)
+            throw misfit(version, fmt::format("It has a mutant on line {} of {}, which has {}.",
+                                              mutant.lastLine, file.path, counted(count, "line")));
+        if (trimmed(lines[mutant.line - 1]).empty())
+            throw misfit(version, fmt::format("It has a mutant on line {} of {}, which is blank.",
+                                              mutant.line, file.path));
+    }
+}
+
+Version readReport(const Inputs &inputs, std::size_t index, Progress &progress)
+{
+    const fs::path file = reportIn(inputs.reports[index]);
+    const std::string text = data::readText(file);
+    const std::string_view start = trimmed(text);
+    if (!start.starts_with('<') && !start.starts_with('{'))
+        throw badReport(file,
+                        start.empty() ? "It is empty." : "It starts with neither XML nor a JSON object.");
+    Version version = start.starts_with('<') ? parsePit(file, text) : parseStryker(file, text);
+    version.report = file;
+    if (version.mutants.empty())
+        throw badReport(file, "It holds no mutants.");
+    for (Mutation &mutant : version.mutants) {
+        std::ranges::sort(mutant.killers);
+        mutant.killers.erase(std::ranges::unique(mutant.killers).begin(), mutant.killers.end());
+    }
+
+    const auto lacksText = [](const SourceFile &source) {
+        return source.text.empty() && source.end > source.begin;
+    };
+    if (!inputs.repository.empty())
+        version.sources = gitSources(inputs.repository, inputs.revisions[index]);
+    else if (!inputs.sourceFolders.empty())
+        version.sources = folderSources(inputs.sourceFolders[index], progress);
+    else if (std::ranges::any_of(version.files, lacksText))
+        version.sources = folderSources(folderAround(file), progress);
+    Hasher hash;
+    hash.addField(text);
+    for (SourceFile &source : version.files) {
+        source.path = source.name;
+        source.text = data::decodeText(std::move(source.text));
+        if (version.sources && source.end > source.begin)
+            findSource(version, source);
+        checkFit(version, source);
+        hash.addField(source.text);
+    }
+    version.hash = hash.finishHex();
+    return version;
+}
+
+/// The part of each path that tells it from the others, or else its place in the order.
+std::vector<std::string> namesOf(const std::vector<std::string> &reports)
+{
+    for (std::size_t up = 0; up < 8; ++up) {
+        std::vector<std::string> names;
+        for (const std::string &report : reports) {
+            std::vector<std::string> parts = split(fs::absolute(report).lexically_normal().string(), '/');
+            std::erase(parts, "");
+            names.push_back(up < parts.size() ? parts[parts.size() - 1 - up] : "");
+            for (const std::string_view ending : {".gz", ".json", ".xml"}) {
+                if (names.back().ends_with(ending))
+                    names.back().resize(names.back().size() - ending.size());
+            }
+        }
+        if (std::set(names.begin(), names.end()).size() == names.size())
+            return names;
+    }
+    std::vector<std::string> numbers(reports.size());
+    for (std::size_t index = 0; index < reports.size(); ++index)
+        numbers[index] = std::to_string(index);
+    return numbers;
+}
+
+} // namespace
+
+std::vector<Version> readVersions(const Inputs &inputs, Progress &progress)
+{
+    checkCounts(inputs);
+    std::vector<Version> versions(inputs.reports.size());
+    // Kept by report, so that the first bad one is named on any number of threads.
+    std::vector<std::exception_ptr> faults(versions.size());
+    std::atomic<std::int64_t> done = 0;
+    parallelFor(std::ssize(versions), 1, [&](std::int64_t index, std::int64_t) {
+        progress.step("Reading the reports", done++, std::ssize(versions));
+        const fs::path path = inputs.reports[index];
+        try {
+            const bool isProject = Project::existsAt(path);
+            versions[index] =
+                isProject ? readNetworks(path, inputs.sets, progress) : readReport(inputs, index, progress);
+            if (isProject)
+                versions[index].report = path;
+        } catch (...) {
+            faults[index] = std::current_exception();
+        }
+    });
+    const std::vector<std::string> names =
+        inputs.revisions.empty() ? namesOf(inputs.reports) : inputs.revisions;
+    for (std::size_t index = 0; index < versions.size(); ++index) {
+        if (faults[index])
+            std::rethrow_exception(faults[index]);
+        versions[index].name = names[index];
+        if (versions[index].format != versions.front().format)
+            throw Error(
+                Error::Kind::Input, versions[index].report,
+                fmt::format("It is of another kind than {}, so none of their mutants could be matched.",
+                            versions.front().report.string()),
+                "Give only PIT reports, only Stryker reports or only projects.");
+    }
+    return versions;
+}
+
+} // namespace latentlens::history

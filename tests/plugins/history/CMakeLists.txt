@@ -1,0 +1,5 @@
+if(LATENTLENS_GUI)
+    latentlens_add_tests(history GUI LIBRARIES latentlens-test-driver latentlens-history FIXTURES product)
+    target_link_libraries(test-history PRIVATE PkgConfig::git)
+    add_dependencies(test-history latentlens-product)
+endif()

@@ -1,0 +1,60 @@
+#include "tests/plugins/history/Reports.h"
+
+using namespace latentlens;
+using namespace latentlens::test;
+
+class HistoryReferenceTest : public QObject
+{
+    Q_OBJECT
+
+private slots:
+    void theFullKillMatrix()
+    {
+        const QJsonValue version =
+            cliJson({"history", referencePath("mutation/schema/rust-url-killmatrix.json")})["versions"][0];
+        for (const auto &[key, count] : {std::pair("killed", 525),
+                                         {"survived", 231},
+                                         {"timed_out", 7},
+                                         {"unusable", 253},
+                                         {"subsuming_classes", 50},
+                                         {"subsuming_mutants", 200}})
+            QCOMPARE(version[key].toInt(), count);
+    }
+
+    void theStrykerHistory()
+    {
+        Words words{"history"};
+        for (int version = 0; version < 8; ++version)
+            words.push_back(referencePath(fmt::format("mutation/stryker-dashboard-rtm/v{}.json", version)));
+        const QJsonValue result = cliJson(words + Words{"--no-renames"});
+        int version = 0;
+        for (const double known : {1.0, 0.938, 0.938, 0.925, 0.923, 0.878, 0.627, 0.622})
+            VERIFY_NEAR(result["standing"][version++].toDouble(), known, 0.003);
+        QVERIFY(findingOf(result, "no-kill-matrix").isObject());
+        QVERIFY(findingOf(result, "tool-changed").isObject());
+        QVERIFY(result["versions"][0]["subsuming_classes"].isNull());
+        QCOMPARE_LT(cliJson(words)["brittleness"].toDouble(), result["brittleness"].toDouble());
+    }
+
+    void thePitHistory()
+    {
+        Words words{"history"};
+        for (int version = 0; version < 5; ++version)
+            words.push_back(referencePath(fmt::format("mutation/pit-minimal-di/v{}/mutations.xml", version)));
+        const QJsonValue result = cliJson(words);
+        QCOMPARE(result["versions"][0]["mutants"], 828);
+        QCOMPARE(result["versions"][1]["ended"]["line_changed"], 0);
+        QCOMPARE_LT(result["standing"][1].toDouble(), 0.5);
+        VERIFY_CONTAINS(findingOf(result, "operators-dropped")["message"].toString().toStdString(),
+                        "v1 lacks");
+
+        words.emplace_back("--skip-dropped-operators");
+        const QJsonValue fair = cliJson(words);
+        QCOMPARE_GT(fair["standing"][1].toDouble(), 0.95);
+        QCOMPARE_GT(fair["standing"][2].toDouble(),
+                    cliJson(words + Words{"--no-renames"})["standing"][2].toDouble() + 0.2);
+    }
+};
+
+LATENTLENS_TEST(HistoryReferenceTest)
+#include "HistoryReferenceTest.moc"

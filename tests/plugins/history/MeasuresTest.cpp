@@ -1,0 +1,113 @@
+#include "core/base/Random.h"
+#include "plugins/history/study/Subsumption.h"
+#include "tests/plugins/history/Reports.h"
+
+using namespace latentlens;
+using namespace latentlens::test;
+using Numbers = std::vector<double>;
+
+class MeasuresTest : public QObject
+{
+    Q_OBJECT
+
+    ScratchFolder m_folder;
+
+private slots:
+    void theWorkedCase()
+    {
+        const QJsonValue result = cliJson(
+            Words{"history", "--fraction", "1", "--lineage", m_folder / "all.csv"} + workedReports(m_folder));
+        QCOMPARE(numbersIn(result["standing"]), Numbers({1, 0.75, 0.5}));
+        QCOMPARE(result["brittleness"].toDouble(), 0.5);
+        QCOMPARE(result["mean_brittleness"].toDouble(), 0.375);
+        QCOMPARE(numbersIn(result["score"]), Numbers({0.75, 0.5, 0.25}));
+        QCOMPARE(result["score_of_standing"][1].toDouble(), 2.0 / 3);
+        QCOMPARE(result["mse"].toDouble(), 5.0 / 32);
+        QCOMPARE(result["experiment"]["pool"], 2);
+        QCOMPARE(result["experiment"]["typical"]["mse"].toDouble(), 0.625);
+        QCOMPARE(result["versions"][1]["subsumption_retention"].toDouble(), 1.0);
+        QVERIFY(result["versions"][2]["subsumption_retention"].isNull());
+        VERIFY_CONTAINS(readFile(m_folder / "all.csv"),
+                        "f.js,3,3,1,Swap,x,v0,v1,2,line changed,killed,yes\r\n"
+                        "f.js,3,3,1,Swap,x,v0,v2,3,stands,killed,yes\r\n"
+                        "f.js,4,4,1,Swap,x,v0,v0,1,line changed,killed,yes\r\n"
+                        "f.js,5,5,1,Swap,x,v0,v2,3,stands,survived,no\r\n");
+    }
+
+    /// Line 1 is old and edited after the choice; line 2 is young and lasts. Only hindsight can know that.
+    void theLastingSuiteIsChosenWithoutHindsight()
+    {
+        Words words{
+            "history", "--suite-share",       "0.5", "--fraction", "0.5", "--start", "1", "--choose-at", "r1",
+            "--suite", m_folder / "suite.csv"};
+        int version = 0;
+        for (const char *source : {"a\nb\n", "a\nB\n", "top\na\nB\n", "top\nA\nB\n"}) {
+            const int first = version < 2 ? 1 : 2;
+            const QJsonObject file =
+                strykerFile(source, {{first, {"t1"}, "=old"}, {first + 1, {"t2"}, "young"}});
+            words.push_back(
+                save(m_folder / fmt::format("r{}.json", version++), strykerReport({{"f.js", file}})));
+        }
+        const QJsonValue result = cliJson(words);
+        QCOMPARE(numbersIn(result["lasting"]["suite"]["standing"]), Numbers({1, 1, 0}));
+        QCOMPARE(result["lasting"]["suite"]["relevance_time"], 2);
+        QCOMPARE(result["lasting"]["new_outside"], 1);
+        QCOMPARE(numbersIn(result["experiment"]["longest_lived"]["standing"]), Numbers({1, 1, 1}));
+        QCOMPARE(result["experiment"]["longest_lived"]["censored"], true);
+        QCOMPARE(numbersIn(result["experiment"]["optimal"]["standing"]), Numbers({1, 1, 1}));
+        QCOMPARE(numbersIn(result["experiment"]["worst"]["standing"]), Numbers({1, 1, 0}));
+        VERIFY_CONTAINS(readFile(m_folder / "suite.csv"), "f.js,2,2,1,Swap,'=old,r0,r2,3,line changed");
+    }
+
+    void timeoutsAreKilledAndUnusableMutantsAreNotScored()
+    {
+        const QJsonObject file =
+            strykerFile("a\nb\nc\nd\n", {{1, {"t1", "t2"}},
+                                         {.line = 2, .killers = {"t1"}, .status = "Timeout"},
+                                         {.line = 3, .status = "NoCoverage"},
+                                         {.line = 4, .status = "CompileError"}});
+        const QJsonValue version =
+            cliJson({"history", save(m_folder / "one.json", strykerReport({{"f.js", file}}))})["versions"][0];
+        QCOMPARE(version["score"].toDouble(), 2.0 / 3);
+        QCOMPARE(version["subsuming_mutants"], 1);
+    }
+
+    void subsumptionAgreesWithItsDefinition()
+    {
+        for (int round = 0; round < 200; ++round) {
+            RandomStream random(7, round);
+            std::vector<history::Mutation> mutants(25, {.outcome = history::Outcome::Killed});
+            for (history::Mutation &mutant : mutants) {
+                for (int test = 0; test < 8; ++test) {
+                    if (random.uniform() < 0.4)
+                        mutant.killers.push_back(test);
+                }
+            }
+            const history::Subsumption found = history::findSubsumption(mutants, 0, Progress::none());
+            for (std::size_t index = 0; index < mutants.size(); ++index) {
+                const std::vector<int> &own = mutants[index].killers;
+                const bool isMinimal = !own.empty() && std::ranges::none_of(mutants, [&](const auto &other) {
+                    return !other.killers.empty() && other.killers != own &&
+                           std::ranges::includes(own, other.killers);
+                });
+                QCOMPARE(bool(found.isSubsuming[index]), isMinimal);
+                if (!own.empty())
+                    QVERIFY(
+                        std::ranges::includes(own, mutants[found.classes[found.classOf[index]][0]].killers));
+            }
+        }
+    }
+
+    void aToleranceForgivesSomeKillers()
+    {
+        const auto killedBy = [](std::vector<int> tests) {
+            return history::Mutation{.outcome = history::Outcome::Killed, .killers = std::move(tests)};
+        };
+        const std::vector mutants{killedBy({0, 1, 2, 3}), killedBy({1, 2, 3, 4, 5})};
+        QCOMPARE(history::findSubsumption(mutants, 0.24, Progress::none()).classes.size(), 2U);
+        QCOMPARE(history::findSubsumption(mutants, 0.25, Progress::none()).classes.size(), 1U);
+    }
+};
+
+LATENTLENS_TEST(MeasuresTest)
+#include "MeasuresTest.moc"
