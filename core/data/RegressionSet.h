@@ -6,6 +6,12 @@
 
 namespace latentlens {
 
+enum class AngleUnit {
+    Radians,
+    Degrees,
+    Normalised, ///< Full lock is 1.
+};
+
 /// Images whose target is a number, such as the frames of a driving log with their steering angles.
 struct RegressionSet
 {
@@ -14,6 +20,9 @@ struct RegressionSet
     std::shared_ptr<const ImageDataset> images;
     /// One for each image: finite, and in the table's own unit.
     std::vector<double> targets;
+    /// If they are angles: what the column's name, the log's format or their size suggests.
+    AngleUnit likelyUnit = AngleUnit::Radians;
+    bool leftIsPositive = false;
 
     /// Covers the images and the targets.
     std::string contentHash(Progress &progress = Progress::none()) const;

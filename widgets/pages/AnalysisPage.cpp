@@ -173,7 +173,7 @@ void AnalysisPage::readKeptResult(int index)
 void AnalysisPage::showResult(const ResultPointer &result)
 {
     m_result = result;
-    m_view->setResult(result ? *result : Result());
+    m_view->setResult(result ? partToShow(*result) : Result());
     showState();
     emit resultChanged();
 }

@@ -36,6 +36,8 @@ protected:
     Workspace &workspace() const { return m_workspace; }
     /// Puts a widget to the right of the result.
     void addBesideResult(QWidget *widget);
+    /// For a page that shows a part of its result at a time.
+    virtual Result partToShow(const Result &whole) const { return whole; }
     void showEvent(QShowEvent *event) override;
     /// Those of the result on show, or else of the last run, with the open project.
     Arguments startArguments() const;

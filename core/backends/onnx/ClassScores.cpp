@@ -89,12 +89,12 @@ struct Candidate
 };
 
 /// The outputs that are batch by classes, less features, which feed another's dense layer.
-std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey)
+std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey, int leastWidth)
 {
     std::vector<Candidate> candidates;
     for (const Port &port : graph.outputs()) {
         const auto extent = survey.find(port.name);
-        if (!port.isFloating() || extent == survey.end() || classCountOf(extent->second.ofOneImage()) < 2)
+        if (!port.isFloating() || extent == survey.end() || classCountOf(extent->second.ofOneImage()) < leastWidth)
             continue;
         const std::string logits = withoutAliases(graph, logitsBehind(graph, port.name));
         if (!std::ranges::contains(candidates, logits, &Candidate::logits))
@@ -116,7 +116,9 @@ std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey)
 
 std::string chooseOutput(const OnnxFile &file, const Survey &survey)
 {
-    const std::vector<Candidate> candidates = findCandidates(file.graph(), survey);
+    std::vector<Candidate> candidates = findCandidates(file.graph(), survey, 2);
+    if (candidates.empty())
+        candidates = findCandidates(file.graph(), survey, 1);
     if (candidates.empty())
         throw notAClassifier(file.path(), {});
     if (candidates.size() == 1)
@@ -158,6 +160,7 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
         throw Error(Error::Kind::Model, file.path(),
                     fmt::format("The output \"{}\" holds no floating-point scores.", output),
                     "Choose or export the output that has one score for each class.");
+    scores.output = output;
     scores.logits = logitsBehind(file.graph(), output);
     if (scores.logits != output)
         scores.findings.push_back(
@@ -168,8 +171,10 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
 
 int classCountOf(const Shape &shape)
 {
+    if (shape.empty())
+        return 1;
     const auto longSides = std::ranges::count_if(shape, [](std::int64_t side) { return side != 1; });
-    if (shape.empty() || longSides > 1 || std::ranges::min(shape) < 1 ||
+    if (longSides > 1 || std::ranges::min(shape) < 1 ||
         std::ranges::max(shape) > limits::classes)
         return 0;
     return int(std::ranges::max(shape));

@@ -9,6 +9,7 @@ namespace latentlens::onnx {
 struct ClassScores
 {
     std::string logits; ///< The value's name.
+    std::string output; ///< The one that the logits feed, or that they are.
     std::vector<Finding> findings;
 };
 

@@ -2,6 +2,7 @@
 #include "core/backends/onnx/Layers.h"
 #include "core/backends/onnx/OnnxRunner.h"
 #include "core/base/Text.h"
+#include "core/model/Readings.h"
 
 #include <fmt/format.h>
 
@@ -53,7 +54,9 @@ public:
         const std::vector<Layer> known =
             needsInnerLayers ? layersBefore(scores, request) : std::vector<Layer>();
         for (const std::string &name : request.layers)
-            taps.push_back(name == logitsLayer ? Tap{scores.logits} : tapOf(name, known));
+            taps.push_back(name == logitsLayer      ? Tap{scores.logits}
+                           : name == returnedOutput ? Tap{scores.output}
+                                                    : tapOf(name, known));
         return createOnnxRunner(m_file, m_device, m_layout, request, taps, std::move(scores.findings));
     }
 
@@ -74,8 +77,9 @@ private:
         return findLayers(m_file.graph(), extents, scores.logits, m_layout.hasChannelsLast());
     }
 
-    Tap tapOf(const std::string &name, const std::vector<Layer> &known) const
+    Tap tapOf(const std::string &wanted, const std::vector<Layer> &known) const
     {
+        const auto [name, reading] = layerAndReading(wanted);
         const auto found =
             std::ranges::find_if(known, [&](const Layer &layer) { return layer.info.name == name; });
         if (found == known.end())
@@ -83,7 +87,12 @@ private:
                         fmt::format("The model has no layer called \"{}\".", name),
                         fmt::format("'latentlens inspect {}' lists its layers.",
                                     shellQuoted(m_file.path().string())));
-        return found->tap;
+        Tap tap = found->tap;
+        if (reading != Reading::Mean)
+            tap.form = reading == Reading::Lowest    ? Tap::Form::Lowest
+                       : reading == Reading::Highest ? Tap::Form::Highest
+                                                     : Tap::Form::Values;
+        return tap;
     }
 
     const Survey &survey(const ImageShape &shape) const

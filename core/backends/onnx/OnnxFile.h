@@ -16,11 +16,11 @@ namespace latentlens::onnx {
 /// A value that a session should return.
 struct Tap
 {
-    enum class Form { Values, Mean, ShapeOnly };
+    enum class Form { Values, Mean, Lowest, Highest, ShapeOnly };
 
     std::string value;
     Form form = Form::Values;
-    /// For a mean: the axes of batch and features, and then those to average over.
+    /// For a layer: the axes of batch and features, and then those to average over.
     Shape axes;
 };
 

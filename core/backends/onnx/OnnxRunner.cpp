@@ -121,7 +121,7 @@ private:
         const int batch = std::max(m_fixedBatch, 1);
         Shape scores = results.front().shape;
         // squeeze() drops a batch of 1.
-        if (scores.size() == 1 && batch == 1)
+        if (scores.size() <= 1 && batch == 1)
             scores.insert(scores.begin(), 1);
         m_info.classCount =
             !scores.empty() && scores.front() == batch ? classCountOf({scores.begin() + 1, scores.end()}) : 0;

@@ -85,7 +85,7 @@ Survey surveyGraph(const OnnxFile &file, const Device &device, const InputLayout
     for (std::size_t index = 0; index < taps.size(); ++index) {
         Shape sides(shapes[index].values.begin(), shapes[index].values.end());
         // squeeze() drops a batch of 1.
-        if (batch == 1 && sides.size() == 1 && sides.front() > 1)
+        if (batch == 1 && (sides.empty() || (sides.size() == 1 && sides.front() > 1)))
             sides.insert(sides.begin(), 1);
         if (const auto axis = findBatchAxis(sides, batch, larger.empty() ? nullptr : &larger[index]))
             survey[taps[index].value] = {sides, *axis};

@@ -164,15 +164,23 @@ void addTap(wire::Graph &graph, const Tap &tap, const std::string &name)
     if (tap.form == Tap::Form::ShapeOnly)
         append(graph, "Shape", value, name);
     setCastType(append(graph, "Cast", value, name), ElementType::Float);
-    if (tap.form == Tap::Form::Mean && !std::ranges::is_sorted(tap.axes)) {
+    Shape axes = tap.axes;
+    if (tap.form == Tap::Form::Values && !axes.empty())
+        std::sort(axes.begin() + 1, axes.end());
+    if (!std::ranges::is_sorted(axes)) {
         wire::Attribute &order = *append(graph, "Transpose", value, name).add_attribute();
         order.set_name("perm");
         order.set_type(integersAttribute);
-        order.mutable_ints()->Add(tap.axes.begin(), tap.axes.end());
+        order.mutable_ints()->Add(axes.begin(), axes.end());
     }
-    // Unlike ReduceMean, this has the same form in every operator set.
-    if (tap.form == Tap::Form::Mean && tap.axes.size() > 2)
-        append(graph, "GlobalAveragePool", value, name);
+    // Unlike the reductions, pooling has the same form in every operator set.
+    if (tap.form != Tap::Form::Values && axes.size() > 2) {
+        if (tap.form == Tap::Form::Lowest)
+            append(graph, "Neg", value, name);
+        append(graph, tap.form == Tap::Form::Mean ? "GlobalAveragePool" : "GlobalMaxPool", value, name);
+        if (tap.form == Tap::Form::Lowest)
+            append(graph, "Neg", value, name + "back");
+    }
     graph.mutable_node()->rbegin()->set_output(0, name);
 
     wire::Value &output = *graph.add_output();

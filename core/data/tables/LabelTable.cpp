@@ -4,7 +4,6 @@
 #include "core/data/common/Labels.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/FileImages.h"
-#include "core/data/tables/ImageLocator.h"
 
 #include <fmt/format.h>
 
@@ -105,6 +104,8 @@ std::vector<std::string> readLabels(const Table &table, const Column &files, std
     return labelCells(table, *column, progress);
 }
 
+} // namespace
+
 void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,
              std::span<const std::int64_t> lines, ListedImages &images, Progress &progress)
 {
@@ -135,9 +136,11 @@ void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLoc
         images.findings.push_back(
             {Finding::Severity::Note, "repeated-rows",
              fmt::format("Left out {} of the table that repeat an earlier one.", counted(repeats, "row"))});
+        if (const std::optional<std::string> folder = locator.chosenFolder())
+            images.findings.push_back({Finding::Severity::Note, "images-found",
+                                       fmt::format("The table's images were found in {}.",
+                                                   (images.root / *folder).lexically_normal().string())});
 }
-
-} // namespace
 
 bool hasFileColumn(const Table &table)
 {
@@ -170,10 +173,6 @@ std::optional<ListedImages> listImages(const Table &table, Progress &progress)
         addRows(table, locator, entries, lines, images, progress);
         if (labels.empty())
             images.labels.clear();
-        if (const std::optional<std::string> folder = locator.chosenFolder())
-            images.findings.push_back({Finding::Severity::Note, "images-found",
-                                       fmt::format("The table's images were found in {}.",
-                                                   (images.root / *folder).lexically_normal().string())});
         if (!images.keys.empty())
             return images;
     }
@@ -202,15 +201,20 @@ std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages i
     images.labels.resize(images.keys.size());
     LabelCollector collector(info.path);
     std::vector<int> labels = collector.addCells(images.labels);
+    describeListing(images, info);
+    collector.finish(info, labels);
+    return makeFileImages(std::move(info), std::move(labels), std::move(images.root), std::move(images.keys));
+}
+
+void describeListing(const ListedImages &images, DatasetInfo &info)
+{
     info.findings.insert(info.findings.end(), images.findings.begin(), images.findings.end());
     if (!images.skipped.empty())
         info.findings.push_back(
             {Finding::Severity::Warning, "images-not-found",
              fmt::format("Left out {} of the table whose image was not found, such as {}.",
                          counted(std::ssize(images.skipped), "row"), excerpt(images.skipped.front().path))});
-    std::ranges::move(images.skipped, std::back_inserter(info.skipped));
-    collector.finish(info, labels);
-    return makeFileImages(std::move(info), std::move(labels), std::move(images.root), std::move(images.keys));
+    info.skipped.append_range(images.skipped);
 }
 
 } // namespace latentlens::data

@@ -194,4 +194,16 @@ std::vector<Layer> listLayers(const Recording &recording, const Scores &scores)
     return LayerLister(recording, scores).list();
 }
 
+Layer withReading(Layer layer, Reading reading)
+{
+    layer.reading = reading;
+    if (reading != Reading::Mean)
+        layer.info.dimensions = 1;
+    if (reading == Reading::Values) {
+        for (const std::int64_t side : layer.info.shape)
+            layer.info.dimensions *= int(side);
+    }
+    return layer;
+}
+
 } // namespace latentlens::libtorch

@@ -2,6 +2,7 @@
 
 #include "core/backends/torch/graph/Scores.h"
 #include "core/model/Model.h"
+#include "core/model/Readings.h"
 
 namespace latentlens::libtorch {
 
@@ -11,6 +12,7 @@ struct Layer
     Tap tap;
     /// The axes that are averaged away, which leaves batch by channels.
     Shape averagedAxes;
+    Reading reading = Reading::Mean;
 };
 
 /// Every module and functional operation that gives one tensor an image, in order, and then the logits.
@@ -18,5 +20,7 @@ struct Layer
 /// Names follow torchvision's feature extraction: a module has its path, an operation has its module's path
 /// and its own name, and repeats get _1, _2 and so on.
 std::vector<Layer> listLayers(const Recording &recording, const Scores &scores);
+
+Layer withReading(Layer layer, Reading reading);
 
 } // namespace latentlens::libtorch

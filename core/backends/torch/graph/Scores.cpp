@@ -120,6 +120,7 @@ struct Candidate
     std::string output;
     Tap logits;
     bool isProbability = false;
+    Tap returned;
     int merit = 0;
 };
 
@@ -130,7 +131,7 @@ std::vector<Candidate> candidatesOf(const Recording &recording)
     for (const Tap &output : recording.outputs) {
         if (classCountOf(recording, output.slot) > 0) {
             const auto behind = backtracker.logitsBehind(output.slot);
-            candidates.push_back({output.name, behind.value_or(output), behind.has_value()});
+            candidates.push_back({output.name, behind.value_or(output), behind.has_value(), output});
         }
     }
     for (Candidate &one : candidates) {
@@ -186,7 +187,7 @@ Scores findScores(const Recording &recording, const std::string &output, const s
                     "Choose one of these: " + listed(names) + ".");
     }
 
-    Scores scores{chosen->logits, classCountOf(recording, chosen->logits.slot)};
+    Scores scores{chosen->logits, classCountOf(recording, chosen->logits.slot), {}, chosen->returned};
     if (output.empty() && candidates.size() > 1)
         scores.findings.push_back(choiceAmong(candidates, *chosen));
     if (chosen->isProbability) {

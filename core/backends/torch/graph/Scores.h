@@ -13,6 +13,7 @@ struct Scores
     Tap logits;
     int classCount = 0;
     std::vector<Finding> findings;
+    Tap returned; ///< The output that the logits feed, or that they are.
 };
 
 /// Whether some output is batch by classes.

@@ -10,17 +10,35 @@
 namespace latentlens::libtorch {
 namespace {
 
+at::Tensor extremeOfEachImage(const at::Tensor &tensor, Reading reading)
+{
+    Shape axes;
+    for (std::int64_t axis = 1; axis < tensor.dim(); ++axis)
+        axes.push_back(axis);
+    if (axes.empty())
+        return tensor;
+    return reading == Reading::Lowest ? tensor.amin(axes) : tensor.amax(axes);
+}
+
 /// Always a copy, since a later step may overwrite the layer in place.
 Step readingStep(const Layer &layer, Slot result)
 {
-    const Operation read = [axes = layer.averagedAxes](Stack &stack) {
+    const Operation read = [axes = layer.averagedAxes, reading = layer.reading](Stack &stack) {
         at::Tensor tensor = stack[0].toTensor();
         if (tensor.is_quantized())
             tensor = tensor.dequantize();
         if (tensor.is_mkldnn())
             tensor = tensor.to_dense();
-        stack[0] = axes.empty() ? tensor.reshape({tensor.size(0), -1}).clone(at::MemoryFormat::Contiguous)
-                                : tensor.mean(at::IntArrayRef(axes)).contiguous();
+        if (reading == Reading::Mean && !axes.empty()) {
+            stack[0] = tensor.mean(at::IntArrayRef(axes)).contiguous();
+            return;
+        }
+        // Some transformers put the tokens before the batch.
+        if (!axes.empty() && axes[0] == 0)
+            tensor = tensor.transpose(0, 1);
+        if (reading == Reading::Lowest || reading == Reading::Highest)
+            tensor = extremeOfEachImage(tensor, reading);
+        stack[0] = tensor.clone(at::MemoryFormat::Contiguous).view({tensor.size(0), -1});
     };
     return {"read", read, {layer.tap.slot}, {result}};
 }

@@ -118,13 +118,18 @@ std::vector<Layer> chooseLayers(const Recording &recording, const Scores &scores
 {
     const std::vector<Layer> all = listLayers(recording, scores);
     std::vector<Layer> chosen{all.back()};
-    for (const std::string &name : request.layers) {
+    for (const std::string &wanted : request.layers) {
+        if (wanted == returnedOutput) {
+            chosen.push_back({all.back().info, scores.returned});
+            continue;
+        }
+        const auto [name, reading] = layerAndReading(wanted);
         const auto layer = std::ranges::find(all, name, [](const Layer &one) { return one.info.name; });
         if (layer == all.end()) {
             throw Error(Error::Kind::Usage, file, "The model has no layer named " + inQuotes(name) + ".",
                         "Run 'latentlens inspect' on the model to list its layers.");
         }
-        chosen.push_back(*layer);
+        chosen.push_back(withReading(*layer, reading));
     }
     return chosen;
 }
