@@ -22,14 +22,14 @@ constexpr std::int64_t taskSize = 128;
 class Experiment
 {
 public:
-    Experiment(const Design &design, const Driver &driver, Progress &progress)
+    Experiment(const Design &design, const SteeringModel &model, Progress &progress)
         : m_design(design)
         , m_images(*design.log.images)
-        , m_driver(driver)
+        , m_model(model)
         , m_progress(progress)
         , m_changesPerFrame(std::ssize(design.groups) * design.draws)
         , m_thresholds(design.thresholds.begin(), design.thresholds.end())
-        , m_seen{.baseline = Baseline(driver.neuronCount())}
+        , m_seen{.baseline = Baseline(model.neuronCount())}
     {
     }
 
@@ -60,7 +60,7 @@ private:
     {
         // fitImage refuses a frame that is smaller than the crop.
         const cv::Mat cropped = fitImage({m_design.readFrame(sample)}, {.crop = m_design.preprocessing.crop});
-        const Driver::Answers answers = m_driver.run({&cropped, 1});
+        const SteeringModel::Answers answers = m_model.run({&cropped, 1});
         const double prediction = angleOf(answers.angles.front(), sample);
         const std::scoped_lock lock(m_mutex);
         m_seen.baseline.add({answers.neurons.data(), std::size_t(answers.neurons.size())});
@@ -104,7 +104,7 @@ private:
             const cv::Mat pixels = m_design.readFrame(m_seen.frames[frame].sample);
             const std::int64_t first = task % tasksPerFrame * taskSize;
             const std::int64_t end = std::min(first + taskSize, m_changesPerFrame);
-            const int batch = m_driver.runnerInfo().batchSize;
+            const int batch = m_model.runnerInfo().batchSize;
             for (std::int64_t change = first; change < end; change += batch)
                 runBatch(frame, pixels, change, std::min(change + batch, end));
         });
@@ -125,7 +125,7 @@ private:
             row = {m_seen.frames[frame], drawChange(m_design.groups[group], random, pixels.size(), m_design.changes)};
             changed.push_back(applyChange(pixels, row.change, m_design.changes, m_design.preprocessing.crop));
         }
-        const Driver::Answers answers = m_driver.run(changed);
+        const SteeringModel::Answers answers = m_model.run(changed);
         for (std::int64_t index = 0; index < end - first; ++index) {
             const std::size_t place = places[index];
             Row &row = m_seen.rows[place];
@@ -139,7 +139,7 @@ private:
 
     const Design &m_design;
     const ImageDataset &m_images;
-    const Driver &m_driver;
+    const SteeringModel &m_model;
     Progress &m_progress;
     std::int64_t m_changesPerFrame;
     std::vector<float> m_thresholds;
@@ -155,9 +155,9 @@ cv::Mat Design::readFrame(std::int64_t sample) const
     return toEightBit(fitImage(log.images->image(sample), {.applyExif = preprocessing.applyExif}));
 }
 
-Observations runExperiment(const Design &design, const Driver &driver, Progress &progress)
+Observations runExperiment(const Design &design, const SteeringModel &model, Progress &progress)
 {
-    return Experiment(design, driver, progress).run();
+    return Experiment(design, model, progress).run();
 }
 
 } // namespace latentlens::steering

@@ -3,7 +3,7 @@
 #include "core/data/RegressionSet.h"
 #include "plugins/steering/Baseline.h"
 #include "plugins/steering/Changes.h"
-#include "plugins/steering/Driver.h"
+#include "plugins/steering/SteeringModel.h"
 
 #include <cmath>
 
@@ -61,6 +61,6 @@ struct Observations
 };
 
 /// Runs the untouched frames, and then every group on every frame.
-Observations runExperiment(const Design &design, const Driver &driver, Progress &progress);
+Observations runExperiment(const Design &design, const SteeringModel &model, Progress &progress);
 
 } // namespace latentlens::steering

@@ -59,7 +59,7 @@ Angles anglesOf(const Arguments &arguments, const std::string &prefix, Angles an
     return angles;
 }
 
-DriverOptions driverOptionsOf(const Arguments &arguments)
+ModelOptions modelOptionsOf(const Arguments &arguments)
 {
     return {arguments.text("output"),
             arguments.has("output-index") ? std::optional(int(arguments.integer("output-index"))) : std::nullopt,
@@ -95,10 +95,10 @@ public:
             openModel(m_arguments.text("model"), parseDevice(m_arguments.text("device")), m_context);
         if (m_arguments.has("rows"))
             checkRowFile(m_arguments.text("rows"), {model.file, m_report.design.log.images->info().path});
-        const Driver driver = driverFor(model);
+        const SteeringModel pilot = prepare(model);
 
         const Stopwatch running;
-        m_report.seen = runExperiment(m_report.design, driver, m_context);
+        m_report.seen = runExperiment(m_report.design, pilot, m_context);
         const double runningSeconds = running.seconds();
         evaluate();
         Result result{.scalars = scalarsOf(m_report),
@@ -158,16 +158,16 @@ private:
                               design.log.images->info().format, angles.unitName(), ofModel.unitName())});
     }
 
-    Driver driverFor(const OpenedModel &model)
+    SteeringModel prepare(const OpenedModel &model)
     {
         std::vector<Finding> findings = model.findings;
         m_report.design.preprocessing =
             settlePreprocessing(inputSettings(m_arguments), model, *m_report.design.log.images, findings);
         noteAll(findings);
-        Driver driver(model, m_report.design.preprocessing, driverOptionsOf(m_arguments));
-        noteAll(driver.runnerInfo().findings);
-        m_report.layers = driver.layers();
-        return driver;
+        SteeringModel pilot(model, m_report.design.preprocessing, modelOptionsOf(m_arguments));
+        noteAll(pilot.runnerInfo().findings);
+        m_report.layers = pilot.layers();
+        return pilot;
     }
 
     void evaluate()

@@ -1,4 +1,4 @@
-#include "plugins/steering/Driver.h"
+#include "plugins/steering/SteeringModel.h"
 
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
@@ -65,7 +65,7 @@ void scaleLayer(std::span<const float> values, float lowest, float highest, std:
         result.setZero();
 }
 
-Driver::Driver(const OpenedModel &model, Preprocessing preprocessing, const DriverOptions &options)
+SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessing, const ModelOptions &options)
     : m_preprocessing(std::move(preprocessing))
     , m_options(options)
 {
@@ -84,7 +84,7 @@ Driver::Driver(const OpenedModel &model, Preprocessing preprocessing, const Driv
     checkOutput(model, m_runner->info().layerDimensions.front(), options.outputIndex);
 }
 
-std::vector<float> Driver::inputsFor(std::span<const cv::Mat> frames) const
+std::vector<float> SteeringModel::inputsFor(std::span<const cv::Mat> frames) const
 {
     const auto values = std::size_t(m_preprocessing.shape.values());
     std::vector<float> inputs(frames.size() * values);
@@ -98,7 +98,7 @@ std::vector<float> Driver::inputsFor(std::span<const cv::Mat> frames) const
     return inputs;
 }
 
-Driver::Answers Driver::run(std::span<const cv::Mat> frames) const
+SteeringModel::Answers SteeringModel::run(std::span<const cv::Mat> frames) const
 {
     const int count = int(frames.size());
     Batch batch;

@@ -7,7 +7,7 @@
 
 namespace latentlens::steering {
 
-struct DriverOptions
+struct ModelOptions
 {
     std::string output;
     std::optional<int> outputIndex; ///< Needed where the output has several values.
@@ -26,7 +26,7 @@ struct NeuronLayer
 void scaleLayer(std::span<const float> values, float lowest, float highest, std::span<float> scaled);
 
 /// A steering model: frames in, and angles and scaled neurons out. Any number of threads may use it.
-class Driver
+class SteeringModel
 {
 public:
     struct Answers
@@ -36,7 +36,7 @@ public:
     };
 
     /// The preprocessing's crop and rotation are left to the caller.
-    Driver(const OpenedModel &model, Preprocessing preprocessing, const DriverOptions &options);
+    SteeringModel(const OpenedModel &model, Preprocessing preprocessing, const ModelOptions &options);
 
     const std::vector<NeuronLayer> &layers() const { return m_layers; }
     int neuronCount() const { return m_neuronCount; }
@@ -49,7 +49,7 @@ private:
     std::vector<float> inputsFor(std::span<const cv::Mat> frames) const;
 
     Preprocessing m_preprocessing;
-    DriverOptions m_options;
+    ModelOptions m_options;
     std::vector<NeuronLayer> m_layers;
     int m_neuronCount = 0;
     std::unique_ptr<Runner> m_runner;
