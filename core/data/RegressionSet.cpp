@@ -39,8 +39,8 @@ std::string withoutTimes(std::string text)
 std::string localName(std::string_view path)
 {
     std::error_code ignored;
-    const bool isForeign = path.starts_with('/') ? !fs::exists(path, ignored)
-                                                 : path.starts_with('\\') || path.find(':') == 1;
+    const bool isForeign =
+        path.starts_with('/') ? !fs::exists(path, ignored) : path.starts_with('\\') || path.find(':') == 1;
     return std::string(isForeign ? path.substr(path.find_last_of("/\\") + 1) : path);
 }
 
@@ -52,10 +52,10 @@ std::optional<double> targetOf(const Table &table, const Row &row, const Column 
         return std::nullopt;
     const std::optional<double> number = cellNumber(cell);
     if (!number || !(std::abs(*number) <= largestTarget))
-        throw table.errorAt(row.line,
-                            fmt::format("has {} in column {}, which is no usable number", excerpt(cell),
-                                        column.title()),
-                            "Write a plain number, without a unit, or remove the row.");
+        throw table.errorAt(
+            row.line,
+            fmt::format("has {} in column {}, which is no usable number", excerpt(cell), column.title()),
+            "Write a plain number, without a unit, or remove the row.");
     return number;
 }
 
@@ -76,7 +76,8 @@ Rows readRows(const Table &table, const TargetColumns &columns, const Column &fi
         if (columns.camera && isOneOf(row[*columns.camera], "left_camera right_camera")) {
             ++rows.fromSideCameras;
         } else if (const std::optional<double> target = targetOf(table, row, columns.target)) {
-            rows.entries.push_back({columns.format == LogFormat::Simulator ? localName(name) : std::string(name)});
+            rows.entries.push_back(
+                {columns.format == LogFormat::Simulator ? localName(name) : std::string(name)});
             rows.targets.push_back(fmt::to_string(*target));
             rows.lines.push_back(row.line);
         } else {
@@ -86,7 +87,8 @@ Rows readRows(const Table &table, const TargetColumns &columns, const Column &fi
     });
     checkSampleCount(table.file(), std::ssize(rows.entries));
     if (rows.entries.empty())
-        throw inputError(table.file(), fmt::format("No row has a value in column {}.", columns.target.title()),
+        throw inputError(table.file(),
+                         fmt::format("No row has a value in column {}.", columns.target.title()),
                          "Check the step that wrote it.");
     return rows;
 }
@@ -98,10 +100,10 @@ DatasetInfo describe(const Table &table, const TargetColumns &columns, const Row
                      .skipped = rows.withoutTarget,
                      .findings = table.findings()};
     if (!rows.withoutTarget.empty())
-        info.findings.push_back({Finding::Severity::Warning, "missing-targets",
-                                 fmt::format("Left out {} with no value in column {}.",
-                                             counted(std::ssize(rows.withoutTarget), "row"),
-                                             columns.target.title())});
+        info.findings.push_back(
+            {Finding::Severity::Warning, "missing-targets",
+             fmt::format("Left out {} with no value in column {}.",
+                         counted(std::ssize(rows.withoutTarget), "row"), columns.target.title())});
     if (rows.fromSideCameras > 0)
         info.findings.push_back(
             {Finding::Severity::Note, "side-cameras",
@@ -137,8 +139,9 @@ RegressionSet readLog(const fs::path &file, Progress &progress)
                            std::move(images.root), std::move(images.keys)));
         return set;
     }
-    throw inputError(file, fmt::format("None of the images that it names, such as {}, was found.", excerpt(example)),
-                     "Keep the table beside its images, or write their paths from the table's folder.");
+    throw inputError(
+        file, fmt::format("None of the images that it names, such as {}, was found.", excerpt(example)),
+        "Keep the table beside its images, or write their paths from the table's folder.");
 }
 
 bool holdTheSame(const RegressionSet &one, const RegressionSet &other)
@@ -172,7 +175,8 @@ RegressionSet readFolder(const fs::path &folder, Progress &progress)
         if (best && !holdTheSame(*best, *set))
             throw inputError(folder,
                              fmt::format("Both {} and {} give values for its images.",
-                                         excerpt(best->images->info().path.filename().string()), excerpt(name)),
+                                         excerpt(best->images->info().path.filename().string()),
+                                         excerpt(name)),
                              "Give the path of the table itself.");
         if (!best || set->images->info().skipped.size() < best->images->info().skipped.size())
             best = std::move(set);

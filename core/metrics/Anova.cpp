@@ -153,7 +153,8 @@ std::vector<std::vector<std::string>> tukeyLetters(const Anova &anova, double al
     std::vector<Members> sets{Members(count, true)};
     for (std::size_t high = 0; high < count; ++high) {
         for (std::size_t low = high + 1; low < count; ++low) {
-            const double shares = 1 / double(anova.counts[order[high]]) + 1 / double(anova.counts[order[low]]);
+            const double shares =
+                1 / double(anova.counts[order[high]]) + 1 / double(anova.counts[order[low]]);
             if (anova.means[order[high]] - anova.means[order[low]] >
                 q * std::sqrt(anova.residualVariance / 2 * shares))
                 separate(sets, high, low);

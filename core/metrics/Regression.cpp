@@ -60,8 +60,8 @@ struct Residuals
 
     Regression lineOf(const Moments &points, double totalSquares) const
     {
-        return {test(points.intercept(), points.interceptSpread()), test(points.slope(), points.slopeSpread()),
-                1 - squares / totalSquares};
+        return {test(points.intercept(), points.interceptSpread()),
+                test(points.slope(), points.slopeSpread()), 1 - squares / totalSquares};
     }
 };
 
@@ -75,7 +75,8 @@ Regression regress(std::span<const double> x, std::span<const double> y)
     return Residuals{points.residualSquares(), points.count - 2}.lineOf(points, points.yy);
 }
 
-GroupedRegression regressByGroup(std::span<const std::vector<double>> x, std::span<const std::vector<double>> y)
+GroupedRegression regressByGroup(std::span<const std::vector<double>> x,
+                                 std::span<const std::vector<double>> y)
 {
     GroupedRegression result{.terms = std::vector<GroupedRegression::Terms>(x.size())};
     std::vector<Moments> groups;

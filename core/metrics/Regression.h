@@ -44,6 +44,7 @@ struct GroupedRegression
 };
 
 /// One list of x and one of y for each group, none of them empty.
-GroupedRegression regressByGroup(std::span<const std::vector<double>> x, std::span<const std::vector<double>> y);
+GroupedRegression regressByGroup(std::span<const std::vector<double>> x,
+                                 std::span<const std::vector<double>> y);
 
 } // namespace latentlens

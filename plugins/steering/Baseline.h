@@ -17,7 +17,8 @@ public:
     /// Active means strictly above the threshold.
     int covered(float threshold) const;
     /// Isolation neuron coverage at each threshold: how many of the active neurons the baseline lacks.
-    void countNew(std::span<const float> neurons, std::span<const float> thresholds, std::span<int> counts) const;
+    void countNew(std::span<const float> neurons, std::span<const float> thresholds,
+                  std::span<int> counts) const;
 
 private:
     std::vector<float> m_highest;

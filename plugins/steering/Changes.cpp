@@ -69,7 +69,8 @@ int Group::size() const
 
 std::string Group::name() const
 {
-    return joined(*this, {"Translate X", "Translate Y", "Scale", "Contrast", "Brightness", "Blur", "Flip"}, " + ");
+    return joined(*this, {"Translate X", "Translate Y", "Scale", "Contrast", "Brightness", "Blur", "Flip"},
+                  " + ");
 }
 
 std::string Group::shortName() const
@@ -110,7 +111,9 @@ std::string Change::describe(Group group) const
 
 Change drawChange(Group group, RandomStream &random, cv::Size frame, const ChangeOptions &options)
 {
-    const auto between = [&](int lowest, int highest) { return lowest + int(random.below(highest - lowest + 1)); };
+    const auto between = [&](int lowest, int highest) {
+        return lowest + int(random.below(highest - lowest + 1));
+    };
     const auto shift = [&](double share) {
         return int(std::lround(between(-50, 49) * (options.proportionalShifts ? share : 1)));
     };
@@ -128,13 +131,15 @@ cv::Mat applyChange(const cv::Mat &frame, const Change &change, const ChangeOpti
 {
     cv::Mat image = change.x != 0 || change.y != 0 ? shifted(frame, change.x, change.y) : frame;
     if (change.scale != 1)
-        image = options.resizesCanvas ? withScaledCanvas(image, change.scale, margins) : zoomed(image, change.scale);
+        image = options.resizesCanvas ? withScaledCanvas(image, change.scale, margins)
+                                      : zoomed(image, change.scale);
 
     // The other changes need only the part that the model will see.
     const cv::Rect seen(change.flip ? margins.right : margins.left, margins.top,
                         image.cols - margins.left - margins.right, image.rows - margins.top - margins.bottom);
     const int reach = change.blur > 0 ? blurReach : 0;
-    const cv::Rect needed = (seen - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach)) & cv::Rect({}, image.size());
+    const cv::Rect needed =
+        (seen - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach)) & cv::Rect({}, image.size());
     image = image(needed);
     if (change.contrast != 1)
         image = withLevels(image, change.contrast, 0);

@@ -51,7 +51,8 @@ private:
     {
         if (std::isnan(output))
             throw Error(Error::Kind::Model, m_images.file(sample),
-                        fmt::format("The model's values are not finite on this frame ({}).", group.size() > 0 ? change.describe(group) : "untouched"),
+                        fmt::format("The model's values are not finite on this frame ({}).",
+                                    group.size() > 0 ? change.describe(group) : "untouched"),
                         "Check the model's weights and its preprocessing.");
         return output * m_design.outputFactor;
     }
@@ -122,17 +123,19 @@ private:
             RandomStream random(frameSeed, std::uint64_t(draw) << kindCount | m_design.groups[group].members);
             places.push_back(group * m_seen.rowsPerGroup + frame * m_design.draws + draw);
             Row &row = m_seen.rows[places.back()];
-            row = {m_seen.frames[frame], drawChange(m_design.groups[group], random, pixels.size(), m_design.changes)};
+            row = {m_seen.frames[frame],
+                   drawChange(m_design.groups[group], random, pixels.size(), m_design.changes)};
             changed.push_back(applyChange(pixels, row.change, m_design.changes, m_design.preprocessing.crop));
         }
         const SteeringModel::Answers answers = m_model.run(changed);
         for (std::int64_t index = 0; index < end - first; ++index) {
             const std::size_t place = places[index];
             Row &row = m_seen.rows[place];
-            row.prediction = angleOf(answers.angles[index], row.untouched.sample,
-                                     row.change, m_design.groups[place / m_seen.rowsPerGroup]);
+            row.prediction = angleOf(answers.angles[index], row.untouched.sample, row.change,
+                                     m_design.groups[place / m_seen.rowsPerGroup]);
             m_seen.baseline.countNew({answers.neurons.row(index).data(), std::size_t(answers.neurons.cols())},
-                                     m_thresholds, {m_seen.inc.row(std::int64_t(place)).data(), m_thresholds.size()});
+                                     m_thresholds,
+                                     {m_seen.inc.row(std::int64_t(place)).data(), m_thresholds.size()});
         }
         m_progress.step("Running the changed frames", m_done += end - first, std::ssize(m_seen.rows));
     }

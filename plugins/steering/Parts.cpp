@@ -17,15 +17,16 @@ Parts::Parts(Result whole)
                 groups.push_back(row.at("group"));
         }
         m_isSaturated = json.at("saturated");
-        if (const Json &suggested = json.at("suggested_threshold"); !suggested.is_null() && suggested != json.at("threshold"))
+        if (const Json &suggested = json.at("suggested_threshold");
+            !suggested.is_null() && suggested != json.at("threshold"))
             m_betterThreshold = suggested.get<double>();
     } catch (const Json::exception &) {
         m_titles.clear();
     }
     // A kept result of another shape is shown whole.
     const std::size_t sizes = m_titles.size();
-    if (sizes == 0 || m_whole.plots.size() != PlotsPerComparison * sizes + 1 || m_whole.tables.size() != sizes + 2 ||
-        m_whole.imageSets.size() != sizes)
+    if (sizes == 0 || m_whole.plots.size() != PlotsPerComparison * sizes + 1 ||
+        m_whole.tables.size() != sizes + 2 || m_whole.imageSets.size() != sizes)
         m_titles.clear();
     else
         m_titles.emplace_back("Threshold sweep");
@@ -36,7 +37,8 @@ Result Parts::view(int index, const std::string &group) const
     if (index < 0 || index > sweepView())
         return m_whole;
     if (index == sweepView())
-        return {.scalars = m_whole.scalars, .tables = {m_whole.tables.back()}, .plots = {m_whole.plots.back()}};
+        return {
+            .scalars = m_whole.scalars, .tables = {m_whole.tables.back()}, .plots = {m_whole.plots.back()}};
 
     const auto plots = m_whole.plots.begin() + std::ptrdiff_t(index) * PlotsPerComparison;
     Result part{.scalars = m_whole.scalars,

@@ -19,7 +19,8 @@ cv::Mat thumbnailOf(const cv::Mat &frame)
     const double factor = std::min(double(pictureHeight) / frame.rows, double(widestPicture) / frame.cols);
     cv::Mat picture;
     cv::resize(frame, picture,
-               {std::max(1, int(std::lround(frame.cols * factor))), std::max(1, int(std::lround(frame.rows * factor)))},
+               {std::max(1, int(std::lround(frame.cols * factor))),
+                std::max(1, int(std::lround(frame.rows * factor)))},
                0, 0, cv::INTER_AREA);
     if (picture.channels() == 1)
         cv::cvtColor(picture, picture, cv::COLOR_GRAY2RGB);
@@ -33,7 +34,8 @@ void drawNeedle(cv::Mat &picture, double degrees, double length, const cv::Scala
     const cv::Point2d foot(picture.cols / 2.0, picture.rows - 1);
     const cv::Point2d tip = foot + length * picture.rows * cv::Point2d(std::sin(turn), -std::cos(turn));
     for (const auto &[ink, width] : {std::pair(cv::Scalar(), 3), {colour, 2}})
-        cv::line(picture, foot * (1 << fractionBits), tip * (1 << fractionBits), ink, width, cv::LINE_AA, fractionBits);
+        cv::line(picture, foot * (1 << fractionBits), tip * (1 << fractionBits), ink, width, cv::LINE_AA,
+                 fractionBits);
 }
 
 void writeLine(cv::Mat &picture, int line, const std::string &text, const cv::Scalar &colour)
@@ -70,8 +72,8 @@ ImageSet::Entry entryOf(const Report &report, std::size_t place)
              withAngles(applyChange(frame, row.change, report.design.changes), row.expected(), row.prediction,
                         report.angles)},
             fmt::format("{}\n{}: {:+.3g}, INC {}", row.change.describe(report.groupOf(place)),
-                        std::filesystem::path(report.frameOf(place)).filename().string(), row.addedDeviation(),
-                        report.incOf(place))};
+                        std::filesystem::path(report.frameOf(place)).filename().string(),
+                        row.addedDeviation(), report.incOf(place))};
 }
 
 } // namespace
@@ -84,8 +86,9 @@ std::vector<ImageSet> picturesOf(const Report &report, Progress &progress)
         const std::vector<std::size_t> rows = report.worstRows(comparison);
         ImageSet &set = sets.emplace_back("Worst frames: " + sizeTitle(comparison.size));
         set.entries.resize(rows.size());
-        parallelFor(std::ssize(rows), 1,
-                    [&](std::int64_t index, std::int64_t) { set.entries[index] = entryOf(report, rows[index]); });
+        parallelFor(std::ssize(rows), 1, [&](std::int64_t index, std::int64_t) {
+            set.entries[index] = entryOf(report, rows[index]);
+        });
     }
     return sets;
 }

@@ -14,7 +14,8 @@ constexpr std::size_t mostPoints = 1500;
 Plot barsOf(const Comparison &comparison, Measure measure, std::string title)
 {
     std::vector<GroupSummary> groups = comparison.groups;
-    std::ranges::stable_sort(groups, std::greater(), [&](const GroupSummary &group) { return group.means[measure].value; });
+    std::ranges::stable_sort(groups, std::greater(),
+                             [&](const GroupSummary &group) { return group.means[measure].value; });
     Plot plot{.kind = Plot::Kind::Bars, .title = std::move(title)};
     Plot::Series bars{.colour = measure + 1};
     for (const GroupSummary &group : groups) {
@@ -43,8 +44,9 @@ Plot scatterOf(const Report &report, const Comparison &comparison)
 {
     const std::size_t rows = report.seen.rowsPerGroup;
     const std::size_t shown = std::min(rows, mostPoints / comparison.groups.size());
-    Plot plot{.title = "Deviation on INC" +
-                       (shown < rows ? fmt::format(" ({} of {} frames a group)", shown, grouped(std::int64_t(rows))) : ""),
+    Plot plot{.title = "Deviation on INC" + (shown < rows ? fmt::format(" ({} of {} frames a group)", shown,
+                                                                        grouped(std::int64_t(rows)))
+                                                          : ""),
               .xTitle = "INC",
               .yTitle = fmt::format("Deviation ({})", report.angles.unitName())};
     int lowestOfAll = std::numeric_limits<int>::max();
@@ -58,9 +60,11 @@ Plot scatterOf(const Report &report, const Comparison &comparison)
             const std::size_t row = group.firstRow + point * rows / shown;
             points.x.push_back(report.incOf(row));
             points.y.push_back(report.seen.rows[row].deviation());
-            points.notes.push_back(report.frameOf(row) + ": " + report.seen.rows[row].change.describe(group.group));
+            points.notes.push_back(report.frameOf(row) + ": " +
+                                   report.seen.rows[row].change.describe(group.group));
         }
-        const auto inc = report.seen.inc.col(report.tests.step).segment(std::int64_t(group.firstRow), std::int64_t(rows));
+        const auto inc =
+            report.seen.inc.col(report.tests.step).segment(std::int64_t(group.firstRow), std::int64_t(rows));
         plot.series.push_back(points);
         plot.series.push_back(lineOf(group.line, inc.minCoeff(), inc.maxCoeff()));
         plot.series.back().colour = isSingle ? points.colour : 2;
@@ -84,7 +88,8 @@ Plot sweepOf(const Report &report)
         waking.y.push_back(step.wakingShare);
     }
     waking.x = coverage.x;
-    Plot plot{.title = "Threshold sweep", .xTitle = "Threshold", .series = {coverage, waking}, .isShare = true};
+    Plot plot{
+        .title = "Threshold sweep", .xTitle = "Threshold", .series = {coverage, waking}, .isShare = true};
     const double used = report.chosenStep().threshold;
     plot.series.push_back({"Used", {used, used}, {0, 1}, Style::Dashes, Plot::Series::neutral});
     if (const double suggested = report.suggestedThreshold(); !std::isnan(suggested) && suggested != used)
@@ -99,7 +104,8 @@ std::vector<Plot> plotsOf(const Report &report)
     std::vector<Plot> plots;
     for (const Comparison &comparison : report.comparisons) {
         plots.push_back(barsOf(comparison, Inc, "New neurons (mean INC)"));
-        plots.push_back(barsOf(comparison, Deviation, fmt::format("Mean deviation ({})", report.angles.unitName())));
+        plots.push_back(
+            barsOf(comparison, Deviation, fmt::format("Mean deviation ({})", report.angles.unitName())));
         plots.push_back(scatterOf(report, comparison));
     }
     plots.push_back(sweepOf(report));

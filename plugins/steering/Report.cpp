@@ -24,8 +24,8 @@ double Report::untouchedDeviation() const
 
 std::int64_t Report::untouchedFailures() const
 {
-    return std::ranges::count_if(seen.frames,
-                                 [&](const Frame &frame) { return tests.limit && frame.deviation() > *tests.limit; });
+    return std::ranges::count_if(
+        seen.frames, [&](const Frame &frame) { return tests.limit && frame.deviation() > *tests.limit; });
 }
 
 std::int64_t Report::failures() const
@@ -41,7 +41,8 @@ std::int64_t Report::failures() const
 std::vector<std::size_t> Report::worstRows(const Comparison &comparison) const
 {
     // Every picture is held in memory and kept in the project.
-    const std::size_t each = std::min<std::size_t>(seen.rowsPerGroup, comparison.size == 1 || comparison.groups.size() == 1 ? 6 : 2);
+    const std::size_t each = std::min<std::size_t>(
+        seen.rowsPerGroup, comparison.size == 1 || comparison.groups.size() == 1 ? 6 : 2);
     const auto worseFirst = [&](std::size_t row) { return std::pair(-seen.rows[row].addedDeviation(), row); };
     std::vector<std::size_t> worst;
     std::vector<std::size_t> rows(seen.rowsPerGroup);

@@ -23,7 +23,10 @@ struct Report
     double suggestedThreshold() const;
     int incOf(std::size_t row) const { return seen.inc(std::int64_t(row), tests.step); }
     Group groupOf(std::size_t row) const { return design.groups[row / seen.rowsPerGroup]; }
-    std::string frameOf(std::size_t row) const { return design.log.images->key(seen.rows[row].untouched.sample); }
+    std::string frameOf(std::size_t row) const
+    {
+        return design.log.images->key(seen.rows[row].untouched.sample);
+    }
     double untouchedDeviation() const;
     std::int64_t untouchedFailures() const;
     std::int64_t failures() const;

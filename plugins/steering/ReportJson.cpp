@@ -12,12 +12,14 @@ constexpr ByMeasure<const char *> measureNames{"inc", "deviation", "added_deviat
 
 Json toJson(const Coefficient &coefficient)
 {
-    return {{"value", coefficient.value}, {"standard_error", coefficient.standardError}, {"p", coefficient.p}};
+    return {
+        {"value", coefficient.value}, {"standard_error", coefficient.standardError}, {"p", coefficient.p}};
 }
 
 Json toJson(const Regression &line)
 {
-    return {{"intercept", toJson(line.intercept)}, {"slope", toJson(line.slope)}, {"r_squared", line.rSquared}};
+    return {
+        {"intercept", toJson(line.intercept)}, {"slope", toJson(line.slope)}, {"r_squared", line.rSquared}};
 }
 
 Json toJson(const Interval &interval)

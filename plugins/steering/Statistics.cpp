@@ -88,12 +88,13 @@ private:
         return std::int64_t(measure * m_result.groups.size() + group);
     }
 
-    /// A row for each frame: the sum of each measure in each group, and then the pooled sums of INC squared and
-    /// of INC times deviation.
+    /// A row for each frame: the sum of each measure in each group, and then the pooled sums of INC squared
+    /// and of INC times deviation.
     RowMatrixD sumsByFrame() const
     {
         const std::size_t groups = m_result.groups.size();
-        RowMatrixD sums = RowMatrixD::Zero(std::ssize(m_seen.frames), std::int64_t(allMeasures.size() * groups) + 2);
+        RowMatrixD sums =
+            RowMatrixD::Zero(std::ssize(m_seen.frames), std::int64_t(allMeasures.size() * groups) + 2);
         for (std::size_t group = 0; group < groups; ++group) {
             for (std::size_t row = 0; row < m_seen.rowsPerGroup; ++row) {
                 auto ofFrame = sums.row(std::int64_t(row) / m_design.draws);
@@ -145,8 +146,8 @@ private:
 
 } // namespace
 
-std::vector<Comparison> compareGroups(const Design &design, const Observations &seen, const TestSettings &settings,
-                                      Progress &progress)
+std::vector<Comparison> compareGroups(const Design &design, const Observations &seen,
+                                      const TestSettings &settings, Progress &progress)
 {
     std::vector<Comparison> comparisons;
     for (const Group group : design.groups) {

@@ -56,7 +56,7 @@ struct TestSettings
     std::optional<double> limit; ///< A larger deviation is a failure.
 };
 
-std::vector<Comparison> compareGroups(const Design &design, const Observations &seen, const TestSettings &settings,
-                                      Progress &progress);
+std::vector<Comparison> compareGroups(const Design &design, const Observations &seen,
+                                      const TestSettings &settings, Progress &progress);
 
 } // namespace latentlens::steering

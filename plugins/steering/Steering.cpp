@@ -44,7 +44,8 @@ std::vector<Group> groupsOf(const Arguments &arguments)
     }
     if (groups.empty())
         throw Error(Error::Kind::Usage, {},
-                    fmt::format("No group of those sizes can be made of {}.", counted(among.size(), "transformation")),
+                    fmt::format("No group of those sizes can be made of {}.",
+                                counted(among.size(), "transformation")),
                     "Give smaller --sizes, or more --transformations.");
     return groups;
 }
@@ -53,7 +54,8 @@ std::vector<Group> groupsOf(const Arguments &arguments)
 Angles anglesOf(const Arguments &arguments, const std::string &prefix, Angles angles)
 {
     if (arguments.has(prefix + "unit"))
-        angles.unit = AngleUnit(std::ranges::find(unitNames(), arguments.text(prefix + "unit")) - unitNames().begin());
+        angles.unit =
+            AngleUnit(std::ranges::find(unitNames(), arguments.text(prefix + "unit")) - unitNames().begin());
     if (arguments.has(prefix + "positive"))
         angles.leftIsPositive = arguments.text(prefix + "positive") == "left";
     return angles;
@@ -62,7 +64,8 @@ Angles anglesOf(const Arguments &arguments, const std::string &prefix, Angles an
 ModelOptions modelOptionsOf(const Arguments &arguments)
 {
     return {arguments.text("output"),
-            arguments.has("output-index") ? std::optional(int(arguments.integer("output-index"))) : std::nullopt,
+            arguments.has("output-index") ? std::optional(int(arguments.integer("output-index")))
+                                          : std::nullopt,
             arguments.text("neurons") == "positions", arguments.flag("swap-red-blue")};
 }
 
@@ -70,8 +73,9 @@ ModelOptions modelOptionsOf(const Arguments &arguments)
 void checkRowFile(const fs::path &file, std::initializer_list<fs::path> inputs)
 {
     std::error_code ignored;
-    if (fs::is_directory(file, ignored) ||
-        std::ranges::any_of(inputs, [&](const fs::path &input) { return fs::equivalent(file, input, ignored); }))
+    if (fs::is_directory(file, ignored) || std::ranges::any_of(inputs, [&](const fs::path &input) {
+            return fs::equivalent(file, input, ignored);
+        }))
         throw Error(Error::Kind::Usage, file, "It is a folder, or an input of this run.",
                     "Give --rows the name of another file.");
     const AtomicFile trial(file);
@@ -107,7 +111,8 @@ public:
                       .imageSets = picturesOf(m_report, m_context),
                       .ruleFailed = m_report.failures() > 0};
         if (m_arguments.has("project"))
-            result.inputHashes = {{"model", model.hash}, {"data", m_report.design.log.contentHash(m_context)}};
+            result.inputHashes = {{"model", model.hash},
+                                  {"data", m_report.design.log.contentHash(m_context)}};
         if (m_arguments.has("rows"))
             writeRows(m_report, m_arguments.text("rows"), m_context);
         result.json = jsonOf(m_report, {{"frames", runningSeconds}, {"total", total.seconds()}});
@@ -125,8 +130,9 @@ private:
     {
         for (Finding finding : findings) {
             if (finding.code == "no-normalisation")
-                finding.message = "The model does not say how its input is prepared, so it gets whole frames with "
-                                  "pixels in 0..1. If it was trained otherwise, give its preprocessing.";
+                finding.message =
+                    "The model does not say how its input is prepared, so it gets whole frames with "
+                    "pixels in 0..1. If it was trained otherwise, give its preprocessing.";
             // The rest concern class scores.
             if (finding.code != "logits-behind-softmax" && finding.code != "output-is-probabilities")
                 note(finding);
@@ -147,15 +153,17 @@ private:
         if (design.stride == 0)
             design.stride = (design.log.images->size() - 1) / usualFrames + 1;
 
-        const Angles &angles = m_report.angles = anglesOf(
-            m_arguments, "", {design.log.likelyUnit, m_arguments.number("full-lock"), design.log.leftIsPositive});
+        const Angles &angles = m_report.angles =
+            anglesOf(m_arguments, "",
+                     {design.log.likelyUnit, m_arguments.number("full-lock"), design.log.leftIsPositive});
         const Angles ofModel = anglesOf(m_arguments, "model-", angles);
         design.outputFactor = ofModel.degreesToTheRight() / angles.degreesToTheRight();
         if (!m_arguments.has("unit"))
-            note({Note, "angle-unit",
-                  fmt::format("The angles of this {} are read as {}, and the model's output as {}. --unit and "
-                              "--model-unit change that.",
-                              design.log.images->info().format, angles.unitName(), ofModel.unitName())});
+            note(
+                {Note, "angle-unit",
+                 fmt::format("The angles of this {} are read as {}, and the model's output as {}. --unit and "
+                             "--model-unit change that.",
+                             design.log.images->info().format, angles.unitName(), ofModel.unitName())});
     }
 
     SteeringModel prepare(const OpenedModel &model)
@@ -178,7 +186,8 @@ private:
         const double threshold = m_threshold.value_or(std::isnan(suggested) ? paperThreshold : suggested);
         m_report.tests = {std::ranges::find(design.thresholds, threshold) - design.thresholds.begin(),
                           m_arguments.number("alpha"), int(m_arguments.integer("resamples")),
-                          m_arguments.has("limit") ? std::optional(m_arguments.number("limit")) : std::nullopt};
+                          m_arguments.has("limit") ? std::optional(m_arguments.number("limit"))
+                                                   : std::nullopt};
         m_report.comparisons = compareGroups(design, m_report.seen, m_report.tests, m_context);
         if (const std::vector<SkippedSample> &unreadable = m_report.seen.unreadable; !unreadable.empty())
             note({Warning, "unreadable-frames",
@@ -195,9 +204,10 @@ private:
             straight += std::abs(frame.angle) / double(m_report.seen.frames.size());
         if (m_report.untouchedDeviation() > straight)
             note({Warning, "weak-model",
-                  fmt::format("On the untouched frames the model is off by {:.3g} on average, and always steering "
-                              "straight by {:.3g}. Check its preprocessing, --model-unit and --model-positive.",
-                              m_report.untouchedDeviation(), straight)});
+                  fmt::format(
+                      "On the untouched frames the model is off by {:.3g} on average, and always steering "
+                      "straight by {:.3g}. Check its preprocessing, --model-unit and --model-positive.",
+                      m_report.untouchedDeviation(), straight)});
     }
 
     void noteSaturation()
@@ -207,14 +217,15 @@ private:
             return;
         const double suggested = m_report.suggestedThreshold();
         note({Warning, "saturated",
-              fmt::format("At a threshold of {}, the untouched frames cover {} of {} neurons, and {:.1f}% of the "
-                          "changed frames wake another: too few to rank the changes. Try {}a larger --stride, or "
-                          "--neurons positions.",
-                          step.threshold, grouped(step.covered), grouped(m_report.seen.baseline.total()),
-                          100 * step.wakingShare,
-                          std::isnan(suggested) || suggested == step.threshold
-                              ? ""
-                              : fmt::format("--threshold {}, ", suggested))});
+              fmt::format(
+                  "At a threshold of {}, the untouched frames cover {} of {} neurons, and {:.1f}% of the "
+                  "changed frames wake another: too few to rank the changes. Try {}a larger --stride, or "
+                  "--neurons positions.",
+                  step.threshold, grouped(step.covered), grouped(m_report.seen.baseline.total()),
+                  100 * step.wakingShare,
+                  std::isnan(suggested) || suggested == step.threshold
+                      ? ""
+                      : fmt::format("--threshold {}, ", suggested))});
     }
 
     const Arguments &m_arguments;

@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::int64_t mostNeurons = 20'000'000;
 
-std::vector<NeuronLayer> findNeuronLayers(const OpenedModel &model, const RunRequest &request, bool perPosition)
+std::vector<NeuronLayer> findNeuronLayers(const OpenedModel &model, const RunRequest &request,
+                                          bool perPosition)
 {
     std::vector<NeuronLayer> layers;
     std::int64_t total = 0;
@@ -37,7 +38,8 @@ std::vector<NeuronLayer> findNeuronLayers(const OpenedModel &model, const RunReq
         layers.push_back({layer.name, int(neurons), neurons != values});
     }
     if (layers.empty())
-        throw Error(Error::Kind::Model, model.file, "The model has no dense or convolution layer that can be read.",
+        throw Error(Error::Kind::Model, model.file,
+                    "The model has no dense or convolution layer that can be read.",
                     "'latentlens inspect' lists its layers.");
     return layers;
 }
@@ -47,11 +49,12 @@ void checkOutput(const OpenedModel &model, int width, std::optional<int> index)
     if (index ? *index < width : width == 1)
         return;
     const std::vector<std::string> &outputs = model.model->info().outputs;
-    throw Error(Error::Kind::Model, model.file,
-                fmt::format("The model's output has {} for each frame, and one angle is needed.",
-                            counted(width, "value")),
-                "If it is a steering model, say which value is the angle with --output-index, counting from 0." +
-                    (outputs.size() > 1 ? fmt::format(" --output chooses among {}.", join(outputs, ", ")) : ""));
+    throw Error(
+        Error::Kind::Model, model.file,
+        fmt::format("The model's output has {} for each frame, and one angle is needed.",
+                    counted(width, "value")),
+        "If it is a steering model, say which value is the angle with --output-index, counting from 0." +
+            (outputs.size() > 1 ? fmt::format(" --output chooses among {}.", join(outputs, ", ")) : ""));
 }
 
 } // namespace
@@ -60,12 +63,14 @@ void scaleLayer(std::span<const float> values, float lowest, float highest, std:
 {
     Eigen::Map<Eigen::ArrayXf> result(scaled.data(), std::ssize(values));
     if (highest > lowest)
-        result = (Eigen::Map<const Eigen::ArrayXf>(values.data(), std::ssize(values)) - lowest) / (highest - lowest);
+        result = (Eigen::Map<const Eigen::ArrayXf>(values.data(), std::ssize(values)) - lowest) /
+                 (highest - lowest);
     else
         result.setZero();
 }
 
-SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessing, const ModelOptions &options)
+SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessing,
+                             const ModelOptions &options)
     : m_preprocessing(std::move(preprocessing))
     , m_options(options)
 {
@@ -76,8 +81,9 @@ SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessi
     for (const NeuronLayer &layer : m_layers) {
         m_neuronCount += layer.neurons;
         // Scaling and averaging commute, so the runtime need not hand over the whole output.
-        for (const Reading reading : layer.isAveraged ? std::vector{Reading::Mean, Reading::Lowest, Reading::Highest}
-                                                      : std::vector{Reading::Values})
+        for (const Reading reading : layer.isAveraged
+                                         ? std::vector{Reading::Mean, Reading::Lowest, Reading::Highest}
+                                         : std::vector{Reading::Values})
             request.layers.push_back(readingName(layer.name, reading));
     }
     m_runner = model.model->createRunner(request);
@@ -92,8 +98,8 @@ std::vector<float> SteeringModel::inputsFor(std::span<const cv::Mat> frames) con
         cv::Mat swapped;
         if (m_options.swapsRedAndBlue && frames[frame].channels() == 3)
             cv::cvtColor(frames[frame], swapped, cv::COLOR_RGB2BGR);
-        normaliseImage(fitImage({swapped.empty() ? frames[frame] : swapped}, m_preprocessing), m_preprocessing,
-                       std::span(inputs).subspan(frame * values, values));
+        normaliseImage(fitImage({swapped.empty() ? frames[frame] : swapped}, m_preprocessing),
+                       m_preprocessing, std::span(inputs).subspan(frame * values, values));
     }
     return inputs;
 }

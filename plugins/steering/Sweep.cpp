@@ -19,8 +19,8 @@ std::vector<SweepStep> sweep(const Design &design, const Observations &seen)
     for (const double threshold : design.thresholds) {
         const int covered = seen.baseline.covered(float(threshold));
         const auto inc = seen.inc.col(std::ssize(steps));
-        steps.push_back({threshold, covered, double(covered) / seen.baseline.total(), inc.cast<double>().mean(),
-                         double((inc > 0).count()) / double(inc.size())});
+        steps.push_back({threshold, covered, double(covered) / seen.baseline.total(),
+                         inc.cast<double>().mean(), double((inc > 0).count()) / double(inc.size())});
     }
     return steps;
 }

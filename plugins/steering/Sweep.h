@@ -22,8 +22,8 @@ std::vector<double> sweptThresholds(double wanted);
 std::vector<SweepStep> sweep(const Design &design, const Observations &seen);
 
 /// The first step from the paper's threshold up that leaves a fifth of the neurons free, as the paper's
-/// baseline does, and at which a tenth of the changed frames wake one. Failing that, the step at which the most
-/// frames do. Nothing if none ever does.
+/// baseline does, and at which a tenth of the changed frames wake one. Failing that, the step at which the
+/// most frames do. Nothing if none ever does.
 std::optional<std::size_t> suggestedStep(std::span<const SweepStep> steps);
 
 /// Too few neurons are left, or woken, to tell changes apart.

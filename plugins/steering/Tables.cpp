@@ -36,8 +36,8 @@ Table rankingOf(const Report &report, const Comparison &comparison)
         const ByMeasure<Mean> &means = group.means;
         table.rows.push_back({group.group.name(), means[Inc].value, shortLetters(means[Inc].letters),
                               angle(means[Deviation].value), shortLetters(means[Deviation].letters),
-                              angle(means[AddedDeviation].value), angle(means[Drift].value), group.line.slope.value,
-                              chance(group.line.slope.p), double(group.failures)});
+                              angle(means[AddedDeviation].value), angle(means[Drift].value),
+                              group.line.slope.value, chance(group.line.slope.p), double(group.failures)});
         table.rows.back().resize(table.columns.size());
     }
     return table;
@@ -57,10 +57,11 @@ Table testsOf(const Report &report)
                  {"Slopes differ: p", Number}}};
     for (const Comparison &each : report.comparisons) {
         const auto [low, high] = each.pooledSlope;
-        table.rows.push_back({sizeTitle(each.size), chance(each.anovas[Inc].p), chance(each.anovas[Deviation].p),
-                              each.pooled.intercept.value, each.pooled.slope.value, chance(each.pooled.slope.p),
-                              std::isnan(low) ? Value(low) : Value(fmt::format("{:.2g} to {:.2g}", low, high)),
-                              each.grouped.commonSlope.value, chance(each.grouped.interactionP)});
+        table.rows.push_back(
+            {sizeTitle(each.size), chance(each.anovas[Inc].p), chance(each.anovas[Deviation].p),
+             each.pooled.intercept.value, each.pooled.slope.value, chance(each.pooled.slope.p),
+             std::isnan(low) ? Value(low) : Value(fmt::format("{:.2g} to {:.2g}", low, high)),
+             each.grouped.commonSlope.value, chance(each.grouped.interactionP)});
     }
     return table;
 }
@@ -78,8 +79,8 @@ Table sweepOf(const Report &report)
         std::string note = &step == &report.chosenStep() ? "used" : "";
         if (step.threshold == report.suggestedThreshold())
             note += note.empty() ? "suggested" : ", suggested";
-        table.rows.push_back({fmt::to_string(step.threshold), double(step.covered), step.coverage, step.meanInc,
-                              step.wakingShare, note});
+        table.rows.push_back({fmt::to_string(step.threshold), double(step.covered), step.coverage,
+                              step.meanInc, step.wakingShare, note});
     }
     return table;
 }
@@ -88,14 +89,13 @@ Table sweepOf(const Report &report)
 
 std::vector<Scalar> scalarsOf(const Report &report)
 {
-    std::vector<Scalar> scalars{
-        {"Frames", double(report.seen.frames.size()), Count},
-        {"Changed frames", double(report.seen.rows.size()), Count},
-        {"Neurons", double(report.seen.baseline.total()), Count},
-        {"Threshold", fmt::to_string(report.chosenStep().threshold)},
-        {"Baseline coverage", report.chosenStep().coverage, Share},
-        {"Untouched deviation", angle(report.untouchedDeviation()), Number},
-        {"Angles", report.angles.unitName()}};
+    std::vector<Scalar> scalars{{"Frames", double(report.seen.frames.size()), Count},
+                                {"Changed frames", double(report.seen.rows.size()), Count},
+                                {"Neurons", double(report.seen.baseline.total()), Count},
+                                {"Threshold", fmt::to_string(report.chosenStep().threshold)},
+                                {"Baseline coverage", report.chosenStep().coverage, Share},
+                                {"Untouched deviation", angle(report.untouchedDeviation()), Number},
+                                {"Angles", report.angles.unitName()}};
     if (report.tests.limit) {
         scalars.push_back({"Failures", double(report.failures()), Count});
         scalars.push_back({"Untouched failures", double(report.untouchedFailures()), Count});

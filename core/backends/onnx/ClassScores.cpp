@@ -94,7 +94,8 @@ std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey, 
     std::vector<Candidate> candidates;
     for (const Port &port : graph.outputs()) {
         const auto extent = survey.find(port.name);
-        if (!port.isFloating() || extent == survey.end() || classCountOf(extent->second.ofOneImage()) < leastWidth)
+        if (!port.isFloating() || extent == survey.end() ||
+            classCountOf(extent->second.ofOneImage()) < leastWidth)
             continue;
         const std::string logits = withoutAliases(graph, logitsBehind(graph, port.name));
         if (!std::ranges::contains(candidates, logits, &Candidate::logits))
@@ -174,8 +175,7 @@ int classCountOf(const Shape &shape)
     if (shape.empty())
         return 1;
     const auto longSides = std::ranges::count_if(shape, [](std::int64_t side) { return side != 1; });
-    if (longSides > 1 || std::ranges::min(shape) < 1 ||
-        std::ranges::max(shape) > limits::classes)
+    if (longSides > 1 || std::ranges::min(shape) < 1 || std::ranges::max(shape) > limits::classes)
         return 0;
     return int(std::ranges::max(shape));
 }

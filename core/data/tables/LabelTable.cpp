@@ -136,10 +136,10 @@ void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLoc
         images.findings.push_back(
             {Finding::Severity::Note, "repeated-rows",
              fmt::format("Left out {} of the table that repeat an earlier one.", counted(repeats, "row"))});
-        if (const std::optional<std::string> folder = locator.chosenFolder())
-            images.findings.push_back({Finding::Severity::Note, "images-found",
-                                       fmt::format("The table's images were found in {}.",
-                                                   (images.root / *folder).lexically_normal().string())});
+    if (const std::optional<std::string> folder = locator.chosenFolder())
+        images.findings.push_back({Finding::Severity::Note, "images-found",
+                                   fmt::format("The table's images were found in {}.",
+                                               (images.root / *folder).lexically_normal().string())});
 }
 
 bool hasFileColumn(const Table &table)

@@ -20,7 +20,8 @@ constexpr double mostRadians = 10;
 
 bool mentions(const Column &column, std::string_view list)
 {
-    return std::ranges::any_of(wordsOf(column.name), [&](const std::string &word) { return isOneOf(word, list); });
+    return std::ranges::any_of(wordsOf(column.name),
+                               [&](const std::string &word) { return isOneOf(word, list); });
 }
 
 bool isNamed(const Column &column, std::string_view list)
@@ -36,18 +37,20 @@ bool isSimulatorLog(const Table &table)
     if (table.hasHeader())
         return mentions(columns[1], "left") && mentions(columns[2], "right");
     // People empty the side cameras' cells when they delete those images.
-    return columns[1].kind != Kind::Number && columns[1].kind == columns[2].kind && columns[1].kind != Kind::Text;
+    return columns[1].kind != Kind::Number && columns[1].kind == columns[2].kind &&
+           columns[1].kind != Kind::Text;
 }
 
 Column simulatorTarget(const Table &table)
 {
     const std::vector<Column> &columns = table.columns();
     if (columns.size() > simulatorWidth && columns[simulatorWidth].kind != Kind::Blank)
-        throw inputError(table.file(),
-                         fmt::format("It looks like a simulator log, but has {} columns, not {}. The simulator "
-                                     "writes that where the system uses decimal commas.",
-                                     columns.size(), simulatorWidth),
-                         "Record it with decimal points, or add a header that names the column \"steering\".");
+        throw inputError(
+            table.file(),
+            fmt::format("It looks like a simulator log, but has {} columns, not {}. The simulator "
+                        "writes that where the system uses decimal commas.",
+                        columns.size(), simulatorWidth),
+            "Record it with decimal points, or add a header that names the column \"steering\".");
     return columns[3];
 }
 
@@ -56,9 +59,10 @@ Column onlyOne(const Table &table, const std::vector<Column> &columns)
     if (columns.size() == 1)
         return columns.front();
     throw inputError(table.file(),
-                     columns.empty() ? "It has no column of numbers beside the images' names."
-                                     : fmt::format("It is not clear whether column {} or {} holds the angles.",
-                                                   columns[0].title(), columns[1].title()),
+                     columns.empty()
+                         ? "It has no column of numbers beside the images' names."
+                         : fmt::format("It is not clear whether column {} or {} holds the angles.",
+                                       columns[0].title(), columns[1].title()),
                      "Give a header row in which just one column is named \"steering\" or \"target\".");
 }
 
@@ -78,8 +82,8 @@ Column findTarget(const Table &table)
         if (!named.empty())
             return onlyOne(table, named);
     }
-    std::vector<Column> numbers =
-        table.columnsWhere([&](const Column &column) { return column.kind == Kind::Number && !isOther(column); });
+    std::vector<Column> numbers = table.columnsWhere(
+        [&](const Column &column) { return column.kind == Kind::Number && !isOther(column); });
     // The first column then holds names without an extension, or row numbers.
     if (numbers.size() > 1 && numbers.front().index == 0 && !numbers.front().hasFractions &&
         (numbers.front().countsRows || !std::ranges::contains(table.columns(), Kind::File, &Column::kind)))

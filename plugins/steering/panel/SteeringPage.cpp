@@ -41,7 +41,8 @@ public:
         connect(m_allGroups, &QPushButton::clicked, this, [this] { showGroup({}); });
         connect(m_rerun, &QPushButton::clicked, this, &SteeringPage::rerun);
         // Queued, since showing a group changes the chart that is handling the click.
-        connect(&resultView(), &ResultView::plotClicked, this, &SteeringPage::followBar, Qt::QueuedConnection);
+        connect(&resultView(), &ResultView::plotClicked, this, &SteeringPage::followBar,
+                Qt::QueuedConnection);
     }
 
 protected:
@@ -68,7 +69,8 @@ private:
         for (int plot = 0; plot < std::ssize(m_shown.plots); ++plot) {
             const std::span<const std::string> groups = groupsOfBars(plot);
             const auto bar = std::ranges::find(groups, group);
-            resultView().plotView(plot).setHighlighted(0, bar == groups.end() ? -1 : int(bar - groups.begin()));
+            resultView().plotView(plot).setHighlighted(0,
+                                                       bar == groups.end() ? -1 : int(bar - groups.begin()));
         }
         const bool showsSweep = m_views->currentIndex() == m_parts.sweepView();
         const std::optional<double> better = m_parts.betterThreshold();
@@ -84,7 +86,8 @@ private:
             return tr("At this threshold too few neurons are left to wake, so INC cannot rank the changes.");
         if (showsSweep)
             return tr("A higher threshold leaves more neurons for the changes to wake.");
-        return tr("Groups that share a letter cannot be told apart. Click a bar for its group's points and frames.");
+        return tr("Groups that share a letter cannot be told apart. Click a bar for its group's points and "
+                  "frames.");
     }
 
     std::span<const std::string> groupsOfBars(int plot) const
@@ -97,7 +100,8 @@ private:
 
     void followBar(int plot, int /*series*/, int bar)
     {
-        if (const std::span<const std::string> groups = groupsOfBars(plot); bar >= 0 && bar < std::ssize(groups))
+        if (const std::span<const std::string> groups = groupsOfBars(plot);
+            bar >= 0 && bar < std::ssize(groups))
             showGroup(groups[bar] == m_group ? std::string() : groups[bar]);
     }
 
@@ -105,7 +109,8 @@ private:
     {
         Arguments arguments = startArguments();
         arguments.set("threshold", QString::number(m_parts.betterThreshold().value_or(0)).toStdString());
-        // The arguments may come with a project from elsewhere, and only the dialog shows what would be written.
+        // The arguments may come with a project from elsewhere, and only the dialog shows what would be
+        // written.
         arguments.remove("rows");
         start(arguments);
     }

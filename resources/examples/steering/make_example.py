@@ -104,7 +104,13 @@ def export(driver: Driver, file: Path) -> None:
     example = torch.zeros(1, 3, INPUT[1], INPUT[0])
     axes = {"frames": {0: "batch"}, "degrees": {0: "batch"}}
     torch.onnx.export(
-        driver, (example,), file, dynamo=False, input_names=["frames"], output_names=["degrees"], dynamic_axes=axes
+        driver,
+        (example,),
+        file,
+        dynamo=False,
+        input_names=["frames"],
+        output_names=["degrees"],
+        dynamic_axes=axes,
     )
     model = onnx.load(file)
     steps = {"crop": CROP, "channels": 3, "width": INPUT[0], "height": INPUT[1], "mean": [0.5], "std": [0.5]}

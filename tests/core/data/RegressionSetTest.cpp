@@ -23,7 +23,8 @@ std::string setAt(const fs::path &path)
 std::string logOf(std::string_view text)
 {
     const ScratchFolder folder;
-    putImages(folder / "drive/IMG", {"1479425441182877835.jpg", "1479425441232704425.jpg", "c1.jpg", "c2.jpg"});
+    putImages(folder / "drive/IMG",
+              {"1479425441182877835.jpg", "1479425441232704425.jpg", "c1.jpg", "c2.jpg"});
     put(folder / "drive/log.csv", text);
     return setAt(folder / "drive/log.csv");
 }
@@ -57,8 +58,10 @@ private slots:
 
     void challengeTables()
     {
-        QCOMPARE(logOf("frame_id,steering_angle,public\n1479425441182877835,-0.5,0\n1479425441232704425,0.125,1\n"),
-                 "IMG/1479425441182877835.jpg=-0.5 IMG/1479425441232704425.jpg=0.125 rad left");
+        QCOMPARE(
+            logOf(
+                "frame_id,steering_angle,public\n1479425441182877835,-0.5,0\n1479425441232704425,0.125,1\n"),
+            "IMG/1479425441182877835.jpg=-0.5 IMG/1479425441232704425.jpg=0.125 rad left");
         QCOMPARE(logOf("timestamp,frame_id,filename,angle,torque,speed\n"
                        "1,left_camera,IMG/c1.jpg,0.5,0.1,20\n2,center_camera,IMG/c2.jpg,0.25,0.1,20\n"),
                  "IMG/c2.jpg=0.25 rad left");

@@ -1,6 +1,6 @@
+#include "core/metrics/Anova.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/metrics/Anova.h"
 #include "core/metrics/Regression.h"
 #include "tests/support/TestSupport.h"
 
@@ -86,7 +86,8 @@ private slots:
             int pair = 0;
             for (std::size_t one = 0; one < letters.size(); ++one) {
                 for (std::size_t other = one + 1; other < letters.size(); ++other) {
-                    const bool share = std::ranges::find_first_of(letters[one], letters[other]) != letters[one].end();
+                    const bool share =
+                        std::ranges::find_first_of(letters[one], letters[other]) != letters[one].end();
                     QCOMPARE(share, peer("tukey_p")[pair++].toDouble() > alpha);
                 }
             }

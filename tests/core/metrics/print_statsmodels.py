@@ -36,7 +36,13 @@ expected = {
     "interaction_test": [interaction["F"], interaction["Pr(>F)"]],
     "quantiles": [
         [level, count, freedom, stats.studentized_range.ppf(level, count, freedom)]
-        for level, count, freedom in ((0.95, 2, 1), (0.99, 35, 2), (0.95, 7, 686), (0.95, 35, 3430), (0.5, 21, 40))
+        for level, count, freedom in (
+            (0.95, 2, 1),
+            (0.99, 35, 2),
+            (0.95, 7, 686),
+            (0.95, 35, 3430),
+            (0.5, 21, 40),
+        )
     ],
 }
 print("{\n" + ",\n".join(f' "{key}": {json.dumps(value)}' for key, value in expected.items()) + "\n}")

@@ -96,8 +96,9 @@ private slots:
         for (int draw = 0; draw < 5000; ++draw) {
             const Change c = drawChange({0x7f}, random, {320, 160}, {});
             const Change small = drawChange({0x7f}, random, {320, 96}, {.proportionalShifts = true});
-            const std::array<double, 7> values{double(c.x),          double(c.y),    c.scale,        c.contrast,
-                                               double(c.brightness), double(c.blur), double(small.y)};
+            const std::array<double, 7> values{double(c.x),    double(c.y),          c.scale,
+                                               c.contrast,     double(c.brightness), double(c.blur),
+                                               double(small.y)};
             for (std::size_t kind = 0; kind < seen.size(); ++kind)
                 seen[kind].insert(values[kind]);
         }
@@ -119,8 +120,10 @@ private slots:
 
         const cv::Mat five = (cv::Mat_<uchar>(1, 5) << 10, 20, 30, 40, 50);
         QCOMPARE(valuesOf(applyChange(five, {.scale = 0.5})), (std::vector{0, 10, 30, 50, 0}));
-        QCOMPARE(applyChange(cv::Mat::zeros(20, 40, CV_8U), {.scale = 1.5}, {.resizesCanvas = true}, {0, 4, 0, 2}).size(),
-                 cv::Size(60, 21));
+        QCOMPARE(
+            applyChange(cv::Mat::zeros(20, 40, CV_8U), {.scale = 1.5}, {.resizesCanvas = true}, {0, 4, 0, 2})
+                .size(),
+            cv::Size(60, 21));
     }
 
     void blursAreDeepTests()
@@ -145,16 +148,21 @@ private slots:
         for (std::uint8_t members = 1; members < 128; ++members) {
             const Change change = drawChange({members}, random, frame.size(), {.proportionalShifts = true});
             QVERIFY2(cv::norm(applyChange(frame, change, {}, {2, 20, 11, 5}),
-                              applyChange(frame, change)(cv::Rect(2, 20, 77, 35)), cv::NORM_INF) <=
-                         (change.blur == 10 ? 1 : 0),
+                              applyChange(frame, change)(cv::Rect(2, 20, 77, 35)),
+                              cv::NORM_INF) <= (change.blur == 10 ? 1 : 0),
                      change.describe({members}).c_str());
         }
     }
 
     void theSuggestionLeavesRoom()
     {
-        const auto suggestion = [](const std::vector<SweepStep> &steps) { return int(suggestedStep(steps).value_or(9)); };
-        QCOMPARE(suggestion({{0.1, 0, 0.7, 0, 0.5}, {0.2, 0, 0.9, 0, 0.5}, {0.3, 0, 0.8, 0, 0.2}, {0.4, 0, 0.5, 0, 0.9}}), 2);
+        const auto suggestion = [](const std::vector<SweepStep> &steps) {
+            return int(suggestedStep(steps).value_or(9));
+        };
+        QCOMPARE(
+            suggestion(
+                {{0.1, 0, 0.7, 0, 0.5}, {0.2, 0, 0.9, 0, 0.5}, {0.3, 0, 0.8, 0, 0.2}, {0.4, 0, 0.5, 0, 0.9}}),
+            2);
         QCOMPARE(suggestion({{0.2, 0, 1, 0, 0}, {0.3, 0, 0.9, 0, 0.04}, {0.4, 0, 0.5, 0, 0.01}}), 1);
         QCOMPARE(suggestion({{0.2, 0, 1, 0, 0}}), 9);
         QCOMPARE(sweptThresholds(0.35).size(), 19U);

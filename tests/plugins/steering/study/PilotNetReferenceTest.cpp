@@ -23,19 +23,21 @@ private slots:
             const ScratchFolder folder;
             const QJsonValue result =
                 cliJson({"steering", "--model", referencePath("driving/pilotnet-sim") / model, "--data",
-                         referencePath("driving/udacity-sim"), "--preset", "signed", "--crop", "0,60,0,25", "--size",
-                         "200x66", "--colour", "yuv", "--swap-red-blue", "--transformations", "flip", "--rows",
-                         folder / "rows.json"});
+                         referencePath("driving/udacity-sim"), "--preset", "signed", "--crop", "0,60,0,25",
+                         "--size", "200x66", "--colour", "yuv", "--swap-red-blue", "--transformations",
+                         "flip", "--rows", folder / "rows.json"});
             QCOMPARE(result["frames"].toInt(), 99);
             QCOMPARE(result["neurons"].toInt(), 396);
             QCOMPARE(result["unit"].toString(), "normalised");
             for (const auto &[step, covered] : {std::pair(3, 395), {9, 267}, {14, 72}})
                 VERIFY_NEAR(result["sweep"][step]["covered"].toInt(), covered, 2);
             QVERIFY(result["saturated"].toBool());
-            const auto rows = QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder / "rows.json")));
+            const auto rows =
+                QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder / "rows.json")));
             // Those values come from a resize without Pillow's antialiasing.
             for (const QJsonValue row : rows.array())
-                VERIFY_NEAR(row["untouched_prediction"].toDouble(), published.at(row["frame"].toString().toStdString()), 0.01);
+                VERIFY_NEAR(row["untouched_prediction"].toDouble(),
+                            published.at(row["frame"].toString().toStdString()), 0.01);
         }
     }
 

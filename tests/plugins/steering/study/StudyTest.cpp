@@ -12,8 +12,21 @@ namespace {
 /// Eight of the example's frames, each flipped, through one of make_models.py's networks.
 Words flipsOf(const std::string &model)
 {
-    return {"steering", "--model", fixturePath("steering") / model, "--data", resourceFolder() / "examples/steering",
-            "--size", "32x16", "--preset", "signed", "--stride", "6", "--threshold", "0.6", "--transformations", "flip"};
+    return {"steering",
+            "--model",
+            fixturePath("steering") / model,
+            "--data",
+            resourceFolder() / "examples/steering",
+            "--size",
+            "32x16",
+            "--preset",
+            "signed",
+            "--stride",
+            "6",
+            "--threshold",
+            "0.6",
+            "--transformations",
+            "flip"};
 }
 
 struct Outcome
@@ -27,7 +40,8 @@ Outcome run(const Words &words)
     const ScratchFolder folder;
     Outcome outcome{cliJson(words + Words{"--rows", folder / "rows.json"})};
     if (std::filesystem::exists(folder / "rows.json"))
-        outcome.rows = QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder / "rows.json"))).array();
+        outcome.rows =
+            QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder / "rows.json"))).array();
     return outcome;
 }
 
@@ -41,8 +55,10 @@ void compareAngles(const Words &words, const std::function<double(double)> &endi
     const QJsonArray rows = run(words).rows;
     QCOMPARE(rows.size(), 8);
     for (int frame = 0; frame < rows.size(); ++frame) {
-        VERIFY_NEAR(rows[frame]["untouched_prediction"].toDouble(), ending(fromHooks()["untouched"][frame].toDouble()), 1e-3);
-        VERIFY_NEAR(rows[frame]["prediction"].toDouble(), ending(fromHooks()["flipped"][frame].toDouble()), 1e-3);
+        VERIFY_NEAR(rows[frame]["untouched_prediction"].toDouble(),
+                    ending(fromHooks()["untouched"][frame].toDouble()), 1e-3);
+        VERIFY_NEAR(rows[frame]["prediction"].toDouble(), ending(fromHooks()["flipped"][frame].toDouble()),
+                    1e-3);
     }
 }
 
@@ -74,7 +90,8 @@ private slots:
         for (const std::string runtime : {".pt", ".onnx"}) {
             compareAngles(flipsOf("sigmoid" + runtime), [](double angle) { return std::tanh(angle / 2); });
             compareAngles(flipsOf("squeezed" + runtime), std::identity());
-            compareAngles(flipsOf("throttle-first" + runtime) + Words{"--output-index", "1"}, std::identity());
+            compareAngles(flipsOf("throttle-first" + runtime) + Words{"--output-index", "1"},
+                          std::identity());
         }
     }
 
@@ -102,7 +119,9 @@ private slots:
         QCOMPARE(result["threshold"], result["suggested_threshold"]);
         QVERIFY(result["baseline"]["deviation"].toDouble(99) < 2);
         QCOMPARE(cliJson(words + Words{"--threads", "3"})["sizes"], result["sizes"]);
-        QCOMPARE(cliJson(words + Words{"--sizes", "2", "--threshold", std::to_string(result["threshold"].toDouble())})["sizes"][0]["groups"][0]["inc"],
+        QCOMPARE(cliJson(words + Words{"--sizes", "2", "--threshold",
+                                       std::to_string(
+                                           result["threshold"].toDouble())})["sizes"][0]["groups"][0]["inc"],
                  result["sizes"][1]["groups"][0]["inc"]);
         QVERIFY(cliJson(words + Words{"--seed", "1"})["sizes"] != result["sizes"]);
     }
@@ -124,7 +143,8 @@ private slots:
             const double width = 2 * 1.96 * std::sqrt((byFrame - byFrame.mean()).square().mean() / 48);
             const QJsonValue interval = group["deviation"]["interval"];
             VERIFY_NEAR((interval[1].toDouble() - interval[0].toDouble()) / width, 1, 0.12);
-            QVERIFY(group["inc"]["mean"].toDouble() <= std::exchange(previous, group["inc"]["mean"].toDouble()));
+            QVERIFY(group["inc"]["mean"].toDouble() <=
+                    std::exchange(previous, group["inc"]["mean"].toDouble()));
         }
         double worst = 0;
         for (const QJsonValue row : rows)
@@ -154,15 +174,16 @@ private slots:
         std::filesystem::copy_file(resourceFolder() / "examples/steering/frames/00.jpg", folder / "=a,b.jpg");
         writeFile(folder / "bad.jpg", "not a picture");
         writeFile(folder / "log.tsv", "file\tangle\nbad.jpg\t1\n=a,b.jpg\t2\n");
-        const QJsonValue result = cliJson({"steering", "--example", "--data", folder / "log.tsv", "--sizes", "7",
-                                           "--rows", folder / "rows.csv"});
+        const QJsonValue result = cliJson({"steering", "--example", "--data", folder / "log.tsv", "--sizes",
+                                           "7", "--rows", folder / "rows.csv"});
         QCOMPARE(result["frames"].toInt(), 1);
         QCOMPARE(result["skipped"][0]["path"].toString(), "bad.jpg");
         const std::vector<std::string> lines = split(trimmed(readFile(folder / "rows.csv")), '\n');
         QCOMPARE(lines.size(), 2U);
         QVERIFY(lines[0].starts_with("frame,group,size,") && lines[1].starts_with("\"'=a,b.jpg\","));
-        VERIFY_CONTAINS(refusal({"steering", "--example", "--data", folder.path(), "--rows", folder / "log.tsv"}),
-                        "an input of this run");
+        VERIFY_CONTAINS(
+            refusal({"steering", "--example", "--data", folder.path(), "--rows", folder / "log.tsv"}),
+            "an input of this run");
     }
 
     void mistakesAreExplained()

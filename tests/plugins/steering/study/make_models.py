@@ -30,7 +30,9 @@ def save(name, model):
     example = torch.rand(2, 3, 16, 32)
     torch.jit.trace(model.eval(), example).save(FOLDER / f"{name}.pt")
     axes = {"x": {0: "batch"}}
-    torch.onnx.export(model, example, FOLDER / f"{name}.onnx", dynamo=False, input_names=["x"], dynamic_axes=axes)
+    torch.onnx.export(
+        model, example, FOLDER / f"{name}.onnx", dynamo=False, input_names=["x"], dynamic_axes=axes
+    )
 
 
 def observe(inputs, per_position):
@@ -66,7 +68,9 @@ pixels = np.stack([frame.resize((32, 16), Image.Resampling.BILINEAR) for frame i
 inputs = torch.from_numpy(pixels).permute(0, 3, 1, 2) / 127.5 - 1
 expected = {}
 for kind, per_position in (("channels", False), ("positions", True)):
-    (angles, untouched), (flipped_angles, flipped) = (observe(x, per_position) for x in (inputs, inputs.flip(3)))
+    (angles, untouched), (flipped_angles, flipped) = (
+        observe(x, per_position) for x in (inputs, inputs.flip(3))
+    )
     baseline = (untouched > 0.6).any(0)
     expected[kind] = {
         "neurons": len(baseline),
