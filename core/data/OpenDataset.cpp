@@ -1,6 +1,7 @@
 #include "core/data/OpenDataset.h"
 
 #include "core/base/Text.h"
+#include "core/data/CasePack.h"
 #include "core/data/ImageFiles.h"
 #include "core/data/arrays/ArrayFormats.h"
 #include "core/data/arrays/ByteSource.h"
@@ -44,6 +45,12 @@ void refuseLookalikes(const fs::path &file, std::string_view head)
 std::shared_ptr<const Dataset> openFile(const fs::path &file, std::optional<Split> split, Progress &progress)
 {
     const std::string head = openStream(file)->readUpTo(formatHeadLength);
+    if (looksLikeCasePack(head)) {
+        const std::shared_ptr cases = openCasePack(file);
+        if (cases->size() == 0)
+            throw inputError(file, "It holds no corner case.", "Let the campaign run for longer.");
+        return cases;
+    }
     const FileFormat format = formatOf(head);
     if (format == FileFormat::Text || format == FileFormat::Other)
         refuseLookalikes(file, head);

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
+#include "core/data/CasePack.h"
 
 #include <fmt/format.h>
 
@@ -306,6 +307,23 @@ DatasetInfo withOwnNames(const DatasetInfo &set, const ClassMapRequest &request)
     return {.path = set.path, .labelNames = names};
 }
 
+/// Corner cases follow their classes' names, and keep their places where the classes have been renamed.
+std::vector<int> classesOfCases(const DatasetInfo &cases, const std::vector<std::string> &names)
+{
+    const Lookup named = matchNames(cases.labelNames, names);
+    const bool byName = named.size() == cases.labelNames.size();
+    if (!byName && cases.labelNames.size() != names.size())
+        throw Error(Error::Kind::Input, cases.path,
+                    fmt::format("These corner cases were found among {}, and there are now {} with other names.",
+                                counted(std::ssize(cases.labelNames), "class", "classes"), names.size()),
+                    "Take their set out with --remove, or name the classes as before with --classes.");
+    std::vector<int> classes;
+    classes.reserve(cases.labelNames.size());
+    for (const std::string &label : cases.labelNames)
+        classes.push_back(byName ? named.at(label) : int(classes.size()));
+    return classes;
+}
+
 } // namespace
 
 std::string_view classOrderName(ClassOrder order)
@@ -326,9 +344,22 @@ std::vector<ClassMap> possibleClassMaps(const ClassMapRequest &request)
     std::vector<DatasetInfo> sets;
     sets.reserve(request.sets.size());
     ClassMapRequest named = request;
+    // Corner cases take the classes that the other sets settle.
+    const auto follows = [&](const DatasetInfo *set) {
+        return set != request.sets.front() && set->format == campaignFormat;
+    };
+    std::erase_if(named.sets, follows);
     for (const DatasetInfo *&set : named.sets)
         set = &sets.emplace_back(withOwnNames(*set, request));
-    return Mapper(named).maps();
+    std::vector<ClassMap> maps = Mapper(named).maps();
+    for (ClassMap &map : maps) {
+        for (int index = 0; index < std::ssize(request.sets); ++index) {
+            if (follows(request.sets[index]))
+                map.classOfLabel.insert(map.classOfLabel.begin() + index,
+                                        classesOfCases(*request.sets[index], map.names));
+        }
+    }
+    return maps;
 }
 
 } // namespace latentlens

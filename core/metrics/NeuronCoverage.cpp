@@ -1,6 +1,7 @@
 #include "core/metrics/NeuronCoverage.h"
 
 #include "core/base/Error.h"
+#include "core/metrics/CoverageItems.h"
 
 #include <algorithm>
 #include <cmath>
@@ -151,30 +152,42 @@ NeuronCoverage::NeuronCoverage(CoverageCriterion criterion, NeuronRanges ranges,
     }
 }
 
-std::vector<std::int64_t> NeuronCoverage::itemsOf(ActivationBatch batch, std::int64_t input) const
+std::int64_t coverageItemBound(CoverageCriterion criterion, const NeuronRanges &ranges, const CoverageOptions &options)
 {
-    std::vector<std::int64_t> items;
+    return std::ssize(ranges.lows) * itemsPerNeuron(criterion, options);
+}
+
+void appendCoveredItems(CoverageCriterion criterion, const NeuronRanges &ranges, const CoverageOptions &options,
+                        ActivationBatch batch, std::int64_t input, std::vector<std::int64_t> &items)
+{
+    inputsOf(batch, ranges.layerSizes);
     if (!isFinite(batch, input))
-        return items;
-    const std::int64_t perNeuron = itemsPerNeuron(m_criterion, m_options);
+        return;
+    const std::int64_t perNeuron = itemsPerNeuron(criterion, options);
     std::int64_t first = 0;
     for (const LayerBlock &layer : batch) {
         const std::span<const float> values = rowOf(layer, input);
-        if (m_criterion == CoverageCriterion::Nc || m_criterion == CoverageCriterion::Tknc) {
-            for (const int neuron : m_criterion == CoverageCriterion::Nc
-                                        ? activeNeurons(values, m_options)
-                                        : topNeurons(values, m_options.topNeurons))
+        if (criterion == CoverageCriterion::Nc || criterion == CoverageCriterion::Tknc) {
+            for (const int neuron : criterion == CoverageCriterion::Nc
+                                        ? activeNeurons(values, options)
+                                        : topNeurons(values, options.topNeurons))
                 items.push_back(first + neuron);
         } else {
             for (std::int64_t neuron = first; neuron < first + layer.neurons; ++neuron) {
-                const std::int64_t item = rangeItem(m_criterion, m_options, values[neuron - first],
-                                                    m_ranges.lows[neuron], m_ranges.highs[neuron]);
+                const std::int64_t item = rangeItem(criterion, options, values[neuron - first],
+                                                    ranges.lows[neuron], ranges.highs[neuron]);
                 if (item >= 0)
                     items.push_back(neuron * perNeuron + item);
             }
         }
         first += layer.neurons;
     }
+}
+
+std::vector<std::int64_t> NeuronCoverage::itemsOf(ActivationBatch batch, std::int64_t input) const
+{
+    std::vector<std::int64_t> items;
+    appendCoveredItems(m_criterion, m_ranges, m_options, batch, input, items);
     return items;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/data/CasePack.h"
 #include "core/fuzz/CornerCase.h"
+#include "core/fuzz/Tally.h"
 #include "core/store/LoadedStudy.h"
 
 #include <limits>
@@ -8,12 +10,7 @@
 // Reading campaigns needs neither the model nor the data. All of it is safe from any thread.
 namespace latentlens {
 
-class ImageDataset;
-
-/// The format of a StudySet that is a campaign's result. The set has the campaign's name, and its row N is
-/// the case N, with the key "N".
-inline constexpr const char *campaignFormat = "corner cases";
-
+/// Its result is a StudySet of its name and of campaignFormat, whose row N is the case N with the key "N".
 struct Campaign
 {
     std::int64_t id = 0; ///< Never used twice in a project.
@@ -23,6 +20,7 @@ struct Campaign
     std::vector<std::pair<std::string, std::string>> arguments;
     std::vector<std::string> classNames; ///< As they were when it began.
     std::string space;                   ///< The key of the training table that it ran with.
+    std::string modelHash;
     std::filesystem::path folder;
     bool isFinished = false; ///< If not, it is running, or was stopped or killed and can be resumed.
 
@@ -31,6 +29,10 @@ struct Campaign
     std::int64_t failures = 0; ///< Repeats included.
     int caseCount = 0;         ///< The distinct failures, which are stored.
     double validityThreshold = std::numeric_limits<double>::quiet_NaN();
+    std::vector<Tally> curve; ///< A few hundred points at most. The last is the present.
+
+    std::filesystem::path casesFile() const { return folder / "cases.pack"; }
+    std::filesystem::path originalsFile() const { return folder / "originals.pack"; }
 };
 
 enum class Validity { Unknown, Valid, Invalid };
