@@ -313,10 +313,11 @@ std::vector<int> classesOfCases(const DatasetInfo &cases, const std::vector<std:
     const Lookup named = matchNames(cases.labelNames, names);
     const bool byName = named.size() == cases.labelNames.size();
     if (!byName && cases.labelNames.size() != names.size())
-        throw Error(Error::Kind::Input, cases.path,
-                    fmt::format("These corner cases were found among {}, and there are now {} with other names.",
-                                counted(std::ssize(cases.labelNames), "class", "classes"), names.size()),
-                    "Take their set out with --remove, or name the classes as before with --classes.");
+        throw Error(
+            Error::Kind::Input, cases.path,
+            fmt::format("These corner cases were found among {}, and there are now {} with other names.",
+                        counted(std::ssize(cases.labelNames), "class", "classes"), names.size()),
+            "Take their set out with --remove, or name the classes as before with --classes.");
     std::vector<int> classes;
     classes.reserve(cases.labelNames.size());
     for (const std::string &label : cases.labelNames)

@@ -28,7 +28,8 @@ Batch Classifier::classify(std::span<const cv::Mat> images) const
     const auto memory = std::make_unique_for_overwrite<float[]>(images.size() * values);
     const std::span inputs(memory.get(), images.size() * values);
     for (std::size_t i = 0; i < images.size(); ++i)
-        normaliseImage(fitImage({images[i]}, preprocessing), preprocessing, inputs.subspan(i * values, values));
+        normaliseImage(fitImage({images[i]}, preprocessing), preprocessing,
+                       inputs.subspan(i * values, values));
     Batch batch;
     m_lanes.acquire();
     const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<> *)> release(

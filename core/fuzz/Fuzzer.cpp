@@ -66,8 +66,8 @@ void Fuzzer::start(Progress &progress)
         const int wave = 4 * threadBudget() * m_prober.batchSize();
         for (int first = 0; first < std::ssize(m_seeds.labels); first += wave) {
             std::vector<std::vector<std::int64_t>> items(wave / m_prober.batchSize());
-            parallelFor(std::min<std::int64_t>(wave, std::ssize(m_seeds.labels) - first), m_prober.batchSize(),
-                        [&](std::int64_t begin, std::int64_t end) {
+            parallelFor(std::min<std::int64_t>(wave, std::ssize(m_seeds.labels) - first),
+                        m_prober.batchSize(), [&](std::int64_t begin, std::int64_t end) {
                             items[begin / m_prober.batchSize()] =
                                 m_prober.itemsOfSeeds(first + int(begin), int(end - begin));
                             stage.advance(end - begin);
@@ -96,7 +96,8 @@ bool Fuzzer::hasSpent(const Budget &budget) const
     // There may be fewer cases to find than were asked for.
     const bool hasOnlyCases = budget.iterations == 0 && budget.seconds == 0 && budget.plateau == 0;
     return reaches(m_tally.iterations, budget.iterations) || reaches(m_tally.seconds, budget.seconds) ||
-           reaches(m_tally.cases, budget.cases) || reaches(m_tally.iterations - m_lastGrowth, budget.plateau) ||
+           reaches(m_tally.cases, budget.cases) ||
+           reaches(m_tally.iterations - m_lastGrowth, budget.plateau) ||
            (hasOnlyCases && m_tally.iterations - m_lastCase >= papersIterations);
 }
 
@@ -122,7 +123,8 @@ void Fuzzer::runRound(const Budget &budget, Finds &finds, Progress &progress)
         const Stopwatch wait;
         progress.checkpoint();
         const double waited = wait.seconds();
-        std::vector batch = m_prober.probe(std::span(m_planned).subspan(begin, end - begin), m_tally.iterations + begin);
+        std::vector batch =
+            m_prober.probe(std::span(m_planned).subspan(begin, end - begin), m_tally.iterations + begin);
         std::ranges::move(batch, probes.begin() + begin);
         const std::scoped_lock lock(mutex);
         paused = std::max(paused, waited);
@@ -171,7 +173,8 @@ void Fuzzer::keep(FoundCase found, int seed, const cv::Mat &original, Finds &fin
     CornerCase &details = found.details;
     details.original = m_originalOfSeed[seed];
     details.iteration = m_tally.iterations;
-    const float distance = m_target.map.distance(m_target.latentLayer ? found.latent : found.logits, details.label);
+    const float distance =
+        m_target.map.distance(m_target.latentLayer ? found.latent : found.logits, details.label);
     m_spreads[details.label].add(distance);
     m_guide->noteCase(details.label, distance);
     if (!m_settings.neuronCriterion())

@@ -14,7 +14,8 @@ LatentMap::LatentMap(const Centroids &centroids, std::vector<double> trainingLsc
 
 float LatentMap::distance(std::span<const float> vector, int label) const
 {
-    return (m_centroids.row(label) - Eigen::Map<const Eigen::RowVectorXf>(vector.data(), std::ssize(vector))).norm();
+    return (m_centroids.row(label) - Eigen::Map<const Eigen::RowVectorXf>(vector.data(), std::ssize(vector)))
+        .norm();
 }
 
 Position LatentMap::position(std::span<const float> vector, int label) const

@@ -84,7 +84,8 @@ private:
     {
         if (m_taken[label] == m_seeds[label].size())
             return 0;
-        const double ratio = m_spreads[label].sum / double(m_spreads[label].count) / m_map.trainingLscd(int(label));
+        const double ratio =
+            m_spreads[label].sum / double(m_spreads[label].count) / m_map.trainingLscd(int(label));
         return std::isfinite(ratio) && ratio > 0 ? 1 / (ratio * ratio) : 1;
     }
 

@@ -82,15 +82,18 @@ void Prober::makeCandidates(const Entry &parent, std::int64_t iteration, Probe &
     }
 }
 
-void Prober::judge(const Entry &entry, const cv::Mat &image, const Answers &answers, int row, Probe &probe) const
+void Prober::judge(const Entry &entry, const cv::Mat &image, const Answers &answers, int row,
+                   Probe &probe) const
 {
     const std::span logits = rowOf(answers.batch.logits, row);
     const std::span latent = rowOf(answers.latents, row);
     const int prediction = clearPrediction(logits);
     const int label = m_seeds.labels[entry.seed];
-    if (prediction == noClass || !std::ranges::all_of(latent, [](float value) { return std::isfinite(value); }))
+    if (prediction == noClass ||
+        !std::ranges::all_of(latent, [](float value) { return std::isfinite(value); }))
         return;
-    if (m_settings.minSimilarity > 0 && structuralSimilarity(probe.original, image) < m_settings.minSimilarity)
+    if (m_settings.minSimilarity > 0 &&
+        structuralSimilarity(probe.original, image) < m_settings.minSimilarity)
         return;
     if (prediction == label) {
         Probe::Correct &correct = probe.correct.emplace_back(entry, newItems(answers, row));

@@ -34,7 +34,10 @@ struct Known
     std::vector<std::uint64_t> coveredBits;
     std::unordered_set<std::uint64_t> failures;
 
-    static std::uint64_t failure(int seed, int prediction) { return std::uint64_t(seed) << 32 | unsigned(prediction); }
+    static std::uint64_t failure(int seed, int prediction)
+    {
+        return std::uint64_t(seed) << 32 | unsigned(prediction);
+    }
     bool covers(std::int64_t item) const { return coveredBits[item / 64] >> (item % 64) & 1; }
 };
 
@@ -71,8 +74,8 @@ public:
 private:
     struct Answers;
 
-    void makeCandidates(const Entry &parent, std::int64_t iteration, Probe &probe, std::vector<Entry> &entries,
-                        std::vector<cv::Mat> &images) const;
+    void makeCandidates(const Entry &parent, std::int64_t iteration, Probe &probe,
+                        std::vector<Entry> &entries, std::vector<cv::Mat> &images) const;
     void judge(const Entry &entry, const cv::Mat &image, const Answers &answers, int row, Probe &probe) const;
     std::vector<std::int64_t> newItems(const Answers &answers, int row) const;
 

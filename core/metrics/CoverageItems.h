@@ -10,7 +10,8 @@ std::int64_t coverageItemBound(CoverageCriterion criterion, const NeuronRanges &
                                const CoverageOptions &options);
 
 /// Adds those that one input of the batch covers.
-void appendCoveredItems(CoverageCriterion criterion, const NeuronRanges &ranges, const CoverageOptions &options,
-                        ActivationBatch batch, std::int64_t input, std::vector<std::int64_t> &items);
+void appendCoveredItems(CoverageCriterion criterion, const NeuronRanges &ranges,
+                        const CoverageOptions &options, ActivationBatch batch, std::int64_t input,
+                        std::vector<std::int64_t> &items);
 
 } // namespace latentlens

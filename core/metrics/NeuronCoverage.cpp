@@ -152,13 +152,15 @@ NeuronCoverage::NeuronCoverage(CoverageCriterion criterion, NeuronRanges ranges,
     }
 }
 
-std::int64_t coverageItemBound(CoverageCriterion criterion, const NeuronRanges &ranges, const CoverageOptions &options)
+std::int64_t coverageItemBound(CoverageCriterion criterion, const NeuronRanges &ranges,
+                               const CoverageOptions &options)
 {
     return std::ssize(ranges.lows) * itemsPerNeuron(criterion, options);
 }
 
-void appendCoveredItems(CoverageCriterion criterion, const NeuronRanges &ranges, const CoverageOptions &options,
-                        ActivationBatch batch, std::int64_t input, std::vector<std::int64_t> &items)
+void appendCoveredItems(CoverageCriterion criterion, const NeuronRanges &ranges,
+                        const CoverageOptions &options, ActivationBatch batch, std::int64_t input,
+                        std::vector<std::int64_t> &items)
 {
     inputsOf(batch, ranges.layerSizes);
     if (!isFinite(batch, input))

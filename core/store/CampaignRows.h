@@ -15,7 +15,8 @@ template <typename T>
 void bindValues(SQLite::Statement &statement, int position, std::span<const T> values)
 {
     // A null pointer would be stored as NULL.
-    statement.bind(position, values.empty() ? static_cast<const void *>("") : values.data(), int(values.size_bytes()));
+    statement.bind(position, values.empty() ? static_cast<const void *>("") : values.data(),
+                   int(values.size_bytes()));
 }
 
 template <typename T>

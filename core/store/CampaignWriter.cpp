@@ -51,8 +51,9 @@ void insertCampaign(Project &project, const Campaign &campaign)
 {
     project.database().write([&](SQLite::Database &db) {
         db.exec(schema);
-        SQLite::Statement statement(db, "INSERT OR IGNORE INTO campaigns (name, criterion, arguments, classes, space, "
-                                        "model_hash) VALUES (?, ?, ?, ?, ?, ?)");
+        SQLite::Statement statement(
+            db, "INSERT OR IGNORE INTO campaigns (name, criterion, arguments, classes, space, "
+                "model_hash) VALUES (?, ?, ?, ?, ?, ?)");
         statement.bind(1, campaign.name);
         statement.bind(2, campaign.criterion);
         bindValues<char>(statement, 3, packedArguments(campaign));
@@ -84,7 +85,8 @@ std::string vectorRecords(std::span<const FoundCase> cases)
         const VectorHead head{hashPixels(found.image), found.details.label, found.details.prediction()};
         bytes.append(reinterpret_cast<const char *>(&head), sizeof head);
         for (const std::vector<float> *values : {&found.logits, &found.latent})
-            bytes += std::string_view(reinterpret_cast<const char *>(values->data()), values->size() * sizeof(float));
+            bytes += std::string_view(reinterpret_cast<const char *>(values->data()),
+                                      values->size() * sizeof(float));
     }
     return bytes;
 }
@@ -105,7 +107,8 @@ void insertCases(SQLite::Database &db, std::int64_t campaign, int number, std::s
     }
 }
 
-void insertOriginals(SQLite::Database &db, std::int64_t campaign, int number, std::span<const FoundOriginal> originals)
+void insertOriginals(SQLite::Database &db, std::int64_t campaign, int number,
+                     std::span<const FoundOriginal> originals)
 {
     SQLite::Statement statement(db, "INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?)");
     statement.bind(1, campaign);
@@ -136,7 +139,8 @@ CampaignWriter::CampaignWriter(Project &project, const Campaign &campaign)
     const std::filesystem::path folder = campaignNamed(project, campaign.name).folder;
     createFolders(folder);
     if (!m_lock.emplace(folder / campaignLockName).isMine())
-        throw Error(Error::Kind::Usage, project.folder(), fmt::format("The campaign \"{}\" is running already.", campaign.name),
+        throw Error(Error::Kind::Usage, project.folder(),
+                    fmt::format("The campaign \"{}\" is running already.", campaign.name),
                     "Let it finish or stop it, or choose another --name.");
     // Read again, since its last writer may have committed until a moment ago.
     m_campaign = campaignNamed(project, campaign.name);
@@ -176,7 +180,8 @@ std::string CampaignWriter::state() const
     return state;
 }
 
-void CampaignWriter::commit(const Finds &finds, std::span<const Tally> curve, std::string_view state, bool isFinished)
+void CampaignWriter::commit(const Finds &finds, std::span<const Tally> curve, std::string_view state,
+                            bool isFinished)
 {
     const std::array sizes{m_cases->size(), m_originals->size(), m_vectors->size()};
     try {
@@ -186,9 +191,10 @@ void CampaignWriter::commit(const Finds &finds, std::span<const Tally> curve, st
         m_project.database().write([&](SQLite::Database &db) {
             insertCases(db, m_campaign.id, m_campaign.caseCount, finds.cases);
             insertOriginals(db, m_campaign.id, m_originalCount, finds.originals);
-            SQLite::Statement update(db, "UPDATE campaigns SET finished = ?, cases = cases + ?, originals = originals + ?, "
-                                         "cases_bytes = ?, originals_bytes = ?, vectors_bytes = ?, curve = ?, arguments = ? "
-                                         "WHERE id = ?");
+            SQLite::Statement update(
+                db, "UPDATE campaigns SET finished = ?, cases = cases + ?, originals = originals + ?, "
+                    "cases_bytes = ?, originals_bytes = ?, vectors_bytes = ?, curve = ?, arguments = ? "
+                    "WHERE id = ?");
             int position = 0;
             for (const std::uint64_t value : {std::uint64_t(isFinished), std::uint64_t(finds.cases.size()),
                                               std::uint64_t(finds.originals.size()), m_cases->size(),
@@ -219,7 +225,8 @@ LatentTable CampaignWriter::table() const
 {
     const int count = m_campaign.caseCount;
     const std::size_t classes = m_campaign.classNames.size();
-    const std::size_t recordSize = count > 0 ? m_vectors->size() / count : sizeof(VectorHead) + classes * sizeof(float);
+    const std::size_t recordSize =
+        count > 0 ? m_vectors->size() / count : sizeof(VectorHead) + classes * sizeof(float);
     const InputFile file(m_campaign.folder / vectorsName);
     const Error damaged(Error::Kind::Storage, file.path(), "The cases' vectors are damaged.",
                         "Restore the project from a copy.");

@@ -44,10 +44,11 @@ std::vector<Campaign> selectCampaigns(SQLite::Database &db, const Project &proje
 {
     std::vector<Campaign> campaigns;
     if (db.tableExists("campaigns"))
-        forEachRow(db,
-                   "SELECT id, name, criterion, arguments, classes, space, model_hash, finished, cases, curve, "
-                   "threshold FROM campaigns LEFT JOIN case_validity ON campaign = id ORDER BY id",
-                   [&](SQLite::Statement &row) { campaigns.push_back(campaignAt(row, project)); });
+        forEachRow(
+            db,
+            "SELECT id, name, criterion, arguments, classes, space, model_hash, finished, cases, curve, "
+            "threshold FROM campaigns LEFT JOIN case_validity ON campaign = id ORDER BY id",
+            [&](SQLite::Statement &row) { campaigns.push_back(campaignAt(row, project)); });
     return campaigns;
 }
 
@@ -58,7 +59,9 @@ Variant variantAt(SQLite::Statement &row)
 
 bool isConsistent(const CampaignCases &read)
 {
-    const auto isClass = [&](int index) { return index >= 0 && index < std::ssize(read.campaign.classNames); };
+    const auto isClass = [&](int index) {
+        return index >= 0 && index < std::ssize(read.campaign.classNames);
+    };
     const auto isVariant = [&](const Variant &variant) {
         return !variant.top.empty() && std::ranges::all_of(variant.top, isClass, &ClassScore::index) &&
                variant.recipe.size() <= mostStepsInRecipe;
@@ -79,17 +82,20 @@ void selectCases(SQLite::Database &db, CampaignCases &read)
 {
     const std::int64_t id = read.campaign.id;
     forEachRow(
-        db, "SELECT recipe, top, ssim, original, label, iteration FROM cases WHERE campaign = ? ORDER BY number",
+        db,
+        "SELECT recipe, top, ssim, original, label, iteration FROM cases WHERE campaign = ? ORDER BY number",
         [&](SQLite::Statement &row) {
             read.cases.push_back({variantAt(row), row.getColumn(3).getInt(), row.getColumn(4).getInt(),
                                   row.getColumn(5).getInt64()});
         },
         id);
     forEachRow(
-        db, "SELECT set_name, sample, fingerprint, label, top FROM originals WHERE campaign = ? ORDER BY number",
+        db,
+        "SELECT set_name, sample, fingerprint, label, top FROM originals WHERE campaign = ? ORDER BY number",
         [&](SQLite::Statement &row) {
-            read.originals.push_back({textAt(row, 0), textAt(row, 1), std::uint64_t(row.getColumn(2).getInt64()),
-                                      row.getColumn(3).getInt(), valuesAt<ClassScore>(row, 4)});
+            read.originals.push_back({textAt(row, 0), textAt(row, 1),
+                                      std::uint64_t(row.getColumn(2).getInt64()), row.getColumn(3).getInt(),
+                                      valuesAt<ClassScore>(row, 4)});
         },
         id);
     forEachRow(
@@ -148,7 +154,8 @@ Campaign campaignNamed(const Project &project, const std::string &name)
             return campaign;
         names.push_back(campaign.name);
     }
-    throw Error(Error::Kind::Usage, project.folder(), fmt::format("The project has no campaign named \"{}\".", name),
+    throw Error(Error::Kind::Usage, project.folder(),
+                fmt::format("The project has no campaign named \"{}\".", name),
                 names.empty() ? "Run one with fuzz." : fmt::format("Choose one of {}.", join(names, ", ")));
 }
 
@@ -201,7 +208,8 @@ void storeShrunk(Project &project, const Campaign &campaign, const std::map<int,
     });
 }
 
-std::vector<std::optional<SampleRef>> findOriginals(const LoadedStudy &study, std::span<const Original> originals)
+std::vector<std::optional<SampleRef>> findOriginals(const LoadedStudy &study,
+                                                    std::span<const Original> originals)
 {
     std::vector<std::optional<SampleRef>> samples(originals.size());
     for (int set = 0; set < study.setCount(); ++set) {

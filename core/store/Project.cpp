@@ -96,7 +96,8 @@ Project::~Project() = default;
 bool Project::owns(const fs::path &path) const
 {
     const fs::path inside = fs::weakly_canonical(fs::absolute(path)).lexically_relative(m_folder);
-    return !inside.empty() && (*inside.begin() == runsName || *inside.begin() == "campaigns" || inside.string().starts_with(databaseName));
+    return !inside.empty() && (*inside.begin() == runsName || *inside.begin() == "campaigns" ||
+                               inside.string().starts_with(databaseName));
 }
 
 std::int64_t Project::revision() const

@@ -35,8 +35,8 @@ LATENTLENS_VECTORISED void convolveFlat(const float *source, float *target, std:
         Floats third{};
         Floats fourth{};
         for (const Tap &tap : kernel) {
-            const Floats *values =
-                reinterpret_cast<const Floats *>(source + at + tap.y * stride + std::ptrdiff_t(tap.x) * channels);
+            const Floats *values = reinterpret_cast<const Floats *>(source + at + tap.y * stride +
+                                                                    std::ptrdiff_t(tap.x) * channels);
             first += tap.weight * values[0];
             second += tap.weight * values[1];
             third += tap.weight * values[2];

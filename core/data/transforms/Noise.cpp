@@ -48,7 +48,8 @@ cv::Mat shotNoise(const cv::Mat &image, double photons, RandomStream &random)
     const std::vector normals = standardNormals(valueCount(image), random);
     cv::Mat result(image.size(), image.type());
     for (std::size_t i = 0; i < normals.size(); ++i)
-        result.data[i] = toLevel(float(poisson(image.data[i] * photons / 255, normals[i], random) * 255 / photons));
+        result.data[i] =
+            toLevel(float(poisson(image.data[i] * photons / 255, normals[i], random) * 255 / photons));
     return result;
 }
 
@@ -74,8 +75,8 @@ cv::Mat pixelate(const cv::Mat &image, double factor)
 {
     using Filter = Preprocessing::Interpolation;
     const cv::Size coarse(std::max(1, int(image.cols * factor)), std::max(1, int(image.rows * factor)));
-    const cv::Mat blocks = resizeWindow(image, coarse, {{}, coarse}, Filter::Box);
-    return resizeWindow(blocks, image.size(), {{}, image.size()}, Filter::Nearest).clone();
+    const cv::Mat blocks = resizeWindow(image, coarse, cv::Rect(cv::Point(), coarse), Filter::Box);
+    return resizeWindow(blocks, image.size(), cv::Rect(cv::Point(), image.size()), Filter::Nearest).clone();
 }
 
 } // namespace latentlens::data

@@ -60,7 +60,8 @@ LATENTLENS_VECTORISED void score(const Sums sums, std::ptrdiff_t count, int pixe
     for (std::ptrdiff_t i = 0; i < count; ++i) {
         const int both = sums.first[i] * sums.second[i];
         const int each = sums.first[i] * sums.first[i] + sums.second[i] * sums.second[i];
-        scores[i] = (float(2 * both) + meanFloor) * (float(2 * (pixels * sums.products[i] - both)) + spreadFloor) /
+        scores[i] = (float(2 * both) + meanFloor) *
+                    (float(2 * (pixels * sums.products[i] - both)) + spreadFloor) /
                     ((float(each) + meanFloor) * (float(pixels * sums.squares[i] - each) + spreadFloor));
     }
 }
@@ -69,7 +70,8 @@ LATENTLENS_VECTORISED void score(const Sums sums, std::ptrdiff_t count, int pixe
 
 double structuralSimilarity(const cv::Mat &first, const cv::Mat &second)
 {
-    if (first.size() != second.size() || first.type() != second.type() || first.depth() != CV_8U || first.empty())
+    if (first.size() != second.size() || first.type() != second.type() || first.depth() != CV_8U ||
+        first.empty())
         throw Error(Error::Kind::Internal, {}, "SSIM needs two 8-bit images of one size.", {});
     if (!first.isContinuous() || !second.isContinuous())
         return structuralSimilarity(first.clone(), second.clone());

@@ -160,8 +160,9 @@ int totalSeverity(std::span<const Step> recipe)
 
 std::string describeRecipe(std::span<const Step> recipe)
 {
-    return spelt(recipe, ", ",
-                 [](Step step) { return fmt::format("{} {}", infoOf(step.transformation).title, step.severity); });
+    return spelt(recipe, ", ", [](Step step) {
+        return fmt::format("{} {}", infoOf(step.transformation).title, step.severity);
+    });
 }
 
 std::string recipeText(std::span<const Step> recipe)

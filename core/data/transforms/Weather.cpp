@@ -26,7 +26,8 @@ std::vector<float> plasma(int side, double decay, RandomStream &random)
             float *middle = row(y + half);
             for (int x = 0; x < side; x += step) {
                 const int right = (x + step) & mask;
-                middle[x + half] = (above[x] + above[right] + below[x] + below[right]) / 4 + low(random.next());
+                middle[x + half] =
+                    (above[x] + above[right] + below[x] + below[right]) / 4 + low(random.next());
             }
         }
         for (int y = 0; y < side; y += step) {
@@ -38,7 +39,8 @@ std::vector<float> plasma(int side, double decay, RandomStream &random)
                 const std::uint64_t bits = random.next();
                 top[x + half] =
                     (top[x] + top[(x + step) & mask] + above[x + half] + middle[x + half]) / 4 + low(bits);
-                middle[x] = (top[x] + below[x] + middle[(x - half) & mask] + middle[x + half]) / 4 + high(bits);
+                middle[x] =
+                    (top[x] + below[x] + middle[(x - half) & mask] + middle[x + half]) / 4 + high(bits);
             }
         }
         // Hendrycks and Dietterich multiply by their amplitude twice.
@@ -69,7 +71,8 @@ LATENTLENS_VECTORISED void veil(const uchar *levels, const float *cover, uchar *
                                 float shade)
 {
     for (int i = 0; i < count; ++i)
-        result[i] = toLevel(float(levels[i]) + (1 - (1 - base) * (1 - cover[i])) * (shade - float(levels[i])));
+        result[i] =
+            toLevel(float(levels[i]) + (1 - (1 - base) * (1 - cover[i])) * (shade - float(levels[i])));
 }
 
 struct Streaks
@@ -97,7 +100,8 @@ std::vector<float> coverOf(cv::Size size, const Streaks &streaks, RandomStream &
             const double x = startX + streaks.slant * (y - startY);
             const double strength = opacity * 4 * along * (1 - along);
             const int nearest = cvRound(x);
-            for (int column = std::max(nearest - 1, 0); column <= std::min(nearest + 1, size.width - 1); ++column) {
+            for (int column = std::max(nearest - 1, 0); column <= std::min(nearest + 1, size.width - 1);
+                 ++column) {
                 float &value = cover[std::size_t(y) * size.width + column];
                 value += (1 - value) * float(strength * (1 - std::abs(column - x) / 1.5));
             }
