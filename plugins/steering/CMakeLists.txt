@@ -1,2 +1,0 @@
-latentlens_add_plugin(steering)
-target_link_libraries(latentlens-steering PRIVATE opencv_imgproc)
