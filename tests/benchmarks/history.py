@@ -1,4 +1,4 @@
-"""Times `history` over 50 generated Stryker reports, at three sizes, beside a mapping with Python's difflib."""
+"""Times `history` over 50 generated Stryker reports, at three sizes, beside a mapping by difflib."""
 
 import difflib
 import json
