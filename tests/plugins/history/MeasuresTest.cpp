@@ -27,11 +27,10 @@ private slots:
         QCOMPARE(result["experiment"]["typical"]["mse"].toDouble(), 0.625);
         QCOMPARE(result["versions"][1]["subsumption_retention"].toDouble(), 1.0);
         QVERIFY(result["versions"][2]["subsumption_retention"].isNull());
-        VERIFY_CONTAINS(readFile(m_folder / "all.csv"),
-                        "f.js,3,3,1,Swap,x,v0,v1,2,line changed,killed,yes\n"
-                        "f.js,3,3,1,Swap,x,v0,v2,3,stands,killed,yes\n"
-                        "f.js,4,4,1,Swap,x,v0,v0,1,line changed,killed,yes\n"
-                        "f.js,5,5,1,Swap,x,v0,v2,3,stands,survived,no\n");
+        VERIFY_CONTAINS(readFile(m_folder / "all.csv"), "f.js,3,3,1,Swap,x,v0,v1,2,line changed,killed,yes\n"
+                                                        "f.js,3,3,1,Swap,x,v0,v2,3,stands,killed,yes\n"
+                                                        "f.js,4,4,1,Swap,x,v0,v0,1,line changed,killed,yes\n"
+                                                        "f.js,5,5,1,Swap,x,v0,v2,3,stands,survived,no\n");
     }
 
     /// Line 1 is old and edited after the choice; line 2 is young and lasts. Only hindsight can know that.
