@@ -1,5 +1,6 @@
 #include "widgets/state/JobQueue.h"
 
+#include "core/base/Abandoned.h"
 #include "core/store/LoadedStudy.h"
 #include "widgets/state/Strings.h"
 
@@ -25,6 +26,8 @@ public:
     {
         std::unique_lock lock(m_queue.m_mutex);
         m_queue.m_wake.wait(lock, [&] { return !m_queue.m_paused; });
+        if (m_number <= m_queue.m_abandonedUpTo)
+            throw Abandoned();
         if (m_number <= m_queue.m_cancelledUpTo)
             throw Error::cancelled();
     }
@@ -96,7 +99,10 @@ void JobQueue::replace(const QString &title, Work work)
 
 void JobQueue::abandon()
 {
-    m_abandonedUpTo = m_lastNumber;
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_abandonedUpTo = m_lastNumber;
+    }
     cancel();
 }
 

@@ -1,0 +1,77 @@
+#include "core/base/Files.h"
+#include "core/mutation/executors/Executor.h"
+#include "core/mutation/executors/Process.h"
+
+#include <unistd.h>
+
+#include <deque>
+
+namespace latentlens::mutation {
+namespace fs = std::filesystem;
+namespace {
+
+class LocalExecutor : public Executor
+{
+public:
+    LocalExecutor(fs::path worker, fs::path jobsFolder, int workers)
+        : m_worker(std::move(worker))
+        , m_folder(std::move(jobsFolder))
+        , m_workers(workers)
+    {
+    }
+
+    void start(std::span<const std::string> jobs) override
+    {
+        for (const std::string &job : jobs) {
+            m_queue.push_back(job);
+            m_statuses[job] = {};
+        }
+    }
+
+    std::map<std::string, JobStatus> poll() override
+    {
+        std::erase_if(m_running, [&](const auto &entry) {
+            const bool hasEnded = entry.second->hasEnded();
+            if (hasEnded)
+                m_statuses[entry.first] = {JobStatus::State::Ended, entry.second->ending()};
+            return hasEnded;
+        });
+        for (; !m_queue.empty() && std::ssize(m_running) < m_workers; m_queue.pop_front())
+            launch(m_queue.front());
+        return m_statuses;
+    }
+
+    void cancel() override
+    {
+        m_queue.clear();
+        m_running.clear();
+    }
+
+private:
+    void launch(const std::string &job)
+    {
+        const fs::path log = m_folder / job / workerLog;
+        const std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(std::fopen(log.c_str(), "we"), std::fclose);
+        if (!file)
+            throw writeError(log, errno);
+        const std::vector<std::string> words{m_worker, m_folder / job, std::to_string(::getpid())};
+        m_running.emplace(job, std::make_unique<Process>(words, ::fileno(file.get()), ::fileno(file.get())));
+        m_statuses[job] = {JobStatus::State::Running};
+    }
+
+    fs::path m_worker;
+    fs::path m_folder;
+    int m_workers;
+    std::deque<std::string> m_queue;
+    std::map<std::string, std::unique_ptr<Process>> m_running;
+    std::map<std::string, JobStatus> m_statuses;
+};
+
+} // namespace
+
+std::unique_ptr<Executor> createLocalExecutor(fs::path worker, fs::path jobsFolder, int workers)
+{
+    return std::make_unique<LocalExecutor>(std::move(worker), std::move(jobsFolder), workers);
+}
+
+} // namespace latentlens::mutation

@@ -1,0 +1,244 @@
+#include "core/base/Files.h"
+#include "core/base/Text.h"
+#include "core/base/Timing.h"
+#include "core/mutation/executors/Executor.h"
+#include "core/mutation/executors/Process.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+namespace latentlens::mutation {
+namespace fs = std::filesystem;
+namespace {
+
+using State = JobStatus::State;
+
+/// Slurm's default MaxArraySize is 1001.
+constexpr std::size_t largestArray = 1000;
+/// Questions to the controller start at one a second, and slow down to this.
+constexpr double longestPauseSeconds = 20;
+/// A network file system may show a finished job's files this much later.
+constexpr double fileDelaySeconds = 90;
+constexpr double longestSilenceSeconds = 600;
+
+/// In a job's folder: the name of its array, and its index there. It is written before sbatch runs, so a
+/// submitter that is killed at any moment leaves no job that the next cannot find.
+constexpr const char *ticketName = "slurm.txt";
+
+// Paths come as arguments, so nothing of the user's is ever part of the script.
+constexpr const char *script = R"(#!/bin/sh
+worker=$1
+jobs=$2
+shift $((SLURM_ARRAY_TASK_ID + 2))
+exec "$worker" "$jobs/$1" >"$jobs/$1/log.txt" 2>&1
+)";
+
+/// These variables would filter the queue, or make scancel ask.
+Printed runSlurm(const std::vector<std::string> &words)
+{
+    return runToEnd(words, {"SQUEUE_", "SCANCEL_"});
+}
+
+Error slurmError(const std::string &what, const Printed &printed, const std::string &remedy)
+{
+    std::string said(trimmed(printed.errors));
+    std::ranges::replace(said, '\n', ' ');
+    return {Error::Kind::Usage, {}, fmt::format("{}: {}.", what, said), remedy};
+}
+
+/// By job. A ticket is "ARRAY INDEX".
+using Tickets = std::map<std::string, std::string>;
+
+Tickets readTickets(const fs::path &folder, std::span<const std::string> jobs)
+{
+    Tickets tickets;
+    for (const std::string &job : jobs) {
+        if (const fs::path file = folder / job / ticketName; fs::exists(file))
+            tickets[job] = readFile(file);
+    }
+    return tickets;
+}
+
+struct Task
+{
+    std::string id;
+    std::string state;
+    std::string reason;
+
+    bool hasEnded() const
+    {
+        static const std::set<std::string> ends{"BOOT_FAIL", "CANCELLED", "COMPLETED",     "DEADLINE", "FAILED",
+                                                "NODE_FAIL", "PREEMPTED", "OUT_OF_MEMORY", "TIMEOUT"};
+        return ends.contains(state);
+    }
+};
+
+/// By ticket. Slurm forgets a task some minutes after its end.
+std::map<std::string, Task> listTasks(const Tickets &tickets)
+{
+    std::set<std::string> arrays;
+    for (const auto &[job, ticket] : tickets)
+        arrays.insert(ticket.substr(0, ticket.find(' ')));
+    std::map<std::string, Task> tasks;
+    if (arrays.empty())
+        return tasks;
+    const Printed printed = runSlurm({"squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j %K|%i|%T|%r",
+                                      "--name=" + join(std::vector(arrays.begin(), arrays.end()), ",")});
+    if (!printed.succeeded)
+        throw slurmError("Slurm's queue cannot be read", printed,
+                         "Jobs that it has taken carry on. Run mutate --resume when it answers again.");
+    for (const std::string &line : split(printed.output, '\n')) {
+        if (const std::vector<std::string> fields = split(line, '|'); fields.size() >= 4)
+            tasks[fields[0]] = {fields[1], fields[2], fields[3]};
+    }
+    return tasks;
+}
+
+void cancelTasks(const Tickets &tickets)
+{
+    const std::map<std::string, Task> tasks = listTasks(tickets);
+    std::vector<std::string> words{"scancel", "--quiet"};
+    for (const auto &[job, ticket] : tickets) {
+        if (const auto task = tasks.find(ticket); task != tasks.end() && !task->second.hasEnded())
+            words.push_back(task->second.id);
+    }
+    if (words.size() == 2)
+        return;
+    if (const Printed printed = runSlurm(words); !printed.succeeded)
+        throw slurmError("Slurm did not cancel the jobs", printed, "Try again with mutate --cancel.");
+}
+
+class SlurmExecutor : public Executor
+{
+public:
+    SlurmExecutor(fs::path worker, fs::path jobsFolder, SlurmOptions options)
+        : m_worker(std::move(worker))
+        , m_folder(std::move(jobsFolder))
+        , m_options(std::move(options))
+    {
+    }
+
+    std::vector<std::string> adopt(std::span<const std::string> jobs) override
+    {
+        const Tickets earlier = readTickets(m_folder, jobs);
+        const std::map<std::string, Task> tasks = listTasks(earlier);
+        std::vector<std::string> adopted;
+        for (const auto &[job, ticket] : earlier) {
+            const auto task = tasks.find(ticket);
+            if (task == tasks.end() || (task->second.hasEnded() && task->second.state != "COMPLETED"))
+                continue;
+            m_tickets[job] = ticket;
+            m_statuses[job] = {};
+            adopted.push_back(job);
+        }
+        return adopted;
+    }
+
+    void start(std::span<const std::string> jobs) override
+    {
+        for (std::size_t first = 0; first < jobs.size(); first += largestArray)
+            submit(jobs.subspan(first, std::min(largestArray, jobs.size() - first)));
+    }
+
+    std::map<std::string, JobStatus> poll() override
+    {
+        if (m_sinceAsked.seconds() < std::clamp(m_age.seconds() / 30, 1.0, longestPauseSeconds))
+            return m_statuses;
+        try {
+            const std::map<std::string, Task> tasks = listTasks(m_tickets);
+            for (const auto &[job, ticket] : m_tickets) {
+                const auto task = tasks.find(ticket);
+                m_statuses[job] = statusOf(job, task == tasks.end() ? Task() : task->second);
+            }
+            m_sinceAnswered.restart();
+        } catch (const Error &) {
+            // A controller that is being restarted loses no job.
+            if (m_sinceAnswered.seconds() > longestSilenceSeconds)
+                throw;
+        }
+        m_sinceAsked.restart();
+        return m_statuses;
+    }
+
+    void cancel() override { cancelTasks(m_tickets); }
+
+private:
+    JobStatus statusOf(const std::string &job, const Task &task)
+    {
+        if (task.state.empty())
+            return {State::Ended, "Slurm no longer knowing of it"};
+        if (task.state == "COMPLETED" && m_sinceCompleted[job].seconds() < fileDelaySeconds)
+            return {State::Running};
+        if (task.hasEnded())
+            return {State::Ended, "the Slurm state " + task.state};
+        if (task.state == "PENDING")
+            return {State::Queued, task.reason == "None" ? "" : task.reason};
+        return {State::Running};
+    }
+
+    void submit(std::span<const std::string> jobs)
+    {
+        std::random_device random;
+        const std::string array = fmt::format("latentlens-{:08x}{:04x}", random(), random() & 0xffff);
+        for (std::size_t index = 0; const std::string &job : jobs) {
+            m_tickets[job] = fmt::format("{} {}", array, index++);
+            writeFile(m_folder / job / ticketName, m_tickets[job]);
+            m_statuses[job] = {};
+            m_sinceCompleted.erase(job);
+        }
+        const fs::path scriptFile = m_folder.parent_path() / "array.sh";
+        writeFile(scriptFile, script);
+
+        std::vector<std::string> words{"sbatch"};
+        words.append_range(m_options.further);
+        for (const auto &[flag, value] : {std::pair("--partition=", m_options.partition),
+                                          std::pair("--gres=gpu:", m_options.gpus), std::pair("--time=", m_options.time)}) {
+            if (!value.empty())
+                words.push_back(flag + value);
+        }
+        const std::string limit = m_options.mostAtOnce > 0 ? fmt::format("%{}", m_options.mostAtOnce) : "";
+        words.append_range(std::vector<std::string>{fmt::format("--array=0-{}{}", jobs.size() - 1, limit),
+                                                    "--job-name=" + array, "--output=/dev/null", "--chdir=/",
+                                                    scriptFile, m_worker, m_folder});
+        words.append_range(jobs);
+        if (const Printed printed = runSlurm(words); !printed.succeeded)
+            throw slurmError("Slurm refused the jobs", printed,
+                             "Check --partition, --gpus, --time and --sbatch-option against your cluster's rules.");
+        m_age.restart();
+    }
+
+    fs::path m_worker;
+    fs::path m_folder;
+    SlurmOptions m_options;
+    Tickets m_tickets;
+    std::map<std::string, JobStatus> m_statuses;
+    std::map<std::string, Stopwatch> m_sinceCompleted;
+    Stopwatch m_age;
+    Stopwatch m_sinceAsked;
+    Stopwatch m_sinceAnswered;
+};
+
+} // namespace
+
+std::unique_ptr<Executor> createSlurmExecutor(fs::path worker, fs::path jobsFolder, SlurmOptions options)
+{
+    for (const std::string &option : options.further) {
+        if (!option.starts_with("--") || option == "--")
+            throw Error(Error::Kind::Usage, {}, fmt::format("\"{}\" is not a long option of sbatch.", option),
+                        "Write it as one word, as in --sbatch-option=--mem=8G.");
+    }
+    return std::make_unique<SlurmExecutor>(std::move(worker), std::move(jobsFolder), std::move(options));
+}
+
+void cancelSlurmJobs(const fs::path &jobsFolder, std::span<const std::string> jobs)
+{
+    const Tickets tickets = readTickets(jobsFolder, jobs);
+    cancelTasks(tickets);
+    for (const auto &[job, ticket] : tickets)
+        fs::remove(jobsFolder / job / ticketName);
+}
+
+} // namespace latentlens::mutation
