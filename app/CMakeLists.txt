@@ -1,4 +1,4 @@
-latentlens_add_folders(cli gui)
+latentlens_add_folders(cli worker gui)
 
 # All that a user runs. Nothing links the back ends, so they are named here.
 add_custom_target(latentlens-product)

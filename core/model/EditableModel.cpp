@@ -12,7 +12,8 @@ std::unique_ptr<EditableModel> openEditableModel(const std::filesystem::path &fi
 {
     const ModelFormat format = identifyModel(file);
     if (format != ModelFormat::TorchScript && format != ModelFormat::Onnx)
-        throw Error(Error::Kind::Model, file, "Only the weights of TorchScript and ONNX files can be changed.",
+        throw Error(Error::Kind::Model, file,
+                    "Only the weights of TorchScript and ONNX files can be changed.",
                     "Export it with export_model.py.");
     // The back end is a static object, so its address tells which library holds it.
     Dl_info place{};

@@ -86,7 +86,8 @@ std::vector<Fault> usualFaults(Operator op, const Subject &subject)
             return {{op, 50, "conv1"}, {op, 200, "conv1"}, {op, 250, "fc1"}, {op, 450, "fc1"}};
         return {};
     case NoBias:
-        return isLeNet || isStn ? withWords(op, {"conv1", "fc1", isLeNet ? "fc3" : "fc2"}) : std::vector<Fault>();
+        return isLeNet || isStn ? withWords(op, {"conv1", "fc1", isLeNet ? "fc3" : "fc2"})
+                                : std::vector<Fault>();
     case Dropout:
         return withValues(op, {0.25, 0.8});
     case WeightNoise:
@@ -153,7 +154,9 @@ private:
     Error refusal(const std::string &wanted) const
     {
         const OperatorInfo &info = infoOf(m_op);
-        return {Error::Kind::Usage, {}, fmt::format("In \"{}={}\", the operator takes {}.", info.name, m_text, wanted),
+        return {Error::Kind::Usage,
+                {},
+                fmt::format("In \"{}={}\", the operator takes {}.", info.name, m_text, wanted),
                 fmt::format("Write {}{}{}.", info.name, *info.setting ? "=" : "", info.setting)};
     }
 
@@ -183,7 +186,8 @@ private:
     int classOf(const std::string &text, const std::vector<std::string> &names) const
     {
         const auto named = std::ranges::find(names, text);
-        const std::int64_t index = named != names.end() ? named - names.begin() : parseInteger(text).value_or(-1);
+        const std::int64_t index =
+            named != names.end() ? named - names.begin() : parseInteger(text).value_or(-1);
         if (index < 0 || index >= std::ssize(names))
             throw refusal("a class's name, or its number from 0");
         return int(index);
@@ -236,7 +240,8 @@ std::string obstacleTo(const Fault &fault, const Subject &subject)
         (fault.op == LargerBatch && std::min<double>(fault.value, images) <= batch))
         return fmt::format("The faultless training has batches of {} from {}, so this is not {}.", batch,
                            counted(images, "image"), fault.op == SmallerBatch ? "smaller" : "larger");
-    if ((fault.op == LowerLearningRate && fault.value >= rate) || (fault.op == HigherLearningRate && fault.value <= rate))
+    if ((fault.op == LowerLearningRate && fault.value >= rate) ||
+        (fault.op == HigherLearningRate && fault.value <= rate))
         return fmt::format("The faultless training has a rate of {:g}, so this is not {}.", rate,
                            fault.op == LowerLearningRate ? "lower" : "higher");
     const Target target = infoOf(fault.op).target;
@@ -294,7 +299,8 @@ Selection selectFaults(std::span<const Request> requests, const Subject &subject
         const OperatorInfo &info = infoOf(request.op);
         const auto skip = [&](const std::string &name, const std::string &reason) {
             if (request.isNamed)
-                throw Error(Error::Kind::Usage, {}, fmt::format("The fault {} does not apply.", name), reason);
+                throw Error(Error::Kind::Usage, {}, fmt::format("The fault {} does not apply.", name),
+                            reason);
             if (!std::ranges::contains(selection.skipped, name, &SkippedFault::name))
                 selection.skipped.push_back({name, reason});
         };
@@ -302,10 +308,12 @@ Selection selectFaults(std::span<const Request> requests, const Subject &subject
             skip(info.name, reason);
             continue;
         }
-        std::vector<Fault> faults = request.setting ? std::vector{SettingReader(request.op, *request.setting).read(subject)}
-                                                    : usualFaults(request.op, subject);
+        std::vector<Fault> faults =
+            request.setting ? std::vector{SettingReader(request.op, *request.setting).read(subject)}
+                            : usualFaults(request.op, subject);
         if (faults.empty())
-            skip(info.name, fmt::format("It has no usual setting here. Give one, as {}={}.", info.name, info.setting));
+            skip(info.name,
+                 fmt::format("It has no usual setting here. Give one, as {}={}.", info.name, info.setting));
         else if (request.usual)
             faults = {Fault(faults[*request.usual])};
         for (const Fault &fault : faults) {

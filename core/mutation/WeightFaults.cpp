@@ -33,7 +33,8 @@ void prune(std::vector<float> &weights, double share)
 {
     std::vector<int> places = firstNumbers(weights.size());
     const auto end = places.begin() + std::max(1, shareOf(share, weights.size()));
-    std::ranges::nth_element(places, end, {}, [&](int place) { return std::pair(std::abs(weights[place]), place); });
+    std::ranges::nth_element(places, end, {},
+                             [&](int place) { return std::pair(std::abs(weights[place]), place); });
     std::for_each(places.begin(), end, [&](int place) { weights[place] = 0; });
 }
 

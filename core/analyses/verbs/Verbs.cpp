@@ -12,6 +12,7 @@ const Analyses &builtInAnalyses()
         createExplain(),
         createLayout(),
         createTag(),
+        createMutate(),
         createExport(),
     };
     // clang-format on

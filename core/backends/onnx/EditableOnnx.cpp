@@ -33,7 +33,8 @@ std::int64_t countOf(const wire::Tensor &tensor)
 
 bool holdsFloats(const wire::Tensor &tensor)
 {
-    const double declared = std::accumulate(tensor.dims().begin(), tensor.dims().end(), 1.0, std::multiplies());
+    const double declared =
+        std::accumulate(tensor.dims().begin(), tensor.dims().end(), 1.0, std::multiplies());
     return ElementType(tensor.data_type()) == ElementType::Float && countOf(tensor) > 0 &&
            double(countOf(tensor)) == declared;
 }
@@ -143,7 +144,8 @@ private:
 
     Constant constantAt(const wire::Node &node, int input) const
     {
-        const auto found = input < node.input_size() ? m_constants.find(node.input(input)) : m_constants.end();
+        const auto found =
+            input < node.input_size() ? m_constants.find(node.input(input)) : m_constants.end();
         return found != m_constants.end() && holdsFloats(*found->second.tensor) ? found->second : Constant();
     }
 
@@ -152,7 +154,8 @@ private:
         const Constant weights = constantAt(node, 1);
         const bool isConvolution = node.op_type() == "Conv";
         if (!weights.tensor || (weights.tensor->dims_size() > 2) != isConvolution ||
-            weights.tensor->dims_size() < 2 || std::ranges::contains(m_layers, weights.tensor, &LayerTensors::weights))
+            weights.tensor->dims_size() < 2 ||
+            std::ranges::contains(m_layers, weights.tensor, &LayerTensors::weights))
             return;
         m_layerOf[node.output(0)] = m_layers.size();
         m_layers.push_back({node.input(1), weights.tensor, neuronsAreColumns != weights.isTransposed});
@@ -203,7 +206,8 @@ private:
 } // namespace
 } // namespace latentlens::onnx
 
-[[gnu::visibility("default")]] latentlens::EditableModel *latentlensEditableModel(const std::filesystem::path &file)
+[[gnu::visibility("default")]] latentlens::EditableModel *
+latentlensEditableModel(const std::filesystem::path &file)
 {
     return new latentlens::onnx::EditableOnnx(file);
 }

@@ -17,7 +17,7 @@ struct JobStatus
     enum class State { Queued, Running, Ended };
 
     State state = State::Queued;
-    std::string detail; ///< Why it waits, or how it ended.
+    std::string detail; ///< Why it waits; or how it ended, as in "exited with status 1".
 };
 
 /// Has the worker program run on jobs. A job is a folder, known by its name in the folder of all jobs.

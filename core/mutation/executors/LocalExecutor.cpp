@@ -1,6 +1,6 @@
+#include "core/base/ChildProcess.h"
 #include "core/base/Files.h"
 #include "core/mutation/executors/Executor.h"
-#include "core/mutation/executors/Process.h"
 
 #include <unistd.h>
 
@@ -31,10 +31,14 @@ public:
     std::map<std::string, JobStatus> poll() override
     {
         std::erase_if(m_running, [&](const auto &entry) {
-            const bool hasEnded = entry.second->hasEnded();
-            if (hasEnded)
-                m_statuses[entry.first] = {JobStatus::State::Ended, entry.second->ending()};
-            return hasEnded;
+            const auto &[job, process] = entry;
+            process->exchange(0);
+            if (!process->status())
+                return false;
+            m_statuses[job] = {JobStatus::State::Ended, process->describeEnd()};
+            if (process->status() != 0)
+                writeFile(m_folder / job / workerLog, process->errors());
+            return true;
         });
         for (; !m_queue.empty() && std::ssize(m_running) < m_workers; m_queue.pop_front())
             launch(m_queue.front());
@@ -50,12 +54,8 @@ public:
 private:
     void launch(const std::string &job)
     {
-        const fs::path log = m_folder / job / workerLog;
-        const std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(std::fopen(log.c_str(), "we"), std::fclose);
-        if (!file)
-            throw writeError(log, errno);
         const std::vector<std::string> words{m_worker, m_folder / job, std::to_string(::getpid())};
-        m_running.emplace(job, std::make_unique<Process>(words, ::fileno(file.get()), ::fileno(file.get())));
+        m_running.emplace(job, std::make_unique<ChildProcess>(words));
         m_statuses[job] = {JobStatus::State::Running};
     }
 
@@ -63,7 +63,7 @@ private:
     fs::path m_folder;
     int m_workers;
     std::deque<std::string> m_queue;
-    std::map<std::string, std::unique_ptr<Process>> m_running;
+    std::map<std::string, std::unique_ptr<ChildProcess>> m_running;
     std::map<std::string, JobStatus> m_statuses;
 };
 

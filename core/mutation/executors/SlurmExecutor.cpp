@@ -1,10 +1,12 @@
+#include "core/base/ChildProcess.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/mutation/executors/Executor.h"
-#include "core/mutation/executors/Process.h"
 
 #include <fmt/format.h>
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <random>
@@ -36,17 +38,29 @@ shift $((SLURM_ARRAY_TASK_ID + 2))
 exec "$worker" "$jobs/$1" >"$jobs/$1/log.txt" 2>&1
 )";
 
-/// These variables would filter the queue, or make scancel ask.
-Printed runSlurm(const std::vector<std::string> &words)
+/// Gives what the command printed. It is never interrupted, so that no job is half submitted.
+std::string runSlurm(const std::vector<std::string> &command, const std::string &failure,
+                     const std::string &remedy)
 {
-    return runToEnd(words, {"SQUEUE_", "SCANCEL_"});
-}
-
-Error slurmError(const std::string &what, const Printed &printed, const std::string &remedy)
-{
-    std::string said(trimmed(printed.errors));
+    constexpr int notFound = 127;
+    std::vector<std::string> words{"env"};
+    // These variables would filter the queue, or make scancel ask.
+    for (char **variable = environ; *variable; ++variable) {
+        if (const std::string_view text = *variable;
+            text.starts_with("SQUEUE_") || text.starts_with("SCANCEL_"))
+            words.push_back("--unset=" + std::string(text.substr(0, text.find('='))));
+    }
+    words.append_range(command);
+    ChildProcess process(words);
+    process.closeInput();
+    if (process.wait() == notFound)
+        throw Error(Error::Kind::Usage, {}, fmt::format("Slurm's {} is not on PATH.", command.front()),
+                    "Run this on the cluster's login node.");
+    if (process.status() == 0)
+        return process.output();
+    std::string said(trimmed(process.errors()));
     std::ranges::replace(said, '\n', ' ');
-    return {Error::Kind::Usage, {}, fmt::format("{}: {}.", what, said), remedy};
+    throw Error(Error::Kind::Usage, {}, fmt::format("{}: {}.", failure, said), remedy);
 }
 
 /// By job. A ticket is "ARRAY INDEX".
@@ -70,8 +84,9 @@ struct Task
 
     bool hasEnded() const
     {
-        static const std::set<std::string> ends{"BOOT_FAIL", "CANCELLED", "COMPLETED",     "DEADLINE", "FAILED",
-                                                "NODE_FAIL", "PREEMPTED", "OUT_OF_MEMORY", "TIMEOUT"};
+        static const std::set<std::string> ends{"BOOT_FAIL", "CANCELLED",     "COMPLETED",
+                                                "DEADLINE",  "FAILED",        "NODE_FAIL",
+                                                "PREEMPTED", "OUT_OF_MEMORY", "TIMEOUT"};
         return ends.contains(state);
     }
 };
@@ -85,12 +100,12 @@ std::map<std::string, Task> listTasks(const Tickets &tickets)
     std::map<std::string, Task> tasks;
     if (arrays.empty())
         return tasks;
-    const Printed printed = runSlurm({"squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j %K|%i|%T|%r",
-                                      "--name=" + join(std::vector(arrays.begin(), arrays.end()), ",")});
-    if (!printed.succeeded)
-        throw slurmError("Slurm's queue cannot be read", printed,
-                         "Jobs that it has taken carry on. Run mutate --resume when it answers again.");
-    for (const std::string &line : split(printed.output, '\n')) {
+    const std::string listing =
+        runSlurm({"squeue", "--noheader", "--all", "--array", "--states=all", "--format=%j %K|%i|%T|%r",
+                  "--name=" + join(std::vector(arrays.begin(), arrays.end()), ",")},
+                 "Slurm's queue cannot be read",
+                 "Jobs that it has taken carry on. Run mutate --resume when it answers again.");
+    for (const std::string &line : split(listing, '\n')) {
         if (const std::vector<std::string> fields = split(line, '|'); fields.size() >= 4)
             tasks[fields[0]] = {fields[1], fields[2], fields[3]};
     }
@@ -105,10 +120,8 @@ void cancelTasks(const Tickets &tickets)
         if (const auto task = tasks.find(ticket); task != tasks.end() && !task->second.hasEnded())
             words.push_back(task->second.id);
     }
-    if (words.size() == 2)
-        return;
-    if (const Printed printed = runSlurm(words); !printed.succeeded)
-        throw slurmError("Slurm did not cancel the jobs", printed, "Try again with mutate --cancel.");
+    if (words.size() > 2)
+        runSlurm(words, "Slurm did not cancel the jobs", "Try again with mutate --cancel.");
 }
 
 class SlurmExecutor : public Executor
@@ -169,11 +182,11 @@ private:
     JobStatus statusOf(const std::string &job, const Task &task)
     {
         if (task.state.empty())
-            return {State::Ended, "Slurm no longer knowing of it"};
+            return {State::Ended, "ended, and Slurm no longer knows how"};
         if (task.state == "COMPLETED" && m_sinceCompleted[job].seconds() < fileDelaySeconds)
             return {State::Running};
         if (task.hasEnded())
-            return {State::Ended, "the Slurm state " + task.state};
+            return {State::Ended, "ended in the Slurm state " + task.state};
         if (task.state == "PENDING")
             return {State::Queued, task.reason == "None" ? "" : task.reason};
         return {State::Running};
@@ -194,8 +207,9 @@ private:
 
         std::vector<std::string> words{"sbatch"};
         words.append_range(m_options.further);
-        for (const auto &[flag, value] : {std::pair("--partition=", m_options.partition),
-                                          std::pair("--gres=gpu:", m_options.gpus), std::pair("--time=", m_options.time)}) {
+        for (const auto &[flag, value] :
+             {std::pair("--partition=", m_options.partition), std::pair("--gres=gpu:", m_options.gpus),
+              std::pair("--time=", m_options.time)}) {
             if (!value.empty())
                 words.push_back(flag + value);
         }
@@ -204,9 +218,8 @@ private:
                                                     "--job-name=" + array, "--output=/dev/null", "--chdir=/",
                                                     scriptFile, m_worker, m_folder});
         words.append_range(jobs);
-        if (const Printed printed = runSlurm(words); !printed.succeeded)
-            throw slurmError("Slurm refused the jobs", printed,
-                             "Check --partition, --gpus, --time and --sbatch-option against your cluster's rules.");
+        runSlurm(words, "Slurm refused the jobs",
+                 "Check --partition, --gpus, --time and --sbatch-option against your cluster's rules.");
         m_age.restart();
     }
 

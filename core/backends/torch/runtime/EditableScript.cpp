@@ -75,7 +75,8 @@ private:
     {
         const c10::IValue value = resolve(node.input(input), path);
         const bool isPlain = value.isTensor() && value.toTensor().defined() &&
-                             value.toTensor().is_floating_point() && value.toTensor().layout() == at::kStrided;
+                             value.toTensor().is_floating_point() &&
+                             value.toTensor().layout() == at::kStrided;
         return isPlain ? value.toTensor().detach() : at::Tensor();
     }
 

@@ -1,0 +1,171 @@
+#include "core/analyses/sweep/Outside.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/data/NumberArrays.h"
+#include "core/extraction/Extraction.h"
+#include "core/model/ModelFile.h"
+#include "core/model/ModelFolder.h"
+#include "core/model/OpenModel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens::mutation {
+namespace fs = std::filesystem;
+namespace {
+
+using Severity = Finding::Severity;
+
+std::vector<fs::path> entriesOf(const fs::path &folder)
+{
+    std::vector<fs::path> entries;
+    for (const fs::directory_entry &entry : fs::directory_iterator(folder)) {
+        if (!entry.path().filename().string().starts_with('.'))
+            entries.push_back(entry.path());
+    }
+    std::ranges::sort(entries, [](const fs::path &left, const fs::path &right) {
+        return naturalLess(left.string(), right.string());
+    });
+    return entries;
+}
+
+bool hasExtension(const fs::path &file, std::string_view extension)
+{
+    return lowerCase(file.extension().string()) == extension;
+}
+
+/// ONNX keeps large weights in such a file.
+bool isSideFileOf(const fs::path &file, const fs::path &model)
+{
+    return file.string().starts_with(model.string()) && file != model && !isModelFile(file);
+}
+
+OutsideMutant describe(const fs::path &entry)
+{
+    OutsideMutant outside;
+    if (fs::is_directory(entry)) {
+        if (looksLikeModel(entry))
+            outside.model = findModelFile(entry);
+        else
+            std::ranges::copy_if(entriesOf(entry), std::back_inserter(outside.logits),
+                                 [](const fs::path &file) { return hasExtension(file, ".npy"); });
+    } else if (hasExtension(entry, ".npz")) {
+        outside.logits = {entry};
+    } else if (hasModelExtension(entry) || looksLikeModel(entry)) {
+        outside.model = entry;
+    }
+    outside.mutant = {.name = fs::is_directory(entry) ? entry.filename() : entry.stem(),
+                      .kind = Mutant::Kind::Outside,
+                      .fault = "outside",
+                      .recipe = outside.model.empty() ? "logits made elsewhere" : "made elsewhere"};
+    return outside;
+}
+
+std::string keyOf(const OutsideMutant &outside, Progress &progress)
+{
+    Hasher hasher;
+    for (const fs::path &file : outside.logits)
+        hasher.addField(file.filename().string()).addFile(file, progress);
+    if (!outside.model.empty()) {
+        hasher.addFile(outside.model, progress);
+        for (const fs::path &file : entriesOf(outside.model.parent_path())) {
+            if (fs::is_regular_file(file) && isSideFileOf(file, outside.model))
+                hasher.addFile(file, progress);
+        }
+    }
+    return hasher.finishHex();
+}
+
+/// Two mistakes that would give wrong scores without any error.
+void warnOfMistakes(const std::string &name, const std::string &set, const LatentTable &answers,
+                    const LatentTable &original, Context &context)
+{
+    const RowMatrix &values = answers.vectors;
+    if (values.minCoeff() >= 0 && (values.rowwise().sum().array() - 1).abs().maxCoeff() < 0.01)
+        context.note(
+            {Severity::Warning, "mutant-probabilities",
+             fmt::format("{} on {}: these are probabilities, not logits. Its mutation score is right, but "
+                         "its LSCD and DSC cannot be compared with others.",
+                         name, set)});
+    const double differing =
+        double(killingRows(original.predictions, answers.predictions).size()) / original.size();
+    if (differing > 0.9 * (1 - 1 / double(values.cols())))
+        context.note(
+            {Severity::Warning, "mutant-order",
+             fmt::format("{} on {}: it agrees with the original no more than chance would. Check that its "
+                         "rows are in the order that export lists.",
+                         name, set)});
+}
+
+} // namespace
+
+std::vector<OutsideMutant> listOutsideMutants(const fs::path &folder, Context &context)
+{
+    const std::string remedy =
+        "Give a folder with one model file, or one .npz archive of logits, for each mutant.";
+    if (!fs::is_directory(folder))
+        throw Error(Error::Kind::Input, folder, "There is no folder here.", remedy);
+    std::vector<OutsideMutant> found;
+    std::vector<std::string> others;
+    for (const fs::path &entry : entriesOf(fs::absolute(folder))) {
+        context.step("Listing the mutants", std::ssize(found), 0);
+        OutsideMutant outside = describe(entry);
+        if (outside.model.empty() && outside.logits.empty()) {
+            if (found.empty() || found.back().model.empty() ||
+                !entry.string().starts_with(found.back().model.string()))
+                others.push_back(entry.filename());
+            continue;
+        }
+        const std::string &name = outside.mutant.name;
+        if (std::ranges::any_of(found, [&](const OutsideMutant &other) { return other.mutant.name == name; }))
+            outside.mutant.name = entry.filename();
+        outside.mutant.key = keyOf(outside, context);
+        found.push_back(std::move(outside));
+    }
+    if (found.empty())
+        throw Error(Error::Kind::Input, folder, "This folder holds no mutant.", remedy);
+    if (!others.empty())
+        context.note(
+            {Severity::Warning, "not-mutants",
+             fmt::format("Left out of {}, as neither models nor logits: {}{}.", folder.string(),
+                         join(std::span(others).first(std::min<std::size_t>(others.size(), 8)), ", "),
+                         others.size() > 8 ? fmt::format(" and {} more", others.size() - 8) : "")});
+    return found;
+}
+
+std::map<int, LatentTable> readLogits(const OutsideMutant &outside, const LoadedStudy &study,
+                                      Context &context)
+{
+    std::map<int, LatentTable> answers;
+    for (const fs::path &file : outside.logits) {
+        const auto refusal = [&](const std::string &cause, const std::string &remedy) {
+            return Error(Error::Kind::Input, file, cause, remedy);
+        };
+        for (auto &[name, logits] : readMatrices(file)) {
+            const auto place = std::ranges::find(study.sets, name, &StudySet::name);
+            if (place == study.sets.end())
+                throw refusal(fmt::format("The project has no set named \"{}\".", name),
+                              "Name each array after its set, such as train and test.");
+            const int set = int(place - study.sets.begin());
+            const LatentTable &original = *study.tables[set];
+            if (logits.rows() != original.size() || logits.cols() != study.classCount())
+                throw refusal(
+                    fmt::format("The logits for \"{}\" are {} x {}, and the set needs {} x {}.", name,
+                                logits.rows(), logits.cols(), original.size(), study.classCount()),
+                    "Give one row for each sample that export lists, and one column for each class.");
+            LatentTable &table = answers[set] = {.vectors = std::move(logits), .vectorsAreLogits = true};
+            for (int row = 0; row < table.size(); ++row)
+                table.predictions.push_back(largestColumn(table.vectors, row));
+            if (table.vectors.allFinite())
+                warnOfMistakes(outside.mutant.name, name, table, original, context);
+        }
+    }
+    if (answers.empty())
+        throw Error(Error::Kind::Input, outside.logits.front(), "It holds no array.",
+                    "Save one for each set.");
+    return answers;
+}
+
+} // namespace latentlens::mutation
