@@ -77,6 +77,14 @@ public:
         return m_counts;
     }
 
+    void collect()
+    {
+        for (Entry &entry : m_entries) {
+            if (const std::optional<Outcome> outcome = entry.folder.readOutcome())
+                finish(entry, *outcome);
+        }
+    }
+
 private:
     struct Entry
     {
@@ -280,6 +288,12 @@ SweepCounts runSweep(const Plan &plan, const SweepFolder &folder, const LoadedSt
                      MutantStore &store, const Arguments &arguments, Context &context)
 {
     return Sweep(plan, folder, study, store, arguments, context).run(arguments.flag("detach"));
+}
+
+void collectSweep(const Plan &plan, const SweepFolder &folder, const LoadedStudy &study, MutantStore &store,
+                  const Arguments &arguments, Context &context)
+{
+    Sweep(plan, folder, study, store, arguments, context).collect();
 }
 
 } // namespace latentlens::mutation

@@ -17,4 +17,8 @@ struct SweepCounts
 SweepCounts runSweep(const Plan &plan, const SweepFolder &folder, const LoadedStudy &study,
                      MutantStore &store, const Arguments &arguments, Context &context);
 
+/// Stores the mutants whose jobs have ended while nobody followed them.
+void collectSweep(const Plan &plan, const SweepFolder &folder, const LoadedStudy &study, MutantStore &store,
+                  const Arguments &arguments, Context &context);
+
 } // namespace latentlens::mutation

@@ -199,7 +199,7 @@ protected:
         MutantStore store(*opened.project, study);
         SweepFolder folder(*opened.project, study);
         if (given.flag("cancel")) {
-            cancel(folder, store);
+            cancel(folder, study, store, context);
             return reportSweep({}, {}, clock.seconds(), study, store);
         }
         const Arguments arguments = completed(given, folder, store);
@@ -237,9 +237,21 @@ private:
         return arguments.checked(parameters());
     }
 
-    static void cancel(SweepFolder &folder, MutantStore &store)
+    void cancel(SweepFolder &folder, const LoadedStudy &study, MutantStore &store, Context &context) const
     {
         folder.lock();
+        try {
+            if (const std::optional<Arguments> last = folder.recall()) {
+                const Arguments arguments = last->checked(parameters());
+                collectSweep(planSweep(study, store, arguments, context), folder, study, store, arguments,
+                             context);
+            }
+        } catch (const Error &error) {
+            // The jobs must be stopped even if the sweep's model or mutants have gone.
+            context.checkpoint();
+            context.note({Finding::Severity::Warning, "not-collected",
+                          fmt::format("No finished job was kept: {}", error.what())});
+        }
         folder.keepOnly({});
         folder.forget();
         for (const Mutant &mutant : store.mutants()) {
