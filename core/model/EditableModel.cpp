@@ -4,8 +4,6 @@
 #include "core/model/Backends.h"
 #include "core/model/ModelFile.h"
 
-#include <dlfcn.h>
-
 namespace latentlens {
 
 std::unique_ptr<EditableModel> openEditableModel(const std::filesystem::path &file)
@@ -15,14 +13,7 @@ std::unique_ptr<EditableModel> openEditableModel(const std::filesystem::path &fi
         throw Error(Error::Kind::Model, file,
                     "Only the weights of TorchScript and ONNX files can be changed.",
                     "Export it with export_model.py.");
-    // The back end is a static object, so its address tells which library holds it.
-    Dl_info place{};
-    ::dladdr(&backendFor(format), &place);
-    void *library = ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    void *entry = library ? ::dlsym(library, "latentlensEditableModel") : nullptr;
-    if (!entry)
-        throw Error(Error::Kind::Internal, {}, "The back end cannot change weights.",
-                    "Run packaging/run.sh to build it again.");
+    void *entry = backendEntry(format, "latentlensEditableModel");
     return std::unique_ptr<EditableModel>(reinterpret_cast<decltype(&latentlensEditableModel)>(entry)(file));
 }
 

@@ -9,7 +9,7 @@
 namespace latentlens::mutation {
 
 /// The faults of the optimiser and of the network.
-Recipe withFault(Recipe recipe, const Fault &fault);
+TrainingRecipe withFault(TrainingRecipe recipe, const Fault &fault);
 
 void injectFault(Examples &examples, int classCount, const Fault &fault, std::uint64_t seed);
 

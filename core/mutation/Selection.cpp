@@ -231,8 +231,8 @@ std::string obstacleInData(const Fault &fault, const std::vector<int> &sizes)
 
 std::string obstacleTo(const Fault &fault, const Subject &subject)
 {
-    const Recipe &before = subject.recipe;
-    const Recipe after = withFault(before, fault);
+    const TrainingRecipe &before = subject.recipe;
+    const TrainingRecipe after = withFault(before, fault);
     const int images = std::reduce(subject.classSizes.begin(), subject.classSizes.end());
     const int batch = before.settings.batchSize;
     const double rate = before.settings.learningRate;

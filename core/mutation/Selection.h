@@ -20,7 +20,7 @@ std::vector<Request> parseOperators(std::string_view list);
 /// What the faults are put into.
 struct Subject
 {
-    Recipe recipe;
+    TrainingRecipe recipe;
     std::vector<std::string> classNames;
     std::vector<int> classSizes; ///< Among the images that the mutants train on.
     /// Why it cannot be trained, or why its weights cannot be changed, with the remedy. Empty if it can.

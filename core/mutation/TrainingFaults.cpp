@@ -74,7 +74,7 @@ void overlapClasses(Examples &examples, const std::vector<Rows> &classes, double
 
 } // namespace
 
-Recipe withFault(Recipe recipe, const Fault &fault)
+TrainingRecipe withFault(TrainingRecipe recipe, const Fault &fault)
 {
     TrainingSettings &settings = recipe.settings;
     NetworkChanges &changes = recipe.network.changes;

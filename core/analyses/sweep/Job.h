@@ -19,7 +19,7 @@ struct Job
     std::filesystem::path source; ///< The original model, or the mutant.
     /// With the fault in it, and without the source. Changing weights needs one only for a file of bare
     /// weights.
-    std::optional<Recipe> recipe;
+    std::optional<TrainingRecipe> recipe;
     Fault fault;
     std::uint64_t seed = 0;
     int trainingLimit = 0; ///< 0 for all the images.

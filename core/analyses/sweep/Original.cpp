@@ -19,7 +19,7 @@ namespace {
 constexpr long trialValues = 1 << 20;
 constexpr double secondsToStart = 1;
 
-std::string describeRecipe(const Recipe &recipe, std::size_t images)
+std::string describeRecipe(const TrainingRecipe &recipe, std::size_t images)
 {
     const TrainingSettings &settings = recipe.settings;
     return fmt::format("{}, {} images, {} epochs, batch {}, {} at {:g}, seed {}",
@@ -179,7 +179,7 @@ std::pair<Mutant, Job> Original::mutantFor(const Fault &fault, int repeat) const
         job.trainingSet = m_study.sets.front().tableKey;
         mutant.kind = fault.op == Operator::Baseline ? Mutant::Kind::Baseline : Mutant::Kind::PreTraining;
         // The faultless recipe, by which a mutant finds its baselines.
-        Recipe faultless = m_subject.recipe;
+        TrainingRecipe faultless = m_subject.recipe;
         faultless.settings.seed = m_arguments.integer("seed");
         mutant.recipe = describeRecipe(faultless, m_trainingRows.size());
         hasher.addField(recipeToJson(*job.recipe)).addField(m_trainingHash);
@@ -187,7 +187,7 @@ std::pair<Mutant, Job> Original::mutantFor(const Fault &fault, int repeat) const
     } else {
         job.work = Job::Work::ChangeWeights;
         if (m_bareNetwork) {
-            job.recipe = Recipe{*m_bareNetwork, {.epochs = 0}};
+            job.recipe = TrainingRecipe{*m_bareNetwork, {.epochs = 0}};
             job.recipe->network.source.clear();
             job.recipe->network.keepWeights = true;
         }
@@ -233,7 +233,7 @@ double Original::estimateSeconds(const Job &job)
     if (job.work != Job::Work::Train)
         return seconds;
     if (m_secondsToTrain == 0) {
-        Recipe recipe = m_subject.recipe;
+        TrainingRecipe recipe = m_subject.recipe;
         recipe.network.source = recipe.network.architecture.empty() ? model().file : "";
         m_secondsToTrain =
             estimateTrainingSeconds(recipe, trialImages(), parseDevice(job.device)) / trialImages().size();

@@ -1,8 +1,8 @@
 #include "core/analyses/sweep/Sweep.h"
 
 #include "core/analyses/sweep/Inputs.h"
-#include "core/base/Abandoned.h"
 #include "core/base/Installation.h"
+#include "core/base/Leaving.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/mutation/executors/Executor.h"
@@ -66,10 +66,8 @@ public:
             if (detaches)
                 return m_counts;
             follow();
-        } catch (const Abandoned &) {
-            throw;
         } catch (const Error &error) {
-            if (error.kind() == Error::Kind::Cancelled)
+            if (error.kind() == Error::Kind::Cancelled && !isLeaving(m_context))
                 m_executor->cancel();
             throw;
         }

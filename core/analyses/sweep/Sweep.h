@@ -13,7 +13,8 @@ struct SweepCounts
 };
 
 /// Carries the plan out as the arguments of mutate say, and stores each mutant as its job ends. A cancel
-/// stops the jobs and keeps their checkpoints. With --detach, or once Abandoned, jobs on a cluster carry on.
+/// stops the jobs and keeps their checkpoints. With --detach, or when the window closes, jobs on a cluster
+/// carry on.
 SweepCounts runSweep(const Plan &plan, const SweepFolder &folder, const LoadedStudy &study,
                      MutantStore &store, const Arguments &arguments, Context &context);
 

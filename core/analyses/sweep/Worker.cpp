@@ -51,19 +51,6 @@ std::string withoutCheck(const std::string &metadata)
     return jsonText(json);
 }
 
-/// A mutant with another activation has that in the layer's name: "fc1.tanh" for "fc1.relu".
-std::string counterpartOf(const std::string &layer, const Model &model, const RunRequest &request)
-{
-    const std::vector<LayerInfo> layers = model.layers(request);
-    const std::size_t dot = layer.rfind('.');
-    if (dot == std::string::npos || std::ranges::contains(layers, layer, &LayerInfo::name))
-        return layer;
-    const auto found = std::ranges::find_if(layers, [&](const LayerInfo &other) {
-        return other.holdsNeurons && other.name.starts_with(layer.substr(0, dot + 1));
-    });
-    return found == layers.end() ? layer : found->name;
-}
-
 class Worker
 {
 public:

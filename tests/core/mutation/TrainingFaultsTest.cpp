@@ -115,7 +115,8 @@ private slots:
     void eachOptimiserFaultChangesOneSetting()
     {
         const auto changes = [](const char *fault, const TrainingSettings &wanted) {
-            return withFault(leNet().recipe, faultOf(fault)) == Recipe{leNet().recipe.network, wanted};
+            return withFault(leNet().recipe, faultOf(fault)) ==
+                   TrainingRecipe{leNet().recipe.network, wanted};
         };
         QVERIFY(changes("smaller-batch", {.batchSize = 64}));
         QVERIFY(changes("larger-batch", {.batchSize = 2048}));
@@ -144,8 +145,8 @@ private slots:
 
     void eachNetworkFaultChangesItsLayers()
     {
-        const Recipe before = leNet().recipe;
-        const Recipe after = withFault(before, faultOf(QTest::currentDataTag()));
+        const TrainingRecipe before = leNet().recipe;
+        const TrainingRecipe after = withFault(before, faultOf(QTest::currentDataTag()));
         QVERIFY(after.settings == before.settings);
         QTEST(QString::fromStdString(onlyIn(before.network, after.network)), "gone");
         QTEST(QString::fromStdString(onlyIn(after.network, before.network)), "come");
