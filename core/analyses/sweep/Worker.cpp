@@ -106,11 +106,8 @@ private:
     std::unique_ptr<Runner> createRunner(const Model &model) const
     {
         const bool hasOutput = std::ranges::contains(model.info().outputs, m_job.output);
-        RunRequest request =
-            runRequestFor(m_job.preprocessing.shape, hasOutput ? m_job.output : "", logitsLayer);
-        if (m_job.layer != logitsLayer)
-            request.layers = {counterpartOf(m_job.layer, model, request)};
-        std::unique_ptr<Runner> runner = model.createRunner(request);
+        std::unique_ptr<Runner> runner = model.createRunner(
+            runRequestFor(m_job.preprocessing.shape, hasOutput ? m_job.output : "", m_job.layer));
         if (runner->info().classCount != std::ssize(m_job.classNames))
             throw Error(Error::Kind::Model, m_model,
                         fmt::format("It scores {} classes, and the original {}.", runner->info().classCount,

@@ -1,5 +1,5 @@
 #include "core/analyses/Analysis.h"
-#include "core/base/Abandoned.h"
+#include "core/base/Leaving.h"
 #include "tests/core/mutation/OneMachineSlurm.h"
 #include "tests/core/mutation/SweepSupport.h"
 
@@ -13,14 +13,15 @@ const Words onSlurm{"--executor", "slurm"};
 const Words endless = onSlurm + Words{"--operators", "no-step,no-zero-grad,optimiser", "--epochs", "10000"};
 
 /// As the window does when it closes.
-class ClosingWindow : public Context
+class ClosingWindow : public Context, public MayLeave
 {
 public:
+    bool isLeaving() const override { return true; }
     void show(const Result &) override { m_hasShown = true; }
     void checkpoint() override
     {
         if (m_hasShown)
-            throw Abandoned();
+            throw Error::cancelled();
     }
 
 private:
