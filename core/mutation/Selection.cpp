@@ -37,6 +37,14 @@ std::vector<Fault> withWords(Operator op, std::initializer_list<std::string> wor
     return faults;
 }
 
+/// Its name must be fit for --operators, where a comma ends it.
+Fault wrongLabels(double share, int index, const Subject &subject)
+{
+    const std::string &name = subject.classNames[index];
+    return {WrongLabels, share, name.contains(',') || trimmed(name) != name ? std::to_string(index) : name,
+            index};
+}
+
 std::vector<Fault> usualWrongLabels(const Subject &subject)
 {
     std::vector<int> present;
@@ -49,7 +57,7 @@ std::vector<Fault> usualWrongLabels(const Subject &subject)
     for (std::size_t turn = 0; turn < count; ++turn) {
         const int index = present[turn * present.size() / count];
         for (const double share : {0.25, 0.6})
-            faults.push_back({WrongLabels, share, subject.classNames[index], index});
+            faults.push_back(wrongLabels(share, index, subject));
     }
     return faults;
 }
@@ -131,8 +139,7 @@ public:
             return {m_op, 0, oneOf(std::span(activationNames()).subspan(1))};
         case WrongLabels: {
             const double value = share(before);
-            const int index = classOf(after, subject.classNames);
-            return {m_op, value, subject.classNames[index], index};
+            return wrongLabels(value, classOf(after, subject.classNames), subject);
         }
         case LayerSize:
             return {m_op, size(after), before};

@@ -2,6 +2,7 @@
 
 #include "core/analyses/study/Import.h"
 #include "core/analyses/sweep/Inputs.h"
+#include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/model/ModelFile.h"
 #include "core/model/PreprocessingJson.h"
@@ -125,16 +126,22 @@ void Original::planTraining()
 void Original::planWeightChanges()
 {
     const ModelFormat format = identifyModel(model().file);
-    if (format != ModelFormat::TorchScript && format != ModelFormat::Onnx) {
-        const Retraining plan = planRetraining(model(), m_study.preprocessing.shape, m_study.classCount());
-        m_bareNetwork = plan.network;
-        if (!plan.network)
-            m_subject.weightObstacle = plan.obstacle + " " + plan.remedy;
-    } else if (openEditableModel(model().file)->layers().empty()) {
-        m_subject.weightObstacle =
-            "The model has no dense or convolution layer with plain weights. Export it in single "
-            "precision, and without quantising or optimising it.";
+    if (format == ModelFormat::TorchScript || format == ModelFormat::Onnx) {
+        for (const WeightLayer &layer : openEditableModel(model().file)->layers())
+            m_weightLayers.push_back(
+                fmt::format("{} {}x{}", layer.name, layer.neurons, layer.weights.size() / layer.neurons));
+        if (m_weightLayers.empty())
+            m_subject.weightObstacle =
+                "The model has no dense or convolution layer with plain weights. Export it in "
+                "single precision, and without quantising or optimising it.";
+        return;
     }
+    const Retraining plan = planRetraining(model(), m_study.preprocessing.shape, m_study.classCount());
+    m_bareNetwork = plan.network;
+    if (plan.network)
+        m_weightLayers = {plan.network->architecture};
+    else
+        m_subject.weightObstacle = plan.obstacle + " " + plan.remedy;
 }
 
 Selection Original::select(std::span<const Request> requests)
@@ -192,7 +199,7 @@ std::pair<Mutant, Job> Original::mutantFor(const Fault &fault, int repeat) const
             job.recipe->network.keepWeights = true;
         }
         mutant.kind = Mutant::Kind::Weights;
-        mutant.recipe = fmt::format("the original's weights, seed {}", seed);
+        mutant.recipe = fmt::format("seed {}, on {}", seed, join(m_weightLayers, ", "));
         hasher.addField(m_study.modelHash).addField(std::to_string(seed));
     }
     mutant.key = hasher.addField(mutant.name).addField(std::to_string(fault.classIndex)).finishHex();

@@ -41,6 +41,7 @@ private:
     OpenedModel m_model;
     Subject m_subject;
     std::optional<NetworkChoice> m_bareNetwork; ///< What a file of bare weights fits.
+    std::vector<std::string> m_weightLayers;    ///< With their shapes, which decide where a seed strikes.
     std::vector<int> m_trainingRows;
     std::string m_trainingHash;
     Examples m_trialImages;

@@ -144,7 +144,7 @@ Result reportEstimate(const Plan &plan)
     Json jobs = Json::array();
     for (const Task &task : plan.tasks) {
         table.rows.push_back({task.mutant.title(),
-                              task.job.work == Job::Work::Evaluate ? "only to be run" : task.mutant.recipe,
+                              task.job.work == Job::Work::Train ? task.mutant.recipe : "no training",
                               roughDuration(task.estimate)});
         jobs.push_back(
             {{"name", task.mutant.name}, {"repeat", task.mutant.repeat}, {"seconds", task.estimate}});

@@ -107,6 +107,9 @@ private slots:
         QCOMPARE(chosen("short").faults.size(), 6);
         QCOMPARE(chosen("paper, short, Higher-Learning-Rate=1e-2").faults.size(), 40);
 
+        for (const Fault &fault : chosen("paper,weights").faults)
+            QVERIFY(faultOf(fault.name()) == fault);
+
         Subject signs = leNet();
         signs.recipe.network = {.architecture = "stn", .input = {3, 32, 32}, .outputs = 10};
         QCOMPARE(chosen("paper", signs).faults.size(), 40);
