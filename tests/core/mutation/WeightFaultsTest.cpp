@@ -149,13 +149,13 @@ private slots:
 
     void eachFormatGivesAndTakesPyTorchsWeights()
     {
-        const QJsonValue wanted = expected();
+        const QJsonValue pytorch = expected();
         const auto model = openEditableModel(fixture(QTest::currentDataTag()));
         Layers found = model->layers();
         QCOMPARE(found.size(), 3);
         for (int layer = 0; layer < 3; ++layer) {
-            QVERIFY(found[layer].weights == floatsOf(wanted["layers"][layer][0]));
-            QVERIFY(found[layer].biases == floatsOf(wanted["layers"][layer][1]));
+            QVERIFY(found[layer].weights == floatsOf(pytorch["layers"][layer][0]));
+            QVERIFY(found[layer].biases == floatsOf(pytorch["layers"][layer][1]));
         }
 
         std::ranges::fill(found[1].incoming(5), 0.F);
@@ -165,9 +165,9 @@ private slots:
         Row logits(10);
         openModel(scratch / "mutant", {DeviceChoice::Kind::Cpu})
             .model->createRunner({.input = {1, 28, 28}})
-            ->run(floatsOf(wanted["image"]), 1, logits, {});
+            ->run(floatsOf(pytorch["image"]), 1, logits, {});
         for (int index = 0; index < 10; ++index)
-            VERIFY_NEAR(logits[index], wanted["logits_without_neuron_5"][index].toDouble(), 1e-4);
+            VERIFY_NEAR(logits[index], pytorch["logits_without_neuron_5"][index].toDouble(), 1e-4);
     }
 };
 
