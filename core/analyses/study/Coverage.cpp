@@ -73,7 +73,9 @@ private:
     Network m_network;
 };
 
-NeuronRanges trainingRanges(const NeuronProbe &probe, const LoadedStudy &study, Project &project)
+/// The probe is asked for only if the project lacks them.
+NeuronRanges rangesFrom(const std::function<const NeuronProbe &()> &probe, const LoadedStudy &study,
+                        Project &project)
 {
     const Run run = describeRun("neuron-ranges", {{"training", study.sets.front().tableKey}});
     NeuronRanges ranges;
@@ -84,7 +86,7 @@ NeuronRanges trainingRanges(const NeuronProbe &probe, const LoadedStudy &study, 
     };
     if (readStoredRun(project, run, read))
         return ranges;
-    probe.scan(0, "Measuring the neurons' ranges", [&](ActivationBatch batch) { ranges.add(batch); });
+    probe().scan(0, "Measuring the neurons' ranges", [&](ActivationBatch batch) { ranges.add(batch); });
     project.storeRun(run, [&](const fs::path &folder) {
         writeNpy(folder / "layer_sizes.npy", arrayView<std::int32_t>(ranges.layerSizes));
         writeNpy(folder / "lows.npy", arrayView<float>(ranges.lows));
@@ -111,6 +113,14 @@ std::vector<double> measure(const NeuronProbe &probe, const NeuronRanges &ranges
 
 } // namespace
 
+NeuronRanges trainingRanges(const LoadedStudy &study, Project &project, DeviceChoice device,
+                            Progress &progress)
+{
+    std::optional<NeuronProbe> probe;
+    return rangesFrom([&]() -> const NeuronProbe & { return probe.emplace(study, device, progress); }, study,
+                      project);
+}
+
 void addStoredCoverage(StudyScores &scores, const LoadedStudy &study, Project &project)
 {
     for (int set = 1; set < study.setCount(); ++set)
@@ -128,8 +138,10 @@ void addCoverage(StudyScores &scores, const LoadedStudy &study, Project &project
     for (int set = 1; set < study.setCount(); ++set) {
         if (!scores.sets[set].coverage.empty())
             continue;
-        if (!probe)
-            ranges = trainingRanges(probe.emplace(study, device, progress), study, project);
+        if (!probe) {
+            probe.emplace(study, device, progress);
+            ranges = rangesFrom([&]() -> const NeuronProbe & { return *probe; }, study, project);
+        }
         const std::vector shares =
             measure(*probe, ranges, scores.settings.coverage, set, study.sets[set].name);
         project.storeRun(coverageRun(study, set, scores.settings.coverage), [&](const fs::path &folder) {

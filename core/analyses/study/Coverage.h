@@ -11,4 +11,8 @@ void addCoverage(StudyScores &scores, const LoadedStudy &study, Project &project
 
 void addStoredCoverage(StudyScores &scores, const LoadedStudy &study, Project &project);
 
+/// What each neuron did on the training set, from the project or else by running the model.
+NeuronRanges trainingRanges(const LoadedStudy &study, Project &project, DeviceChoice device,
+                            Progress &progress);
+
 } // namespace latentlens

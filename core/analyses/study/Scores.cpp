@@ -5,6 +5,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/data/ArrayFiles.h"
+#include "core/data/CasePack.h"
 #include "core/model/OpenModel.h"
 
 #include <fmt/format.h>
@@ -104,7 +105,8 @@ void addAccuracyFinding(const LoadedStudy &study, const StudyScores &scores, int
                         std::vector<Finding> &findings)
 {
     const Dispersion &overall = scores.sets[set].dispersion.overall;
-    if (!(overall.accuracy <= 1.0 / study.classCount() && scores.sets[0].dispersion.overall.accuracy > 0.6))
+    if (study.sets[set].format == campaignFormat ||
+        !(overall.accuracy <= 1.0 / study.classCount() && scores.sets[0].dispersion.overall.accuracy > 0.6))
         return;
     const LatentTable &table = *study.tables[set];
     std::map<int, int> offsets;

@@ -13,6 +13,9 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
     };
     // clang-format on
     static const Analyses all = [] {
