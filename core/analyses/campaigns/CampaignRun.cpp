@@ -229,9 +229,10 @@ private:
             const auto old = std::ranges::find(study.sets, name(), &StudySet::name);
             hasJoined = !study.sets.empty() && study.sets.front().tableKey == campaign.space &&
                         (old == study.sets.end() || old->format == campaignFormat);
-            if (hasJoined)
-                (old == study.sets.end() ? study.sets.emplace_back() : *old) = {
-                    name(), campaign.casesFile(), campaignFormat, hash, run.key};
+            if (!hasJoined)
+                return;
+            StudySet &set = old == study.sets.end() ? study.sets.emplace_back() : *old;
+            set = StudySet{name(), campaign.casesFile(), campaignFormat, hash, run.key};
         });
         if (!hasJoined)
             m_context.note(

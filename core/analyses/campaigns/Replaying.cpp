@@ -2,6 +2,7 @@
 
 #include "core/analyses/study/Import.h"
 #include "core/analyses/study/InputArguments.h"
+#include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/fuzz/Classifier.h"

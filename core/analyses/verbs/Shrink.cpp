@@ -3,6 +3,7 @@
 #include "core/analyses/study/Import.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
+#include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/fuzz/Shrinker.h"

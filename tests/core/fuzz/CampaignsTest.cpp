@@ -36,8 +36,14 @@ public:
     fs::path folder() const { return m_scratch / "project"; }
     fs::path beside(const std::string &name) const { return m_scratch / name; }
     Words verb(const std::string &name) const { return {name, "--project", folder(), "--device", "cpu"}; }
-    QJsonValue run(const std::string &name, const Words &flags = {}) const { return cliJson(verb(name) + flags); }
-    std::string refused(const std::string &name, const Words &flags) const { return refusal(verb(name) + flags); }
+    QJsonValue run(const std::string &name, const Words &flags = {}) const
+    {
+        return cliJson(verb(name) + flags);
+    }
+    std::string refused(const std::string &name, const Words &flags) const
+    {
+        return refusal(verb(name) + flags);
+    }
 
     CampaignCases cases(const std::string &name) const
     {
@@ -49,8 +55,9 @@ public:
     QJsonValue inPython(const std::string &set, const std::string &model, const Words &steps) const
     {
         run("export", {"--set", set, "--format", "folders", "--out", beside(set)});
-        const ProcessResult result =
-            runProcess(pythonProgram(), Words{"-B", sourcePath("tests/core/fuzz/count_correct.py"), model, beside(set)} + steps);
+        const ProcessResult result = runProcess(
+            pythonProgram(),
+            Words{"-B", sourcePath("tests/core/fuzz/count_correct.py"), model, beside(set)} + steps);
         return result.status == 0 ? parseJson(result.out) : QJsonValue(QString::fromStdString(result.err));
     }
 
@@ -68,7 +75,8 @@ bool areTheSame(const CampaignCases &first, const CampaignCases &second)
     return first.cases == second.cases && first.originals == second.originals &&
            first.campaign.failures == second.campaign.failures &&
            readFile(first.campaign.casesFile()) == readFile(second.campaign.casesFile()) &&
-           readFile(first.campaign.folder / "vectors.bin") == readFile(second.campaign.folder / "vectors.bin");
+           readFile(first.campaign.folder / "vectors.bin") ==
+               readFile(second.campaign.folder / "vectors.bin");
 }
 
 /// Stops the campaign once it has shown both its curves and its cases.
@@ -111,8 +119,8 @@ private slots:
             numbers += fmt::format("{}\n", index);
         const ScratchFolder folder;
         writeFile(folder / "classes.txt", numbers);
-        m_clothes.emplace(Words{"--model", lenet, "--train", given("train.npz"), "--test", given("test.npz"), "--classes",
-                                folder / "classes.txt"});
+        m_clothes.emplace(Words{"--model", lenet, "--train", given("train.npz"), "--test", given("test.npz"),
+                                "--classes", folder / "classes.txt"});
     }
 
     void aCampaignBecomesASetWhoseImagesAllFailInPython()
@@ -132,7 +140,8 @@ private slots:
         QVERIFY(findingOf(analysed, "below-chance").isNull());
         const CampaignCases stored = bench.cases("fuzz-1");
         VERIFY_NEAR(stored.campaign.curve.back().lscd, scores["lscd"].toDouble(), 1e-4);
-        QCOMPARE(bench.inPython("fuzz-1", lenet, {"0.286", "0.353"}), QJsonValue(QJsonObject{{"count", found}, {"correct", 0}}));
+        QCOMPARE(bench.inPython("fuzz-1", lenet, {"0.286", "0.353"}),
+                 QJsonValue(QJsonObject{{"count", found}, {"correct", 0}}));
 
         const LoadedStudy study = loadStudy(*Project::open(bench.folder()), Progress::none());
         const TableImages originals(study.sets[1].path, study.tables[1], Progress::none());
@@ -144,7 +153,8 @@ private slots:
 
         // Analysing again reads the cases like any other set, even under other class names.
         writeFile(bench.beside("names.txt"), "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\n");
-        const QJsonValue again = bench.run("analyze", {"--classes", bench.beside("names.txt")})["sets"]["fuzz-1"];
+        const QJsonValue again =
+            bench.run("analyze", {"--classes", bench.beside("names.txt")})["sets"]["fuzz-1"];
         QCOMPARE(again["accuracy"], 0);
         VERIFY_NEAR(again["lscd"].toDouble(), scores["lscd"].toDouble(), 1e-4);
     }
@@ -152,17 +162,20 @@ private slots:
     void photographsAreStoredSoThatTheUsersOwnPipelineFails()
     {
         const Workbench bench(colours("biased.pt"));
-        const int found = bench.run("fuzz", {"--name", "x", "--iterations", "60"})["distinct_failures"].toInt();
+        const int found =
+            bench.run("fuzz", {"--name", "x", "--iterations", "60"})["distinct_failures"].toInt();
         QVERIFY(found >= 8);
         const cv::Mat image = CampaignImages(bench.cases("x").campaign).cornerCase(0);
         QCOMPARE(std::min(image.rows, image.cols), 80);
         QCOMPARE(bench.run("replay", {"--set", "x"})["identical"], found);
-        QCOMPARE(bench.run("replay", {"--set", "x", "--model", given("reversed.pt")})["same_prediction"], found);
+        QCOMPARE(bench.run("replay", {"--set", "x", "--model", given("reversed.pt")})["same_prediction"],
+                 found);
 
         const QJsonValue fair = bench.run("replay", {"--set", "x", "--model", given("means.pt")});
         QVERIFY(fair["fixed"].toInt() > 0);
         QCOMPARE(fair["fixed"].toInt() + fair["still_failing"].toInt(), found);
-        VERIFY_CONTAINS(bench.refused("replay", {"--set", "x", "--model", given("two.pt")}), "It has 2 outputs");
+        VERIFY_CONTAINS(bench.refused("replay", {"--set", "x", "--model", given("two.pt")}),
+                        "It has 2 outputs");
 
         // The script numbers the folders that are there, so the classes get their numbers as names.
         writeFile(bench.beside("names.txt"), "0\n1\n2\n");
@@ -174,13 +187,13 @@ private slots:
     void bothRuntimesGiveTheirCasesOnAnyThreads()
     {
         const Workbench torch(m_clothes->folder());
-        const Workbench onnx(Words{"--model", given("lenet5.onnx"), "--train", given("train.npz"), "--test", given("test.npz"),
-                                   "--mean", "0.286", "--std", "0.353"});
+        const Workbench onnx(Words{"--model", given("lenet5.onnx"), "--train", given("train.npz"), "--test",
+                                   given("test.npz"), "--mean", "0.286", "--std", "0.353"});
         for (const Workbench *bench : {&torch, &onnx}) {
             for (const std::string criterion : {"kmnc", "lscd"}) {
                 for (const std::string threads : {"1", "2"})
-                    bench->run("fuzz", {"--name", criterion + threads, "--criterion", criterion, "--threads", threads,
-                                        "--iterations", "250"});
+                    bench->run("fuzz", {"--name", criterion + threads, "--criterion", criterion, "--threads",
+                                        threads, "--iterations", "250"});
                 QVERIFY(bench->cases(criterion + "1").cases.size() > 50);
                 QVERIFY(areTheSame(bench->cases(criterion + "1"), bench->cases(criterion + "2")));
             }
@@ -196,7 +209,8 @@ private slots:
         const Words layer{"--layer", layers.at(layers.size() - 3)["name"].toString().toStdString()};
         bench.run("analyze", layer);
         const QJsonValue result = bench.run("fuzz", {"--criterion", "tknc", "--iterations", "50"});
-        VERIFY_NEAR(bench.run("analyze", layer)["sets"]["fuzz-1"]["lscd"].toDouble(), result["lscd"].toDouble(), 1e-4);
+        VERIFY_NEAR(bench.run("analyze", layer)["sets"]["fuzz-1"]["lscd"].toDouble(),
+                    result["lscd"].toDouble(), 1e-4);
     }
 
     void aKilledOrFullCampaignResumesToTheSameResult()
@@ -210,7 +224,8 @@ private slots:
         QProcess process;
         process.start(QString::fromStdString(programFolder() / "latentlens"), words);
         const std::shared_ptr project = Project::open(bench.folder());
-        QTRY_VERIFY_WITH_TIMEOUT(findCampaign(*project, "killed").value_or(Campaign()).caseCount > 0, 120'000);
+        QTRY_VERIFY_WITH_TIMEOUT(findCampaign(*project, "killed").value_or(Campaign()).caseCount > 0,
+                                 120'000);
         QVERIFY(isRunning(campaignNamed(*project, "killed")));
         process.kill();
         QVERIFY(process.waitForFinished(120'000));
@@ -226,10 +241,12 @@ private slots:
 
         // A limit on a file's size stands in for the disk.
         const Workbench full(m_clothes->folder());
-        const int before = full.run("fuzz", flags + Words{"--name", "full", "--iterations", "70"})["distinct_failures"].toInt();
-        const ProcessResult result =
-            runProcess("/bin/bash", Words{"-c", "ulimit -f 300; exec \"$@\"", "bash", programFolder() / "latentlens"} +
-                                        full.verb("fuzz") + budget + Words{"--resume", "--name", "full"});
+        const int before =
+            full.run("fuzz", flags + Words{"--name", "full", "--iterations", "70"})["distinct_failures"]
+                .toInt();
+        const ProcessResult result = runProcess(
+            "/bin/bash", Words{"-c", "ulimit -f 300; exec \"$@\"", "bash", programFolder() / "latentlens"} +
+                             full.verb("fuzz") + budget + Words{"--resume", "--name", "full"});
         QCOMPARE(result.status, 2);
         VERIFY_CONTAINS(result.err, "fuzz --resume --name full goes on");
         QVERIFY(full.run("replay", {"--set", "full"})["identical"].toInt() >= before);
@@ -242,12 +259,14 @@ private slots:
     {
         const Workbench bench(m_clothes->folder());
         Watcher watcher;
-        const Arguments arguments{{"project", bench.folder()}, {"iterations", "100000000"}, {"device", "cpu"}};
+        const Arguments arguments{
+            {"project", bench.folder()}, {"iterations", "100000000"}, {"device", "cpu"}};
         QCOMPARE(errorOf([&] { findAnalysis("fuzz").run(arguments, watcher); }), "Cancelled.");
         QCOMPARE(watcher.shown.plots.size(), 3U);
         QVERIFY(watcher.shown.plots[1].series[0].y.back() > 0);
         QVERIFY(watcher.partial.sets.back().tableKey.empty());
-        const TableImages images(watcher.partial.sets.back().path, watcher.partial.tables.back(), Progress::none());
+        const TableImages images(watcher.partial.sets.back().path, watcher.partial.tables.back(),
+                                 Progress::none());
         QCOMPARE(images.image(watcher.partial.tables.back()->size() - 1).pixels.cols, 28);
 
         const Campaign stopped = bench.cases("fuzz-1").campaign;
@@ -265,11 +284,13 @@ private slots:
         bench.run("fuzz", {"--name", "weak", "--class", "6", "--class", "2", "--cases", "25"});
         const CampaignCases weak = bench.cases("weak");
         QCOMPARE(weak.cases.size(), 25U);
-        QVERIFY(std::ranges::all_of(weak.cases, [](int label) { return label == 2 || label == 6; }, &CornerCase::label));
+        QVERIFY(std::ranges::all_of(
+            weak.cases, [](int label) { return label == 2 || label == 6; }, &CornerCase::label));
 
         const std::string key = weak.originals[0].key;
         bench.run("tag", {"--selection", "--name", "one", "--sample", key});
-        QCOMPARE(bench.run("fuzz", {"--name", "one", "--selection", "one", "--iterations", "100"})["seeds"], 1);
+        QCOMPARE(bench.run("fuzz", {"--name", "one", "--selection", "one", "--iterations", "100"})["seeds"],
+                 1);
         QVERIFY(bench.cases("one").originals == std::vector{weak.originals[0]});
         // It keeps its seeds when the selection goes.
         bench.run("tag", {"--selection", "--name", "one", "--sample", key, "--remove"});
@@ -279,7 +300,8 @@ private slots:
     void whatCannotWorkIsRefusedBeforeItStarts()
     {
         const Workbench bench(m_clothes->folder());
-        VERIFY_CONTAINS(bench.refused("fuzz", {"--transformations", "saturate"}), "No chosen transformation applies");
+        VERIFY_CONTAINS(bench.refused("fuzz", {"--transformations", "saturate"}),
+                        "No chosen transformation applies");
         VERIFY_CONTAINS(bench.refused("fuzz", {"--class", "dog"}), "no class named \"dog\"");
         VERIFY_CONTAINS(bench.refused("fuzz", {"--selection", "none"}), "no saved selection or tag");
         VERIFY_CONTAINS(bench.refused("fuzz", {"--name", "test"}), "a data set named \"test\"");
@@ -290,14 +312,17 @@ private slots:
         const std::string name = "it's \"odd\"; ../猫";
         bench.run("fuzz", {"--name", name, "--iterations", "5"});
         VERIFY_CONTAINS(bench.refused("fuzz", {"--set", name}), "There is no seed");
-        VERIFY_CONTAINS(bench.refused("fuzz", {"--name", name, "--seed", "4"}), "its --seed is \"0\", not \"4\"");
+        VERIFY_CONTAINS(bench.refused("fuzz", {"--name", name, "--seed", "4"}),
+                        "its --seed is \"0\", not \"4\"");
         VERIFY_CONTAINS(bench.refused("shrink", {"--set", name, "--case", "9999"}), "has no case \"9999\"");
         bench.run("analyze", {"--mean", "0.3"});
         VERIFY_CONTAINS(bench.refused("fuzz", {"--name", name, "--resume"}), "has changed since");
 
         const Workbench plain(colours("means.pt"));
         VERIFY_CONTAINS(plain.refused("fuzz", {"--criterion", "nbc"}), "no dense or convolution layer");
-        QCOMPARE(plain.run("fuzz", {"--transformations", "contrast", "--iterations", "5"})["distinct_failures"], 0);
+        QCOMPARE(
+            plain.run("fuzz", {"--transformations", "contrast", "--iterations", "5"})["distinct_failures"],
+            0);
         QCOMPARE(plain.run("analyze")["sets"].toObject().keys(), QStringList{"train"});
     }
 
@@ -329,7 +354,8 @@ private slots:
         QCOMPARE(cli(bench.verb("replay") + Words{"--set", "x", "--max-failing", "0.5"}).status, 1);
 
         fs::resize_file(after.campaign.casesFile(), 5000);
-        VERIFY_CONTAINS(bench.refused("replay", {"--set", "x"}), "cases.pack: This file of corner cases is damaged");
+        VERIFY_CONTAINS(bench.refused("replay", {"--set", "x"}),
+                        "cases.pack: This file of corner cases is damaged");
     }
 };
 

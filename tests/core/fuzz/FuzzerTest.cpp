@@ -1,6 +1,6 @@
+#include "core/fuzz/Fuzzer.h"
 #include "core/base/Parallel.h"
 #include "core/data/transforms/Similarity.h"
-#include "core/fuzz/Fuzzer.h"
 #include "core/fuzz/Shrinker.h"
 #include "tests/support/TestSupport.h"
 
@@ -64,22 +64,28 @@ LatentMap mapOf(const RowMatrixD &centroids, std::vector<double> lscd)
 std::unique_ptr<Fuzzer> fuzzerFor(const FuzzSettings &settings)
 {
     std::vector<cv::Mat> images;
-    Seeds seeds{.image = seedImage, .describe = [](int seed) { return Original{"test", std::to_string(seed)}; }};
+    Seeds seeds{.image = seedImage,
+                .describe = [](int seed) { return Original{"test", std::to_string(seed)}; }};
     for (int seed = 0; seed < seedCount; ++seed) {
         images.push_back(seedImage(seed));
         seeds.labels.push_back(seed % 3);
     }
-    seeds.latent = [logits = Classifier(thirds()).classify(images).logits](int seed) { return rowOf(logits, seed); };
+    seeds.latent = [logits = Classifier(thirds()).classify(images).logits](int seed) {
+        return rowOf(logits, seed);
+    };
     FuzzTarget target{.network = thirds(),
                       .neuronLayers = {0},
                       .ranges = {{side}, std::vector(side, 0.39F), std::vector(side, 0.6F)},
-                      .map = mapOf(RowMatrixD::Constant(3, 3, 19) + 15 * RowMatrixD::Identity(3, 3), {8, 8, 8})};
+                      .map =
+                          mapOf(RowMatrixD::Constant(3, 3, 19) + 15 * RowMatrixD::Identity(3, 3), {8, 8, 8})};
     return std::make_unique<Fuzzer>(std::move(target), std::move(seeds), settings);
 }
 
 FuzzSettings settingsFor(FuzzCriterion criterion, std::uint64_t seed = 1)
 {
-    return {.criterion = criterion, .transformations = {Fog, Rain, Saturate, Contrast, GaussianNoise}, .seed = seed};
+    return {.criterion = criterion,
+            .transformations = {Fog, Rain, Saturate, Contrast, GaussianNoise},
+            .seed = seed};
 }
 
 struct Outcome
@@ -120,8 +126,9 @@ private:
     std::atomic<int> m_calls = 0;
 };
 
-constexpr std::array criteria{FuzzCriterion::Nc,   FuzzCriterion::Kmnc,       FuzzCriterion::Nbc,   FuzzCriterion::Snac,
-                              FuzzCriterion::Tknc, FuzzCriterion::Dispersion, FuzzCriterion::Random};
+constexpr std::array criteria{FuzzCriterion::Nc,    FuzzCriterion::Kmnc, FuzzCriterion::Nbc,
+                              FuzzCriterion::Snac,  FuzzCriterion::Tknc, FuzzCriterion::Dispersion,
+                              FuzzCriterion::Random};
 
 } // namespace
 
@@ -217,7 +224,8 @@ private slots:
         std::set<std::pair<int, int>> pairs;
         std::int64_t lastGrowth = 0;
         for (const CornerCase &found : level.cases())
-            lastGrowth = pairs.emplace(found.label, found.prediction()).second ? found.iteration + 1 : lastGrowth;
+            lastGrowth =
+                pairs.emplace(found.label, found.prediction()).second ? found.iteration + 1 : lastGrowth;
         QCOMPARE(level.tally.iterations, lastGrowth + 100);
         QCOMPARE(level.tally.coverage, double(pairs.size()) / 6);
 
@@ -229,7 +237,9 @@ private slots:
     {
         FuzzSettings settings = settingsFor(FuzzCriterion::Dispersion);
         const auto least = [&] {
-            return std::ranges::min(runToEnd(settings, {.iterations = 200}).cases(), {}, &CornerCase::similarity).similarity;
+            return std::ranges::min(runToEnd(settings, {.iterations = 200}).cases(), {},
+                                    &CornerCase::similarity)
+                .similarity;
         };
         QVERIFY(least() < 0.3);
         settings.minSimilarity = 0.3;

@@ -1,9 +1,9 @@
+#include "core/data/transforms/Transformations.h"
 #include "core/base/Files.h"
 #include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
 #include "core/data/transforms/Adjustments.h"
 #include "core/data/transforms/Similarity.h"
-#include "core/data/transforms/Transformations.h"
 #include "core/data/transforms/WorkingImage.h"
 #include "tests/app/Cli.h"
 
@@ -47,9 +47,11 @@ private slots:
     void agreeWithSciPyAndPillowAtEachSize()
     {
         for (const int side : {40, 144, 224}) {
-            for (const char *name : {"gaussian-blur", "defocus", "contrast", "saturate", "brightness", "jpeg", "pixelate"}) {
+            for (const char *name :
+                 {"gaussian-blur", "defocus", "contrast", "saturate", "brightness", "jpeg", "pixelate"}) {
                 const cv::Mat ours = applyStep(stored(side, "source"), {transformationNamed(name), 4});
-                QVERIFY2(largestDifference(ours, stored(side, name)) <= 1, fmt::format("{} at {}", name, side).c_str());
+                QVERIFY2(largestDifference(ours, stored(side, name)) <= 1,
+                         fmt::format("{} at {}", name, side).c_str());
             }
         }
     }
@@ -63,7 +65,8 @@ private slots:
         VERIFY_NEAR(structuralSimilarity(flat(255), flat(255)), 1, 1e-6);
         // Without variance only the means count.
         const cv::Rect tiny(0, 0, 3, 2);
-        VERIFY_NEAR(structuralSimilarity(flat(100)(tiny), flat(50)(tiny)), (10'000 + 6.5025) / (12'500 + 6.5025), 1e-6);
+        VERIFY_NEAR(structuralSimilarity(flat(100)(tiny), flat(50)(tiny)),
+                    (10'000 + 6.5025) / (12'500 + 6.5025), 1e-6);
     }
 
     void eachRepeatsByItsKeyAtAnySize()
@@ -73,12 +76,15 @@ private slots:
         cv::extractChannel(colour, grey, 1);
         for (const TransformationInfo &info : transformations()) {
             QCOMPARE(infoOf(info.transformation).name, info.name);
-            for (const cv::Size size : {cv::Size(1, 1), cv::Size(2, 90), cv::Size(31, 1), cv::Size(28, 28), cv::Size(130, 97)}) {
+            for (const cv::Size size :
+                 {cv::Size(1, 1), cv::Size(2, 90), cv::Size(31, 1), cv::Size(28, 28), cv::Size(130, 97)}) {
                 for (const cv::Mat &whole : {colour, grey}) {
                     const cv::Mat image = whole(cv::Rect(cv::Point(5, 5), size));
                     const cv::Mat result = applyStep(image, {info.transformation, 5, 7});
                     QVERIFY2(result.size() == size && result.type() == image.type(), info.name);
-                    QVERIFY2(largestDifference(result, applyStep(image.clone(), {info.transformation, 5, 7})) == 0, info.name);
+                    QVERIFY2(
+                        largestDifference(result, applyStep(image.clone(), {info.transformation, 5, 7})) == 0,
+                        info.name);
                 }
             }
             bool keyMatters = false;
@@ -86,7 +92,9 @@ private slots:
                 keyMatters |= largestDifference(applyStep(colour, {info.transformation, 3, key}),
                                                 applyStep(colour, {info.transformation, 3, 0})) > 0;
             QVERIFY2(keyMatters == info.isRandom, info.name);
-            QVERIFY2((largestDifference(grey, applyStep(grey, {info.transformation, 3})) == 0) == info.needsColour, info.name);
+            QVERIFY2((largestDifference(grey, applyStep(grey, {info.transformation, 3})) == 0) ==
+                         info.needsColour,
+                     info.name);
         }
     }
 
@@ -122,7 +130,8 @@ private slots:
         // (x + s m) max x / (max x + s), with x = 0.8, s = 1 and m from 0 to 1.
         double lowest = 0;
         double highest = 0;
-        cv::minMaxIdx(applyStep(flat(204)(cv::Rect(0, 0, 32, 32)), {Transformation::Fog, 4, 1}), &lowest, &highest);
+        cv::minMaxIdx(applyStep(flat(204)(cv::Rect(0, 0, 32, 32)), {Transformation::Fog, 4, 1}), &lowest,
+                      &highest);
         QCOMPARE(lowest, 91);
         QCOMPARE(highest, 204);
     }
@@ -170,9 +179,10 @@ private slots:
     void aWorkingImageGivesTheModelTheSameInput()
     {
         const DecodedImage image{stored(224, "source"), 6};
-        for (const Preprocessing &steps : {Preprocessing{.shape = {3, 32, 48}},
-                                           Preprocessing{.applyExif = true, .shorterSide = 64, .shape = {3, 56, 56}},
-                                           Preprocessing{.crop = {0, 60, 0, 25}, .shape = {1, 20, 60}}}) {
+        for (const Preprocessing &steps :
+             {Preprocessing{.shape = {3, 32, 48}},
+              Preprocessing{.applyExif = true, .shorterSide = 64, .shape = {3, 56, 56}},
+              Preprocessing{.crop = {0, 60, 0, 25}, .shape = {1, 20, 60}}}) {
             const cv::Mat working = workingImage(image, steps);
             QCOMPARE(working.channels(), steps.shape.channels);
             QCOMPARE(largestDifference(fitImage({working}, steps), fitImage(image, steps)), 0);

@@ -18,9 +18,33 @@ OUT, SAMPLE = Path(sys.argv[1]), Path(sys.argv[2])
 RANDOM = np.random.default_rng(0)
 # Severity 4 for small images, for large ones, and halfway between.
 CONSTANTS = {
-    40: {"sigma": 0.8, "disc": (1, 0.2), "contrast": 0.3, "saturate": (2, 0.1), "value": 0.2, "jpeg": 50, "size": 0.75},
-    224: {"sigma": 4, "disc": (8, 0.5), "contrast": 0.1, "saturate": (5, 0.1), "value": 0.4, "jpeg": 10, "size": 0.3},
-    144: {"sigma": 2.4, "disc": (4.5, 0.35), "contrast": 0.2, "saturate": (3.5, 0.1), "value": 0.3, "jpeg": 30, "size": 0.525},
+    40: {
+        "sigma": 0.8,
+        "disc": (1, 0.2),
+        "contrast": 0.3,
+        "saturate": (2, 0.1),
+        "value": 0.2,
+        "jpeg": 50,
+        "size": 0.75,
+    },
+    224: {
+        "sigma": 4,
+        "disc": (8, 0.5),
+        "contrast": 0.1,
+        "saturate": (5, 0.1),
+        "value": 0.4,
+        "jpeg": 10,
+        "size": 0.3,
+    },
+    144: {
+        "sigma": 2.4,
+        "disc": (4.5, 0.35),
+        "contrast": 0.2,
+        "saturate": (3.5, 0.1),
+        "value": 0.3,
+        "jpeg": 30,
+        "size": 0.525,
+    },
 }
 
 
@@ -29,7 +53,12 @@ def picture(values):
 
 
 def in_hsv(image, change):
-    return np.array([[colorsys.hsv_to_rgb(*change(*colorsys.rgb_to_hsv(*pixel))) for pixel in row] for row in image.tolist()])
+    return np.array(
+        [
+            [colorsys.hsv_to_rgb(*change(*colorsys.rgb_to_hsv(*pixel))) for pixel in row]
+            for row in image.tolist()
+        ]
+    )
 
 
 def disc(radius, smoothing):
@@ -44,7 +73,9 @@ def ssim(a, b):
 
     ma, mb = mean(a), mean(b)
     va, vb, cov = (49 / 48 * v for v in (mean(a * a) - ma * ma, mean(b * b) - mb * mb, mean(a * b) - ma * mb))
-    return float(np.mean((2 * ma * mb + 1e-4) * (2 * cov + 9e-4) / ((ma * ma + mb * mb + 1e-4) * (va + vb + 9e-4))))
+    return float(
+        np.mean((2 * ma * mb + 1e-4) * (2 * cov + 9e-4) / ((ma * ma + mb * mb + 1e-4) * (va + vb + 9e-4)))
+    )
 
 
 def transformations():
@@ -82,7 +113,9 @@ def save_model(name, module, shape, **metadata):
 def clothes():
     for split, count in (("train", 600), ("test", 200)):
         images, labels = (
-            np.frombuffer(gzip.decompress((SAMPLE / f"{split}-{kind}-ubyte.gz").read_bytes()), np.uint8, offset=offset)
+            np.frombuffer(
+                gzip.decompress((SAMPLE / f"{split}-{kind}-ubyte.gz").read_bytes()), np.uint8, offset=offset
+            )
             for kind, offset in (("images-idx3", 16), ("labels-idx1", 8))
         )
         np.savez(OUT / f"{split}.npz", images=images.reshape(-1, 28, 28)[:count], labels=labels[:count])
@@ -102,7 +135,9 @@ def colours():
         (OUT / "colours" / name).mkdir(parents=True)
         for copy in range(8):
             shape = (100 + 7 * copy, 150 - 9 * copy, 3)
-            picture(0.3 * RANDOM.random(shape) + 0.3 + 0.04 * (np.arange(3) == channel)).save(OUT / "colours" / name / f"{copy}.png")
+            picture(0.3 * RANDOM.random(shape) + 0.3 + 0.04 * (np.arange(3) == channel)).save(
+                OUT / "colours" / name / f"{copy}.png"
+            )
     means = [nn.AdaptiveAvgPool2d(1), nn.Flatten()]
     save_model("means.pt", nn.Sequential(*means), (3, 72, 72))
     for name, weight in (("biased.pt", np.diag([1.02, 1, 0.98])), ("two.pt", np.eye(3)[:2])):
@@ -111,7 +146,9 @@ def colours():
         save_model(name, nn.Sequential(*means, dense), (3, 72, 72))
     dense = nn.Linear(3, 3, bias=False)
     dense.weight.data = torch.tensor(np.diag([1.02, 1, 0.98])[::-1].copy(), dtype=torch.float32)
-    save_model("reversed.pt", nn.Sequential(*means, dense), (3, 72, 72), classes=["c-blue", "b-green", "a-red"])
+    save_model(
+        "reversed.pt", nn.Sequential(*means, dense), (3, 72, 72), classes=["c-blue", "b-green", "a-red"]
+    )
 
 
 shutil.rmtree(OUT, ignore_errors=True)
