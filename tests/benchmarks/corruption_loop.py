@@ -1,4 +1,4 @@
-"""corruption_loop.py MODEL NPZ MEAN STD ITERATIONS: the fuzzing loop as one would write it over imagecorruptions."""
+"""corruption_loop.py MODEL NPZ MEAN STD ITERATIONS: a fuzzing loop over imagecorruptions."""
 
 import importlib.util
 import json

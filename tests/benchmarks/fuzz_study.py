@@ -60,7 +60,8 @@ class Study:
             if not database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'campaigns'").fetchone():
                 return None
             row = database.execute(
-                "SELECT id, threshold, errors FROM campaigns JOIN case_validity ON campaign = id WHERE name = ?",
+                "SELECT id, threshold, errors FROM campaigns JOIN case_validity ON campaign = id "
+                "WHERE name = ?",
                 (name,),
             ).fetchone()
             if not row:
@@ -99,22 +100,22 @@ def paper(study: Study) -> None:
     sets = study.verb("analyze", "--metrics", "lscd,dsc")["sets"]
     print(f"{study.subject.paper_iterations:,} iterations; test LSCD {sets['test']['lscd']:.2f}")
     print(
-        "criterion  with repeats  distinct    LSCD  DSC by the authors' rule  DSC up to 2   valid  median SSIM  right in Python"
+        "criterion  with repeats  distinct    LSCD  DSC by the authors' rule  "
+        "DSC up to 2   valid  median SSIM  right in Python"
     )
     for criterion, (result, ssim, valid, python) in rows.items():
         scores = sets[criterion]
         print(
-            f"{criterion:9} {result['corner_cases']:13,} {result['distinct_failures']:9,} {scores['lscd']:7.2f} "
-            f"{scores['dsc_own_range']:25.2f} {scores['dsc']:12.2f} {valid.mean():7.2%} {np.median(ssim):12.2f} "
+            f"{criterion:9} {result['corner_cases']:13,} {result['distinct_failures']:9,} "
+            f"{scores['lscd']:7.2f} {scores['dsc_own_range']:25.2f} {scores['dsc']:12.2f} "
+            f"{valid.mean():7.2%} {np.median(ssim):12.2f} "
             f"{python['correct']:7} of {python['count']:,}"
         )
 
 
 def yields(study: Study) -> None:
     subject = study.subject
-    print(
-        f"{20 * subject.yield_iterations:,} candidates; mean (lowest to highest) of {subject.seeds} random seeds"
-    )
+    print(f"{20 * subject.yield_iterations:,} candidates; mean (range) of {subject.seeds} random seeds")
     print(f"criterion  distinct failures       valid, with SSIM of at least {SIMILAR}")
     means = {}
     for criterion in CRITERIA:

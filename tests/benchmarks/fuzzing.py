@@ -43,7 +43,7 @@ def main() -> None:
         return verb("fuzz", project, "--name", next(NAMES), "--iterations", iterations, *flags)
 
     def rate(project: Path, *flags: object) -> float:
-        """With storing and scoring, but less the time of a campaign of one iteration, which is all loading."""
+        """With storing and scoring, but less the time of a single iteration, which is all loading."""
         loading = min(fuzz(project, 1, *flags).seconds for _ in range(2))
         return 20 * ITERATIONS / (fuzz(project, ITERATIONS, *flags).seconds - loading)
 
@@ -61,8 +61,8 @@ def main() -> None:
         for finished in (short, long):
             result = finished.result
             print(
-                f"peak memory of {result['iterations']:,} iterations under KMNC: {finished.peak_megabytes:.0f} MB, "
-                f"with {result['distinct_failures']:,} cases"
+                f"peak memory of {result['iterations']:,} iterations under KMNC: "
+                f"{finished.peak_megabytes:.0f} MB, with {result['distinct_failures']:,} cases"
             )
 
         bare, rates = 0.0, {}
@@ -72,7 +72,8 @@ def main() -> None:
         print(f"{model.name}, {THREADS} threads: bare forward passes {bare:,.0f} a second")
         for criterion, ours in rates.items():
             print(
-                f"  {criterion}: {ours:,.0f} candidates a second, {ours / bare:.0%}; target 60%: {verdict(ours >= 0.6 * bare)}"
+                f"  {criterion}: {ours:,.0f} candidates a second, {ours / bare:.0%}; "
+                f"target 60%: {verdict(ours >= 0.6 * bare)}"
             )
 
         larger = padded(test, scratch)
@@ -86,7 +87,7 @@ def main() -> None:
         ("corrupting alone", peer["corrupting_rate"]),
     ):
         print(
-            f"  imagecorruptions, {label}: {theirs:,.0f} a second; ours is {ours / theirs:.1f} times as fast; "
+            f"  imagecorruptions, {label}: {theirs:,.0f} a second; ours is {ours / theirs:.1f} times that; "
             f"target 10: {verdict(ours >= 10 * theirs)}"
         )
 

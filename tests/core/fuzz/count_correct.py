@@ -1,4 +1,4 @@
-"""count_correct.py MODEL FOLDER MEAN STD [SHORTER_SIDE CROP]: runs exported images as a user's own code would."""
+"""count_correct.py MODEL FOLDER MEAN STD [SHORTER_SIDE CROP]: runs exported images in PyTorch."""
 
 import json
 import sys
