@@ -19,6 +19,12 @@ file(GLOB_RECURSE plain CONFIGURE_DEPENDS *.cpp *.h)
 list(FILTER plain EXCLUDE REGEX "/runtime/[^/]*$")
 add_library(latentlens-backend-torch-plain STATIC ${plain})
 target_link_libraries(latentlens-backend-torch-plain PUBLIC ${CMAKE_DL_LIBS})
+# Here the time is spent in our own loops. Each of the two kernel files is called only where its instructions exist.
+set_source_files_properties(lanes/LaneNetwork.cpp lanes/Avx2.cpp lanes/Avx512.cpp PROPERTIES COMPILE_OPTIONS -O2)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_property(SOURCE lanes/Avx2.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx2 -mfma -ffp-contract=fast)
+    set_property(SOURCE lanes/Avx512.cpp APPEND PROPERTY COMPILE_OPTIONS -mavx512f -mfma -ffp-contract=fast)
+endif()
 
 file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cpp runtime/*.h)
 add_library(latentlens-backend-torch MODULE ${runtime})

@@ -140,6 +140,25 @@ Architecture spatialTransformer(int classes, bool alignCorners)
     return net.dense("fc2", 350, classes).finish();
 }
 
+Architecture pilotNet()
+{
+    Builder net("PilotNet", {3, 66, 200});
+    constexpr std::array channels{3, 24, 36, 48, 64, 64};
+    for (int layer = 1; layer < std::ssize(channels); ++layer) {
+        const std::string name = "conv" + std::to_string(layer);
+        const bool halves = layer <= 3;
+        net.add({Convolution, name, {}, channels[layer - 1], channels[layer], halves ? 5 : 3, halves ? 2 : 1});
+        net.add({Elu, name + ".elu"});
+    }
+    net.add({Flatten, "flatten"});
+    constexpr std::array units{1152, 100, 50, 10};
+    for (int layer = 1; layer < std::ssize(units); ++layer) {
+        const std::string name = "fc" + std::to_string(layer);
+        net.dense(name, units[layer - 1], units[layer]).add({Elu, name + ".elu"});
+    }
+    return net.dense("fc4", units.back(), 1).finish();
+}
+
 Architecture resNet(int depth, int channels, int classes)
 {
     Builder net("ResNet-" + std::to_string(depth), {channels, 224, 224});

@@ -23,6 +23,10 @@ struct NetworkLayer
         BatchNorm,
         Relu,
         LeakyRelu,
+        Elu,
+        Tanh,
+        Sigmoid,
+        LogSigmoid,
         MaxPool,
         AveragePool,
         GlobalAveragePool,
@@ -63,6 +67,9 @@ Architecture leNet5(int channels, int classes);
 
 /// The spatial transformer network of the LSCD paper.
 Architecture spatialTransformer(int classes, bool alignCorners);
+
+/// NVIDIA's steering network, with ELU as in most of its public copies. It gives one number.
+Architecture pilotNet();
 
 /// Depth 18, 34 or 50, with torchvision's names, and with the stride in the 3 x 3 convolution as there.
 Architecture resNet(int depth, int channels, int classes);

@@ -36,6 +36,8 @@ OperatorCall operatorOf(const NetworkLayer &layer)
         return {"relu"};
     case LeakyRelu:
         return {"leaky_relu", {layer.rate}};
+    case Elu:
+        return {"elu", {1, 1, 1}};
     case MaxPool:
         return {"max_pool2d", {kernel, stride, padding, square(1), false}};
     case AveragePool:

@@ -128,6 +128,14 @@ RecognisedNetwork asSpatialTransformer(const Tensors &tensors)
                         "leaky ReLU, max pooling and bilinear sampling with align_corners " + corners)}};
 }
 
+RecognisedNetwork asPilotNet(const Tensors &tensors)
+{
+    const Architecture plain = pilotNet();
+    return {namedByShape(plain, tensors),
+            {},
+            {assumption(Warning, plain.name, "ELU, no padding, and flattening with the channels first")}};
+}
+
 RecognisedNetwork asResNet(const Tensors &tensors)
 {
     const int depth = tensors.contains("layer1.0.conv3.weight")   ? 50
@@ -204,7 +212,7 @@ Error unknownNetwork(const Checkpoint &checkpoint, const std::string &nearMiss,
     return {Error::Kind::Model, file,
             "The file holds only weights (" + std::to_string(tensors.size()) + " tensors, such as " +
                 inQuotes(tensors[0].name) + " of " + shapeText(tensors[0].shape) +
-                "), and they fit no built-in network: LeNet-5, STN, ResNet-18, 34 or 50." + nearMiss,
+                "), and they fit no built-in network: LeNet-5, STN, PilotNet, ResNet-18, 34 or 50." + nearMiss,
             "Export the model with its code: " + exportCommand("package.module:callable", file) + sources};
 }
 
@@ -226,7 +234,7 @@ RecognisedNetwork recognise(const Checkpoint &checkpoint, const std::filesystem:
         if (dict.tensors.size() < fewestTensors)
             continue;
         const Tensors tensors = byPlainName(dict);
-        for (const auto guess : {asLeNet, asSpatialTransformer, asResNet}) {
+        for (const auto guess : {asLeNet, asSpatialTransformer, asPilotNet, asResNet}) {
             RecognisedNetwork network = guess(tensors);
             const Comparison comparison = fill(network, tensors);
             if (!comparison.difference.empty()) {
