@@ -10,12 +10,12 @@
 namespace latentlens {
 namespace {
 
-Backend &load(const char *name)
+void *entryOf(const char *name, const char *symbol)
 {
     const std::filesystem::path file = libraryFolder() / fmt::format("liblatentlens-backend-{}.so", name);
     // Local, so that neither runtime binds to the other's copy of ONNX or Protocol Buffers.
     void *library = ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void *entry = library ? ::dlsym(library, "latentlensBackend") : nullptr;
+    void *entry = library ? ::dlsym(library, symbol) : nullptr;
     if (!entry) {
         const char *reason = ::dlerror();
         throw Error(
@@ -23,7 +23,12 @@ Backend &load(const char *name)
             fmt::format("This part of LatentLens cannot be loaded: {}.", reason ? reason : "it is empty"),
             "Run packaging/run.sh to build it again.");
     }
-    return *reinterpret_cast<decltype(&latentlensBackend)>(entry)();
+    return entry;
+}
+
+Backend &load(const char *name)
+{
+    return *reinterpret_cast<decltype(&latentlensBackend)>(entryOf(name, "latentlensBackend"))();
 }
 
 } // namespace
@@ -36,6 +41,12 @@ Backend &backendFor(ModelFormat format)
     }
     static Backend &torch = load("torch");
     return torch;
+}
+
+void *backendEntry(ModelFormat format, const char *symbol)
+{
+    backendFor(format);
+    return entryOf(format == ModelFormat::Onnx ? "onnx" : "torch", symbol);
 }
 
 bool hasCudaDriver()

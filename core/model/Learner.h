@@ -41,13 +41,13 @@ public:
     virtual ~TrainingBackend() = default;
 
     /// The format is that of the recipe's source, if that is read.
-    virtual std::unique_ptr<Learner> createLearner(const Recipe &recipe, ModelFormat format,
+    virtual std::unique_ptr<Learner> createLearner(const TrainingRecipe &recipe, ModelFormat format,
                                                    DeviceChoice device) = 0;
     virtual std::vector<NetworkLayerInfo> describe(const NetworkChoice &network) = 0;
 };
 
 /// Loads LibTorch on first use. Any thread may call it.
-std::unique_ptr<Learner> createLearner(const Recipe &recipe, DeviceChoice device);
+std::unique_ptr<Learner> createLearner(const TrainingRecipe &recipe, DeviceChoice device);
 
 } // namespace latentlens
 

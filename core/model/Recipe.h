@@ -69,18 +69,18 @@ struct TrainingSettings
     bool operator==(const TrainingSettings &) const = default;
 };
 
-struct Recipe
+struct TrainingRecipe
 {
     NetworkChoice network;
     TrainingSettings settings;
 
-    bool operator==(const Recipe &) const = default;
+    bool operator==(const TrainingRecipe &) const = default;
 };
 
 /// Every field, so equal recipes give equal text.
-std::string recipeToJson(const Recipe &recipe);
+std::string recipeToJson(const TrainingRecipe &recipe);
 /// A missing key keeps its default. An impossible value is an Error.
-Recipe recipeFromJson(std::string_view text);
+TrainingRecipe recipeFromJson(std::string_view text);
 
 /// The words of the JSON and the command line, in the order of the enumerators.
 const std::vector<std::string> &activationNames(); ///< own, tanh, sigmoid, logsigmoid

@@ -21,7 +21,7 @@ struct EpochFigures
 
 struct TrainingRequest
 {
-    Recipe recipe;
+    TrainingRecipe recipe;
     DeviceChoice device;
 
     /// Written whole or not at all, as TorchScript, with the next two and the recipe in its metadata.
@@ -53,7 +53,7 @@ TrainingOutcome trainModel(const TrainingRequest &request, const Examples &train
                            const Examples &validation, Progress &progress);
 
 /// Times a few batches, in about a quarter of a second, and scales that to the whole training.
-double estimateTrainingSeconds(const Recipe &recipe, const Examples &training, DeviceChoice device);
+double estimateTrainingSeconds(const TrainingRecipe &recipe, const Examples &training, DeviceChoice device);
 
 struct NetworkLayerInfo
 {

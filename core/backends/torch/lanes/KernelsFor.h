@@ -187,17 +187,20 @@ class KernelsFor
     static void pool(const float *upper, const float *lower, float *pooled, int width)
     {
         for (long x = 0; x < width; ++x)
-            at(pooled)[x] = 0.25F * (at(upper)[2 * x] + at(upper)[2 * x + 1] + at(lower)[2 * x] + at(lower)[2 * x + 1]);
+            at(pooled)[x] =
+                0.25F * (at(upper)[2 * x] + at(upper)[2 * x + 1] + at(lower)[2 * x] + at(lower)[2 * x + 1]);
     }
 
     static void poolBack(float *upper, float *lower, const float *pooled, int width)
     {
         for (long x = 0; x < width; ++x)
-            at(upper)[2 * x] = at(upper)[2 * x + 1] = at(lower)[2 * x] = at(lower)[2 * x + 1] = 0.25F * at(pooled)[x];
+            at(upper)[2 * x] = at(upper)[2 * x + 1] = at(lower)[2 * x] = at(lower)[2 * x + 1] =
+                0.25F * at(pooled)[x];
     }
 
 public:
-    static constexpr Kernels kernels{lanes, multiply, correlate, fill, addUp, activate, activateBack, pool, poolBack};
+    static constexpr Kernels kernels{lanes,    multiply,     correlate, fill,    addUp,
+                                     activate, activateBack, pool,      poolBack};
 };
 
 } // namespace latentlens::libtorch::lanes

@@ -57,7 +57,8 @@ struct Planes
     Planes(ImageShape sides, int laneCount)
         : shape(sides)
         , lanes(laneCount)
-        , plane((sides.height * sides.width) | 1) // Odd, or the channels would compete for one set of the cache.
+        , plane((sides.height * sides.width) |
+                1) // Odd, or the channels would compete for one set of the cache.
         , vectors(plane * sides.channels)
         , values(std::size_t(vectors) * lanes)
         , gradients(std::size_t(vectors) * lanes)
@@ -114,7 +115,8 @@ public:
 class Weighted : public Stage
 {
 public:
-    Weighted(const Link &link, ImageShape window, ParameterView weight, ParameterView bias, Activation activation)
+    Weighted(const Link &link, ImageShape window, ParameterView weight, ParameterView bias,
+             Activation activation)
         : Stage(link)
         , m_taps(in.offsets(window))
         , m_channels(out.offsets({out.shape.channels, 1, 1}))
@@ -128,7 +130,8 @@ public:
     void forward(RandomStream * /*random*/) override
     {
         for (std::size_t channel = 0; channel < m_channels.size(); ++channel)
-            kernels.fill(out.values.data() + m_channels[channel], area(), m_bias.values ? m_bias.values[channel] : 0);
+            kernels.fill(out.values.data() + m_channels[channel], area(),
+                         m_bias.values ? m_bias.values[channel] : 0);
         for (int y = 0; y < out.shape.height; ++y) {
             kernels.multiply({m_weight.values, int(m_taps.size()), 1,
                               runs<const float>(in.values.data() + in.offset(0, y, 0), m_taps),
@@ -197,10 +200,14 @@ private:
     void gatherWeights() override
     {
         kernels.correlate({runs<const float>(out.gradients.data(), channels()),
-                           runs<const float>(in.values.data(), taps()), m_positions.data(), area(), m_sums.data()});
+                           runs<const float>(in.values.data(), taps()), m_positions.data(), area(),
+                           m_sums.data()});
     }
 
-    void finishWeights(float *gradient) override { moveSums(m_sums, channels().size() * taps().size(), gradient); }
+    void finishWeights(float *gradient) override
+    {
+        moveSums(m_sums, channels().size() * taps().size(), gradient);
+    }
 
     std::vector<int> m_positions = in.offsets({1, out.shape.height, out.shape.width});
     Buffer m_sums{channels().size() * taps().size() * kernels.lanes};
@@ -220,8 +227,9 @@ private:
             for (const int tap : taps())
                 *row++ = in.values.data()[tap + lane];
         }
-        kernels.multiply({out.gradients.data(), kernels.lanes, 1, runs<const float>(m_transposed.data(), m_images),
-                          runs(m_sums.data(), m_units), m_length});
+        kernels.multiply({out.gradients.data(), kernels.lanes, 1,
+                          runs<const float>(m_transposed.data(), m_images), runs(m_sums.data(), m_units),
+                          m_length});
     }
 
     void finishWeights(float *gradient) override
@@ -234,8 +242,8 @@ private:
     }
 
     int m_length = (int(taps().size()) + kernels.lanes - 1) / kernels.lanes;
-    std::vector<int> m_images = multiples(kernels.lanes, m_length * kernels.lanes);
-    std::vector<int> m_units = multiples(out.shape.channels, m_length * kernels.lanes);
+    std::vector<int> m_images = multiples(kernels.lanes, m_length *kernels.lanes);
+    std::vector<int> m_units = multiples(out.shape.channels, m_length *kernels.lanes);
     Buffer m_transposed{m_images.size() * m_length * kernels.lanes};
     Buffer m_sums{m_units.size() * m_length * kernels.lanes};
 };
@@ -248,14 +256,18 @@ public:
     void forward(RandomStream * /*random*/) override { forEachRow(kernels.pool, in.values, out.values); }
 
     // An odd last row or column keeps its gradient of zero.
-    void backward(bool /*reachesInput*/) override { forEachRow(kernels.poolBack, in.gradients, out.gradients); }
+    void backward(bool /*reachesInput*/) override
+    {
+        forEachRow(kernels.poolBack, in.gradients, out.gradients);
+    }
 
 private:
     void forEachRow(const auto &kernel, const Buffer &large, const Buffer &small) const
     {
         for (int channel = 0; channel < out.shape.channels; ++channel) {
             for (int y = 0; y < out.shape.height; ++y) {
-                kernel(large.data() + in.offset(channel, 2 * y, 0), large.data() + in.offset(channel, 2 * y + 1, 0),
+                kernel(large.data() + in.offset(channel, 2 * y, 0),
+                       large.data() + in.offset(channel, 2 * y + 1, 0),
                        small.data() + out.offset(channel, y, 0), out.shape.width);
             }
         }
@@ -282,7 +294,8 @@ public:
 
     void backward(bool /*reachesInput*/) override
     {
-        std::transform(m_mask.begin(), m_mask.end(), out.gradients.data(), in.gradients.data(), std::multiplies());
+        std::transform(m_mask.begin(), m_mask.end(), out.gradients.data(), in.gradients.data(),
+                       std::multiplies());
     }
 
 private:
@@ -314,7 +327,9 @@ public:
             if (layer.kind == Kind::Flatten || activationOf(layer.kind) != Activation::None)
                 continue;
             const Planes &in = m_planes.back();
-            const Link link{kernels, in, m_planes.emplace_back(layer.kind == Kind::Dropout ? in.shape : shapes[index], m_lanes)};
+            const Link link{
+                kernels, in,
+                m_planes.emplace_back(layer.kind == Kind::Dropout ? in.shape : shapes[index], m_lanes)};
             const Activation activation =
                 index + 1 < layers.size() ? activationOf(layers[index + 1].kind) : Activation::None;
             m_stages.push_back(stageOf(layer, link, activation, parameters));
@@ -345,7 +360,8 @@ public:
         const std::size_t count = images.size() / m_pixels.size();
         std::vector<float> outputs;
         for (std::size_t first = 0; first < count; first += m_lanes) {
-            forward([&](int lane) { return &images[std::min(first + lane, count - 1) * m_pixels.size()]; }, nullptr);
+            forward([&](int lane) { return &images[std::min(first + lane, count - 1) * m_pixels.size()]; },
+                    nullptr);
             for (int lane = 0; lane < m_lanes && first + lane < count; ++lane) {
                 for (int index = 0; index < logits().vectors; ++index)
                     outputs.push_back(logits().values.data()[index * m_lanes + lane]);
@@ -366,8 +382,8 @@ private:
         const ParameterView bias = layer.hasBias ? parameters.at(layer.name + ".bias") : ParameterView();
         if (layer.kind == Kind::Dense)
             return std::make_unique<Dense>(link, link.in.shape, weight, bias, activation);
-        return std::make_unique<Convolution>(link, ImageShape{layer.in, layer.kernel, layer.kernel}, weight, bias,
-                                             activation);
+        return std::make_unique<Convolution>(link, ImageShape{layer.in, layer.kernel, layer.kernel}, weight,
+                                             bias, activation);
     }
 
     const Planes &logits() const { return m_planes.back(); }
@@ -390,7 +406,9 @@ private:
     void addCrossEntropy(int lane, int label, float weight, StepFigures &figures) const
     {
         const auto logit = [&](int index) { return logits().values.data()[index * m_lanes + lane]; };
-        const auto gradient = [&](int index) -> float & { return logits().gradients.data()[index * m_lanes + lane]; };
+        const auto gradient = [&](int index) -> float & {
+            return logits().gradients.data()[index * m_lanes + lane];
+        };
         const int classes = logits().vectors;
         int best = 0;
         for (int index = 1; index < classes; ++index)

@@ -21,7 +21,8 @@ public:
     virtual ~LaneNetwork() = default;
 
     /// Adds the gradient of the mean cross-entropy to the parameters' own.
-    virtual StepFigures addGradients(const Examples &examples, std::span<const int> rows, std::uint64_t key) = 0;
+    virtual StepFigures addGradients(const Examples &examples, std::span<const int> rows,
+                                     std::uint64_t key) = 0;
     virtual std::vector<float> predict(std::span<const float> images) = 0;
 };
 

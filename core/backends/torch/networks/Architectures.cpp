@@ -147,7 +147,8 @@ Architecture pilotNet()
     for (int layer = 1; layer < std::ssize(channels); ++layer) {
         const std::string name = "conv" + std::to_string(layer);
         const bool halves = layer <= 3;
-        net.add({Convolution, name, {}, channels[layer - 1], channels[layer], halves ? 5 : 3, halves ? 2 : 1});
+        net.add(
+            {Convolution, name, {}, channels[layer - 1], channels[layer], halves ? 5 : 3, halves ? 2 : 1});
         net.add({Elu, name + ".elu"});
     }
     net.add({Flatten, "flatten"});

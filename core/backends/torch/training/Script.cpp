@@ -49,7 +49,8 @@ std::string settingsOf(const NetworkLayer &layer)
     case Add:
         return ", y";
     case Warp:
-        return ", torch.affine_grid_generator(y.reshape([-1, 2, 3]), x.size(), " + aligned + "), 0, 0, " + aligned;
+        return ", torch.affine_grid_generator(y.reshape([-1, 2, 3]), x.size(), " + aligned + "), 0, 0, " +
+               aligned;
     default:
         return {};
     }
@@ -60,7 +61,8 @@ ScriptPart partOf(const NetworkLayer &layer)
     const std::string result =
         layer.kind == Group ? "x" : "torch." + operatorName(layer.kind) + "(x" + settingsOf(layer) + ")";
     const std::string arguments = layer.inputs.size() > 1 ? "x, y" : "x";
-    return {layer.name, layer.parameters(), "def forward(self, " + arguments + "):\n    return " + result + "\n"};
+    return {layer.name, layer.parameters(),
+            "def forward(self, " + arguments + "):\n    return " + result + "\n"};
 }
 
 /// A name may be a number, which no dot can take.
@@ -83,9 +85,10 @@ std::string valueOf(int layer)
 std::string operatorName(NetworkLayer::Kind kind)
 {
     // In the order of the enumerators.
-    constexpr std::array names{"conv2d", "linear", "batch_norm", "relu", "leaky_relu", "elu", "tanh", "sigmoid",
-                               "log_sigmoid", "max_pool2d", "avg_pool2d", "adaptive_avg_pool2d", "flatten",
-                               "dropout", "feature_dropout", "add", "grid_sampler", "identity"};
+    constexpr std::array names{
+        "conv2d",  "linear",  "batch_norm",      "relu",       "leaky_relu",   "elu",
+        "tanh",    "sigmoid", "log_sigmoid",     "max_pool2d", "avg_pool2d",   "adaptive_avg_pool2d",
+        "flatten", "dropout", "feature_dropout", "add",        "grid_sampler", "identity"};
     static_assert(names.size() == std::size_t(Group) + 1);
     return names.at(std::size_t(kind));
 }
@@ -96,8 +99,8 @@ std::vector<ScriptPart> scriptOf(const Architecture &architecture)
     std::string forward = "def forward(self, images):\n";
     for (const NetworkLayer &layer : architecture.layers) {
         forward += "    " + valueOf(int(parts.size())) + " = " + moduleAt(layer.name) + ".forward(" +
-                   valueOf(layer.inputs[0]) + (layer.inputs.size() > 1 ? ", " + valueOf(layer.inputs[1]) : "") +
-                   ")\n";
+                   valueOf(layer.inputs[0]) +
+                   (layer.inputs.size() > 1 ? ", " + valueOf(layer.inputs[1]) : "") + ")\n";
         parts.push_back(partOf(layer));
     }
     forward += "    return " + valueOf(int(parts.size()) - 1) + "\n";

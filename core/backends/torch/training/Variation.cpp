@@ -81,7 +81,8 @@ void setDropout(Architecture &architecture, double rate)
         return;
     for (int index = int(layers.size()) - 1; index > 0; --index) {
         if (isActivation(layers[index]) && layers[index - 1].kind == Dense) {
-            insertAfter(layers, index, {.kind = Dropout, .name = layers[index - 1].name + ".dropout", .rate = rate});
+            insertAfter(layers, index,
+                        {.kind = Dropout, .name = layers[index - 1].name + ".dropout", .rate = rate});
             applies = true;
         }
     }
@@ -167,7 +168,8 @@ std::vector<ImageShape> outputShapes(const Architecture &architecture)
     std::vector<ImageShape> shapes;
     for (const NetworkLayer &layer : architecture.layers) {
         const int source = layer.inputs[0];
-        shapes.push_back(outputShape(layer, source == NetworkLayer::images ? architecture.input : shapes[source]));
+        shapes.push_back(
+            outputShape(layer, source == NetworkLayer::images ? architecture.input : shapes[source]));
     }
     return shapes;
 }

@@ -212,7 +212,8 @@ Error unknownNetwork(const Checkpoint &checkpoint, const std::string &nearMiss,
     return {Error::Kind::Model, file,
             "The file holds only weights (" + std::to_string(tensors.size()) + " tensors, such as " +
                 inQuotes(tensors[0].name) + " of " + shapeText(tensors[0].shape) +
-                "), and they fit no built-in network: LeNet-5, STN, PilotNet, ResNet-18, 34 or 50." + nearMiss,
+                "), and they fit no built-in network: LeNet-5, STN, PilotNet, ResNet-18, 34 or 50." +
+                nearMiss,
             "Export the model with its code: " + exportCommand("package.module:callable", file) + sources};
 }
 
