@@ -49,6 +49,12 @@ public:
 /// Loads LibTorch on first use. Any thread may call it.
 std::unique_ptr<Learner> createLearner(const TrainingRecipe &recipe, DeviceChoice device);
 
+/// Predicts in batches that bound the memory, and passes on each example's outputs in order.
+void forEachOutput(Learner &learner, const Examples &examples, Progress &progress,
+                   const std::function<void(int row, std::span<const float> outputs)> &use);
+
+double meanSquaredError(std::span<const float> first, std::span<const float> second);
+
 } // namespace latentlens
 
 /// What the LibTorch back end exports beside latentlensBackend().
