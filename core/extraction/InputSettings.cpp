@@ -47,7 +47,7 @@ Preprocessing applySettings(const InputSettings &settings, const OpenedModel &mo
     if (model.preprocessing)
         fillOpenSides(result.shape, model.preprocessing->shape);
     // A preset's size gives way to the one that the model has.
-    const ImageShape own = model.model->info().input;
+    const ImageShape own = model.model ? model.model->info().input : ImageShape();
     const std::optional<ImageShape> size = settings.size                      ? settings.size
                                            : settings.preset && own.width > 0 ? std::optional(own)
                                                                               : std::nullopt;
@@ -66,7 +66,7 @@ Preprocessing applySettings(const InputSettings &settings, const OpenedModel &mo
     result.mean = settings.mean.value_or(result.mean);
     result.deviation = settings.deviation.value_or(result.deviation);
     result.applyExif = result.applyExif || settings.applyExif;
-    fillOpenSides(result.shape, model.model->info().input);
+    fillOpenSides(result.shape, own);
     return result;
 }
 

@@ -23,14 +23,16 @@ void requireMemory(int count, ImageShape shape)
         throw Error(Error::Kind::Limit, {},
                     fmt::format("{} of {} x {} pixels take {:.1f} GB, and training may fill only 40% of this "
                                 "machine's {:.0f} GB with them.",
-                                counted(count, "image"), shape.width, shape.height, needed / 1e9, memory / 1e9),
+                                counted(count, "image"), shape.width, shape.height, needed / 1e9,
+                                memory / 1e9),
                     "Use fewer or smaller images.");
 }
 
 } // namespace
 
-Examples loadImages(int count, const std::function<DecodedImage(int)> &image, const Preprocessing &preprocessing,
-                    Progress &progress, std::vector<std::pair<int, std::string>> *unreadable)
+Examples loadImages(int count, const std::function<DecodedImage(int)> &image,
+                    const Preprocessing &preprocessing, Progress &progress,
+                    std::vector<std::pair<int, std::string>> *unreadable)
 {
     const ImageShape shape = preprocessing.shape;
     requireMemory(count, shape);
@@ -70,8 +72,8 @@ Examples loadExamples(const TableImages &images, const LatentTable &table, const
         if (table.labels[row] != noClass)
             rows.push_back(row);
     }
-    Examples examples =
-        loadImages(int(rows.size()), [&](int index) { return images.image(rows[index]); }, preprocessing, progress);
+    Examples examples = loadImages(
+        int(rows.size()), [&](int index) { return images.image(rows[index]); }, preprocessing, progress);
     for (const int row : rows)
         examples.labels.push_back(table.labels[row]);
     return examples;

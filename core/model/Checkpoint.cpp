@@ -39,8 +39,8 @@ std::optional<TrainingState> readCheckpoint(const std::filesystem::path &file, s
     }
     if (header.digest != digestOf(key, header, parts))
         return std::nullopt;
-    TrainingState state{std::vector<EpochFigures>(parts[0].size() / sizeof(EpochFigures)), std::string(parts[1]),
-                        std::string(parts[2])};
+    TrainingState state{std::vector<EpochFigures>(parts[0].size() / sizeof(EpochFigures)),
+                        std::string(parts[1]), std::string(parts[2])};
     parts[0].copy(reinterpret_cast<char *>(state.epochs.data()), state.epochs.size() * sizeof(EpochFigures));
     return state;
 }
@@ -48,7 +48,8 @@ std::optional<TrainingState> readCheckpoint(const std::filesystem::path &file, s
 void writeCheckpoint(const std::filesystem::path &file, std::uint64_t key, const TrainingState &state)
 {
     const std::array<std::string_view, 3> parts{
-        std::string_view(reinterpret_cast<const char *>(state.epochs.data()), state.epochs.size() * sizeof(EpochFigures)),
+        std::string_view(reinterpret_cast<const char *>(state.epochs.data()),
+                         state.epochs.size() * sizeof(EpochFigures)),
         state.learner, state.bestLearner};
     Header header{.sizes = {parts[0].size(), parts[1].size(), parts[2].size()}};
     header.digest = digestOf(key, header, parts);

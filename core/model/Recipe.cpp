@@ -111,7 +111,8 @@ TrainingRecipe recipeFromJson(std::string_view text)
         const Json parsed = parseJsonObject(text);
         return {readNetwork(JsonFields(parsed)), readSettings(JsonFields(parsed))};
     } catch (const BadSetting &fault) {
-        throw Error(Error::Kind::Input, {}, fmt::format("The training's settings cannot be used: {}.", fault.what()),
+        throw Error(Error::Kind::Input, {},
+                    fmt::format("The training's settings cannot be used: {}.", fault.what()),
                     "latentlens train --help gives their ranges.");
     }
 }

@@ -64,7 +64,8 @@ public:
             for (std::size_t index = first; index < first + m_outputs; ++index) {
                 const float wanted = std::max(underflow, m_logits[index] - wantedShift);
                 largest = std::max(largest, std::abs(wanted));
-                difference = std::max(difference, std::abs(wanted - std::max(underflow, own[index] - ownShift)));
+                difference =
+                    std::max(difference, std::abs(wanted - std::max(underflow, own[index] - ownShift)));
             }
         }
         return difference <= 1e-3F * largest;
@@ -132,12 +133,14 @@ Retraining planRetraining(const OpenedModel &model, ImageShape input, int output
     if (identifyModel(model.file) != ModelFormat::Onnx)
         plan.network = matchingBuiltIn(own, model, stored, probe);
     if (plan.network && !stored) {
-        const auto network = std::ranges::find(builtInNetworks(), plan.network->architecture, &BuiltInNetworkInfo::name);
+        const auto network =
+            std::ranges::find(builtInNetworks(), plan.network->architecture, &BuiltInNetworkInfo::name);
         plan.findings.push_back(
             {Finding::Severity::Note, "matched-built-in",
-             fmt::format("The built-in {} gives the model's outputs from its weights, so that is trained in its "
-                         "place, with the built-in network's dropout, if any.",
-                         network->title)});
+             fmt::format(
+                 "The built-in {} gives the model's outputs from its weights, so that is trained in its "
+                 "place, with the built-in network's dropout, if any.",
+                 network->title)});
     }
     try {
         if (!plan.network) {

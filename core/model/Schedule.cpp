@@ -23,7 +23,8 @@ double learningRateAt(const TrainingSettings &settings, std::span<const EpochFig
 {
     double rate = settings.learningRate;
     if (settings.scheduler == TrainingSettings::Scheduler::Cosine)
-        return rate * (1 + std::cos(std::numbers::pi * (double(epochs.size()) + share) / settings.epochs)) / 2;
+        return rate * (1 + std::cos(std::numbers::pi * (double(epochs.size()) + share) / settings.epochs)) /
+               2;
     if (settings.scheduler == TrainingSettings::Scheduler::None)
         return rate;
     double best = HUGE_VAL;

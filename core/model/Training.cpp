@@ -37,10 +37,10 @@ void checkExamples(const NetworkChoice &network, const Examples &examples)
 {
     const std::size_t count = examples.size();
     const std::size_t answers = network.architecture == autoencoderNetwork ? 0 : count;
-    const bool fits =
-        (network.outputs == 1 ? examples.targets.size() : examples.labels.size()) == answers &&
-        examples.targets.size() + examples.labels.size() == answers &&
-        std::ranges::all_of(examples.labels, [&](int label) { return label >= 0 && label < network.outputs; });
+    const bool fits = (network.outputs == 1 ? examples.targets.size() : examples.labels.size()) == answers &&
+                      examples.targets.size() + examples.labels.size() == answers &&
+                      std::ranges::all_of(examples.labels,
+                                          [&](int label) { return label >= 0 && label < network.outputs; });
     if (!fits || (count > 0 && examples.shape != network.input))
         throw Error(Error::Kind::Usage, {}, "The examples do not fit the network's input or outputs.",
                     "Check that the network is meant for this data.");
@@ -52,9 +52,12 @@ void checkInputs(const TrainingRecipe &recipe, const Examples &training, const E
     checkExamples(recipe.network, training);
     checkExamples(recipe.network, validation);
     if (training.size() == 0 && settings.epochs > 0)
-        throw Error(Error::Kind::Input, {}, "No image is left to train on.", "Give more images, or hold out fewer.");
-    if (validation.size() == 0 && (settings.patience > 0 || settings.scheduler == TrainingSettings::Scheduler::Plateau))
-        throw Error(Error::Kind::Usage, {}, "Early stopping and the plateau scheduler need validation images.",
+        throw Error(Error::Kind::Input, {}, "No image is left to train on.",
+                    "Give more images, or hold out fewer.");
+    if (validation.size() == 0 &&
+        (settings.patience > 0 || settings.scheduler == TrainingSettings::Scheduler::Plateau))
+        throw Error(Error::Kind::Usage, {},
+                    "Early stopping and the plateau scheduler need validation images.",
                     "Hold some out, or do without both.");
 }
 
@@ -67,7 +70,8 @@ int batchCount(int examples, int batchSize)
 class Session
 {
 public:
-    Session(const TrainingRequest &request, const Examples &training, const Examples &validation, Progress &progress)
+    Session(const TrainingRequest &request, const Examples &training, const Examples &validation,
+            Progress &progress)
         : m_request(request)
         , m_settings(request.recipe.settings)
         , m_training(training)
@@ -156,13 +160,14 @@ private:
                 std::size_t(batch) * m_settings.batchSize,
                 batch + 1 < batches ? std::size_t(m_settings.batchSize) : std::dynamic_extent);
             const StepFigures step = m_learner->step(
-                m_training, rows, learningRateAt(m_settings, m_state.epochs, double(batch) / batches), random.next());
+                m_training, rows, learningRateAt(m_settings, m_state.epochs, double(batch) / batches),
+                random.next());
             total.loss += step.loss;
             total.correct += step.correct;
         }
         const double count = m_training.size();
-        return {total.loss / count, m_training.labels.empty() ? notApplicable : total.correct / count, notApplicable,
-                notApplicable, learningRateAt(m_settings, m_state.epochs, 0)};
+        return {total.loss / count, m_training.labels.empty() ? notApplicable : total.correct / count,
+                notApplicable, notApplicable, learningRateAt(m_settings, m_state.epochs, 0)};
     }
 
     void validate(EpochFigures &figures)
@@ -173,8 +178,9 @@ private:
         forEachOutput(*m_learner, m_validation, m_progress, [&](int row, std::span<const float> outputs) {
             if (m_validation.labels.empty()) {
                 const bool isRegression = !m_validation.targets.empty();
-                total.loss += meanSquaredError(
-                    outputs, isRegression ? std::span(m_validation.targets).subspan(row, 1) : m_validation.image(row));
+                total.loss +=
+                    meanSquaredError(outputs, isRegression ? std::span(m_validation.targets).subspan(row, 1)
+                                                           : m_validation.image(row));
                 return;
             }
             const auto best = std::ranges::max_element(outputs);
@@ -248,8 +254,8 @@ double meanSquaredError(std::span<const float> first, std::span<const float> sec
     return sum / double(first.size());
 }
 
-TrainingOutcome trainModel(const TrainingRequest &request, const Examples &training, const Examples &validation,
-                           Progress &progress)
+TrainingOutcome trainModel(const TrainingRequest &request, const Examples &training,
+                           const Examples &validation, Progress &progress)
 {
     checkInputs(request.recipe, training, validation);
     progress.step("Building the network", 0, 0);

@@ -13,6 +13,7 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createTrain(),
     };
     // clang-format on
     static const Analyses all = [] {

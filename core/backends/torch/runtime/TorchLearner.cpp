@@ -1,6 +1,6 @@
 #include "core/backends/torch/lanes/LaneNetwork.h"
-#include "core/backends/torch/runtime/Trainable.h"
 #include "core/backends/torch/runtime/TorchRunner.h"
+#include "core/backends/torch/runtime/Trainable.h"
 #include "core/backends/torch/text/Wording.h"
 #include "core/backends/torch/training/Script.h"
 #include "core/backends/torch/training/Variation.h"
@@ -15,7 +15,6 @@
 #include <ATen/ops/mse_loss.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
-#include <torch/csrc/jit/python/update_graph_executor_opt.h>
 #include <torch/csrc/jit/runtime/graph_executor.h>
 
 #include <cfenv>
@@ -58,9 +57,11 @@ auto guarded(const std::filesystem::path &file, const Action &action)
         throw;
     } catch (const std::exception &error) {
         if (isOutOfMemory(error))
-            throw Error(Error::Kind::Limit, file, "The training does not fit in memory.", "Use a smaller batch.");
-        throw Error(Error::Kind::Model, file, "The network cannot be trained: " + gistOf(error),
-                    "Save it with torch.jit.script(model).save(FILE), or train a built-in network with --arch.");
+            throw Error(Error::Kind::Limit, file, "The training does not fit in memory.",
+                        "Use a smaller batch.");
+        throw Error(
+            Error::Kind::Model, file, "The network cannot be trained: " + gistOf(error),
+            "Save it with torch.jit.script(model).save(FILE), or train a built-in network with --arch.");
     }
 }
 
@@ -68,7 +69,9 @@ auto guarded(const std::filesystem::path &file, const Action &action)
 const lanes::Kernels *kernelsOfThisProcessor()
 {
     const std::string capability = at::get_cpu_capability();
-    return capability == "AVX512" ? lanes::avx512Kernels() : capability == "AVX2" ? lanes::avx2Kernels() : nullptr;
+    return capability == "AVX512" ? lanes::avx512Kernels()
+           : capability == "AVX2" ? lanes::avx2Kernels()
+                                  : nullptr;
 }
 
 /// PyTorch's optimisers with their defaults. torch::optim's are unfused, and hide their state.
@@ -100,18 +103,19 @@ public:
         const double decay = m_settings.weightDecay;
         const Tensors steps(m_parameters.size(), m_steps.add_(1));
         if (m_settings.optimiser == Adam)
-            return at::_fused_adam_(m_parameters, m_gradients, m_means, m_squares, {}, steps, rate, 0.9, 0.999, decay,
-                                    1e-8, false, false);
+            return at::_fused_adam_(m_parameters, m_gradients, m_means, m_squares, {}, steps, rate, 0.9,
+                                    0.999, decay, 1e-8, false, false);
         if (m_settings.optimiser == AdamW)
-            return at::_fused_adamw_(m_parameters, m_gradients, m_means, m_squares, {}, steps, rate, 0.9, 0.999, decay,
-                                     1e-8, false, false);
+            return at::_fused_adamw_(m_parameters, m_gradients, m_means, m_squares, {}, steps, rate, 0.9,
+                                     0.999, decay, 1e-8, false, false);
         for (std::size_t index = 0; index < m_parameters.size(); ++index) {
             const at::Tensor &parameter = m_parameters[index];
             const at::Tensor gradient = m_gradients[index].add(parameter, decay);
             if (m_settings.optimiser == Sgd)
                 parameter.add_(m_means[index].mul_(0.9).add_(gradient), -rate);
             else
-                parameter.addcdiv_(gradient, m_squares[index].addcmul_(gradient, gradient).sqrt().add_(1e-10), -rate);
+                parameter.addcdiv_(gradient, m_squares[index].addcmul_(gradient, gradient).sqrt().add_(1e-10),
+                                   -rate);
         }
     }
 
@@ -142,9 +146,12 @@ public:
     {
         const auto &architecture = m_network.architecture;
         const lanes::Kernels *kernels =
-            m_device.id.is_cpu() && architecture && lanes::suitsLanes(*architecture) ? kernelsOfThisProcessor() : nullptr;
+            m_device.id.is_cpu() && architecture && lanes::suitsLanes(*architecture)
+                ? kernelsOfThisProcessor()
+                : nullptr;
         // Convolutions, pooling and normalisation are all faster with the channels last.
-        placeParameters(architecture && !kernels ? at::MemoryFormat::ChannelsLast : at::MemoryFormat::Contiguous);
+        placeParameters(architecture && !kernels ? at::MemoryFormat::ChannelsLast
+                                                 : at::MemoryFormat::Contiguous);
         m_optimiser = std::make_unique<Optimiser>(m_parameters, recipe.settings);
         if (!kernels || !architecture)
             return;
@@ -193,8 +200,8 @@ public:
 
     bool hasFiniteWeights() const override
     {
-        return std::ranges::all_of(m_parameters,
-                                   [](const at::Tensor &weights) { return weights.isfinite().all().item<bool>(); });
+        return std::ranges::all_of(
+            m_parameters, [](const at::Tensor &weights) { return weights.isfinite().all().item<bool>(); });
     }
 
     std::string state() const override
@@ -213,7 +220,8 @@ public:
         for (const at::Tensor &tensor : changingTensors()) {
             const at::Tensor plain = at::empty(tensor.sizes(), tensor.scalar_type());
             if (state.size() < plain.nbytes())
-                throw Error(Error::Kind::Internal, {}, "A checkpoint does not fit its network.", "Delete it.");
+                throw Error(Error::Kind::Internal, {}, "A checkpoint does not fit its network.",
+                            "Delete it.");
             state.remove_prefix(state.copy(static_cast<char *>(plain.data_ptr()), plain.nbytes()));
             tensor.copy_(plain);
         }
@@ -242,7 +250,8 @@ private:
         m_network.module.to(m_device.id);
         for (const at::Tensor &parameter : m_network.module.parameters()) {
             // Layers may share their weights.
-            if (std::ranges::any_of(m_parameters, [&](const at::Tensor &other) { return other.is_same(parameter); }))
+            if (std::ranges::any_of(m_parameters,
+                                    [&](const at::Tensor &other) { return other.is_same(parameter); }))
                 continue;
             parameter.set_data(parameter.clone(parameter.dim() == 4 ? format : at::MemoryFormat::Contiguous));
             m_parameters.push_back(parameter.requires_grad_(true));
@@ -327,7 +336,8 @@ public:
     {
         std::vector<NetworkLayerInfo> infos;
         for (const NetworkLayer &layer : architectureOf(network).layers) {
-            infos.push_back({layer.name, operatorName(layer.kind), layer.in, layer.out, layer.out > 0 && layer.hasBias,
+            infos.push_back({layer.name, operatorName(layer.kind), layer.in, layer.out,
+                             layer.out > 0 && layer.hasBias,
                              layer.kind == NetworkLayer::Kind::LeakyRelu ? 0 : layer.rate});
         }
         return infos;

@@ -122,8 +122,8 @@ std::vector<at::Tensor> weightsInUse(const fs::path &file, ModelFormat format, I
     for (const Step &step : program.steps) {
         for (const Slot slot : step.inputs) {
             const auto &constant = program.values[slot].constant;
-            if ((step.isConvolution() || step.is({"linear", "batch_norm"})) && constant && constant->isTensor() &&
-                constant->toTensor().defined())
+            if ((step.isConvolution() || step.is({"linear", "batch_norm"})) && constant &&
+                constant->isTensor() && constant->toTensor().defined())
                 weights.push_back(constant->toTensor());
         }
     }
@@ -209,24 +209,25 @@ void findFixedModes(jit::Block &block, std::vector<FixedMode> &found)
 /// The passes in evaluation mode and in training mode. They differ if it was traced in training mode.
 std::array<std::shared_ptr<jit::GraphFunction>, 2> passesOf(const jit::Module &module, const fs::path &file)
 {
-    const jit::Function &forward = module.get_method("forward").function();
-    const auto evaluation = module.get_method("forward").graph()->copy();
+    const jit::Method forward = module.get_method("forward");
+    const auto evaluation = forward.graph()->copy();
     jit::Inline(*evaluation);
     const auto training = evaluation->copy();
     std::vector<FixedMode> modes;
     findFixedModes(*evaluation->block(), modes);
     if (std::ranges::any_of(modes, [](const FixedMode &mode) { return !mode.isTraining; }))
-        throw Error(Error::Kind::Model, file,
-                    "It was traced in evaluation mode, so its graph has lost its dropout or batch statistics.",
-                    "Save it with torch.jit.script(model).save(FILE), trace it after model.train(), or train a "
-                    "built-in network with --arch.");
+        throw Error(
+            Error::Kind::Model, file,
+            "It was traced in evaluation mode, so its graph has lost its dropout or batch statistics.",
+            "Save it with torch.jit.script(model).save(FILE), trace it after model.train(), or train a "
+            "built-in network with --arch.");
     for (const FixedMode &mode : modes) {
         const jit::WithInsertPoint point(mode.node);
         mode.node->replaceInput(mode.input, evaluation->insertConstant(false));
     }
     const auto pass = [&](const std::shared_ptr<jit::Graph> &graph) {
         auto function = std::make_shared<jit::GraphFunction>("forward", graph, nullptr);
-        function->setSchema(forward.getSchema());
+        function->setSchema(forward.function().getSchema());
         return function;
     };
     return {pass(evaluation), pass(training)};
@@ -237,7 +238,8 @@ at::Tensor scoresIn(const c10::IValue &result, at::IntArrayRef shape)
 {
     if (result.isTensor()) {
         const at::Tensor &tensor = result.toTensor();
-        const bool fits = tensor.dim() > 0 && tensor.size(0) == shape[0] && tensor.numel() == shape[0] * shape[1];
+        const bool fits =
+            tensor.dim() > 0 && tensor.size(0) == shape[0] && tensor.numel() == shape[0] * shape[1];
         return fits && tensor.is_floating_point() ? tensor.reshape(shape) : at::Tensor();
     }
     std::vector<c10::IValue> parts;
@@ -274,25 +276,27 @@ Trainable ownGraph(const TrainingRecipe &recipe, ModelFormat format)
     const InputLayout layout = layoutOf(choice);
     jit::Module module = jit::load(file.string(), c10::kCPU);
     if (module.parameters().size() == 0)
-        throw Error(Error::Kind::Model, file, "It is frozen or quantised, so it has no weights that can be trained.",
-                    otherWays);
+        throw Error(Error::Kind::Model, file,
+                    "It is frozen or quantised, so it has no weights that can be trained.", otherWays);
     for (const at::Tensor &parameter : module.parameters()) {
         if (parameter.scalar_type() != at::kFloat)
             throw Error(Error::Kind::Model, file, "Its weights are not in single precision.",
                         "Save it again after model.float().");
     }
     const auto scores = [module, passes = passesOf(module, file), layout, choice](const at::Tensor &images,
-                                                                                 bool isTraining) mutable {
+                                                                                  bool isTraining) mutable {
         module.train(isTraining);
-        const at::Tensor input = layout == InputLayout::Flat           ? images.flatten(1)
-                                 : layout == InputLayout::ChannelsLast ? images.permute({0, 2, 3, 1}).contiguous()
-                                                                       : images;
+        const at::Tensor input = layout == InputLayout::Flat ? images.flatten(1)
+                                 : layout == InputLayout::ChannelsLast
+                                     ? images.permute({0, 2, 3, 1}).contiguous()
+                                     : images;
         // A graph may normalise its input in place.
         at::Tensor found = scoresIn((*passes.at(isTraining))({module._ivalue(), input.clone()}),
                                     {images.size(0), choice.outputs});
         if (!found.defined())
             throw Error(Error::Kind::Model, choice.source,
-                        "It gives no row of " + std::to_string(choice.outputs) + " scores for each image.", otherWays);
+                        "It gives no row of " + std::to_string(choice.outputs) + " scores for each image.",
+                        otherWays);
         return found;
     };
     Trainable trainable{module, {}, scores};
@@ -301,7 +305,8 @@ Trainable ownGraph(const TrainingRecipe &recipe, ModelFormat format)
     const at::Tensor probe = at::zeros({3, choice.input.channels, choice.input.height, choice.input.width});
     fillUniformly(probe, 1, 0, {});
     const at::Tensor answer = trainable.forward(probe, false);
-    if (choice.outputs > 1 && answer.min().item<float>() >= 0 && answer.sum(1).allclose(at::ones({3}), 1e-4)) {
+    if (choice.outputs > 1 && answer.min().item<float>() >= 0 &&
+        answer.sum(1).allclose(at::ones({3}), 1e-4)) {
         trainable.forward = [probabilities = trainable.forward](const at::Tensor &images, bool isTraining) {
             return probabilities(images, isTraining).clamp_min(1e-30).log();
         };

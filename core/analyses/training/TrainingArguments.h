@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/analyses/Parameter.h"
+#include "core/model/Recipe.h"
+
+namespace latentlens {
+
+/// --arch, without a default.
+Parameter architectureParameter(std::string help);
+const BuiltInNetworkInfo &builtInNetworkNamed(const std::string &name);
+
+/// The group "Training": the epochs, the optimiser and the seed.
+Parameters trainingParameters(int defaultEpochs);
+TrainingSettings trainingSettings(const Arguments &arguments);
+
+/// The group "Faults": departures from the published network and from a correct training loop.
+Parameters faultParameters();
+void applyFaultArguments(const Arguments &arguments, TrainingRecipe &recipe);
+
+/// Refuses, before the work, a file that cannot be written, that is the source, or that is no model.
+void checkModelDestination(const std::filesystem::path &file, const std::filesystem::path &source);
+std::filesystem::path checkpointBeside(const std::filesystem::path &modelFile);
+
+} // namespace latentlens
