@@ -13,7 +13,9 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createValidate(),
         createTrain(),
+        createRetrain(),
     };
     // clang-format on
     static const Analyses all = [] {
