@@ -28,7 +28,7 @@ struct Hits
 
 } // namespace
 
-Json addComparison(const Comparison &comparison, std::span<const std::string> classNames,
+Json addComparison(const ComparedPredictions &comparison, std::span<const std::string> classNames,
                    std::span<const int> taughtCounts, Result &result)
 {
     Hits all;

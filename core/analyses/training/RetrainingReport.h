@@ -8,7 +8,7 @@
 namespace latentlens {
 
 /// What the model before, the control and the retrained model predict for some images.
-struct Comparison
+struct ComparedPredictions
 {
     std::string title;
     std::vector<int> labels;
@@ -17,7 +17,7 @@ struct Comparison
 
 /// Adds its table and bars by class, and gives the same as JSON. The counts are of the cases that were
 /// taught.
-Json addComparison(const Comparison &comparison, std::span<const std::string> classNames,
+Json addComparison(const ComparedPredictions &comparison, std::span<const std::string> classNames,
                    std::span<const int> taughtCounts, Result &result);
 
 } // namespace latentlens

@@ -113,8 +113,8 @@ private:
                 m_isRegression = outputsAt({channels, size.height, size.width}) == 1;
             return;
         }
-        const BuiltInNetworkInfo &network =
-            builtInNetworkNamed(m_arguments.has("arch") ? m_arguments.text("arch") : "lenet5");
+        const std::string name = m_arguments.has("arch") ? m_arguments.text("arch") : "lenet5";
+        const BuiltInNetworkInfo &network = builtInNetworkNamed(name);
         m_inputs.network.architecture = network.name;
         m_model.preprocessing = network.preprocessing;
         m_isRegression = network.isRegression;

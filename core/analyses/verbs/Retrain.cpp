@@ -216,7 +216,7 @@ protected:
             .inputHashes = {{"model", study.modelHash}, {"out", after.hash}}};
         const std::array models{&before, &control, &after};
         const auto compare = [&](const std::string &title, const Examples &examples) {
-            Comparison comparison{title, examples.labels};
+            ComparedPredictions comparison{title, examples.labels};
             for (std::size_t index = 0; index < models.size(); ++index) {
                 const bool hasItsOutputs = index == 0 || request.recipe.network.architecture.empty();
                 const RowMatrix logits =

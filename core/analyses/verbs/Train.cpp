@@ -99,7 +99,7 @@ protected:
         const Stopwatch total;
         const std::filesystem::path out = arguments.text("out");
         checkModelDestination(out, arguments.text("model"));
-        TrainingInputs inputs = readTrainingInputs(arguments, context);
+        const TrainingInputs inputs = readTrainingInputs(arguments, context);
         TrainingRequest request{
             .recipe = {inputs.network, trainingSettings(arguments)},
             .device = parseDevice(arguments.text("device")),
