@@ -15,7 +15,6 @@ const Analyses &builtInAnalyses()
         createExport(),
         createValidate(),
         createTrain(),
-        createRetrain(),
     };
     // clang-format on
     static const Analyses all = [] {
