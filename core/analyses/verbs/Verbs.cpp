@@ -13,6 +13,7 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {

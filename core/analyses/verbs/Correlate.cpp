@@ -1,0 +1,240 @@
+#include "core/analyses/correlation/CorrelationReport.h"
+#include "core/analyses/correlation/PointsFile.h"
+#include "core/analyses/study/Export.h"
+#include "core/analyses/verbs/OpenedProject.h"
+#include "core/analyses/verbs/Verbs.h"
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/base/Timing.h"
+#include "core/store/MutantStore.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+using enum ValueFormat;
+
+constexpr std::size_t mostListedInputs = 20;
+
+void refuseFlags(const Arguments &arguments, std::initializer_list<const char *> names, const char *source)
+{
+    for (const char *name : names) {
+        if (arguments.has(name))
+            throw Error(Error::Kind::Usage, {}, fmt::format("--{} does not apply with --{}.", name, source),
+                        "Leave one of them out.");
+    }
+}
+
+Result overviewOf(const CorrelationStudy &study)
+{
+    Result result{.scalars = {{"Summary", describeStudy(study)}},
+                  .tables = {agreementTable(study), pooledTable(study)}};
+    if (study.points.scoreIndex("accuracy") >= 0 && study.points.scores.size() > 1)
+        result.tables.push_back(accuracyAgreementTable(study));
+    if (study.isOfProject())
+        result.tables.insert(result.tables.begin(), {originalTable(study), mutationScoreTable(study)});
+    if (study.points.scoreIndex("lscd") >= 0) {
+        result.tables.push_back(dataSetTable(study));
+        Table figures{"By data set: against the mean mutation score", {{"Of"}, {"Figure"}}};
+        for (const Scalar &figure : dataSetFigures(study.byDataSet))
+            figures.rows.push_back({figure.label, formatValue(figure.value, figure.format)});
+        result.tables.push_back(std::move(figures));
+    }
+    if (!study.points.leftOut.empty())
+        result.tables.push_back(leftOutTable(study));
+    return result;
+}
+
+MutantDetails detailsOf(const CorrelationStudy &study, const OpenedProject &opened, const std::string &name)
+{
+    const std::vector<ScoredMutant> &mutants = study.scores.mutants;
+    const auto found =
+        std::ranges::find(mutants, name, [](const ScoredMutant &scored) { return scored.mutant.title(); });
+    if (found == mutants.end())
+        throw Error(Error::Kind::Usage, opened.project->folder(), fmt::format("There is no mutant \"{}\".", name),
+                    fmt::format("Name it as correlate lists it, such as \"{}\".", mutants.front().mutant.title()));
+    if (!found->problem.empty())
+        throw Error(Error::Kind::Usage, opened.project->folder(),
+                    fmt::format("The mutant \"{}\" has no figures.", name), found->problem);
+    MutantDetails details{&*found, &opened.study};
+    const MutantStore store(*opened.project, opened.study);
+    for (std::size_t index = 0; index < study.scores.sets.size(); ++index) {
+        if (study.scores.sets[index].kind != ScoredSet::Kind::Project || found->sets[index].count == 0)
+            continue;
+        const int set = study.scores.sets[index].sources.front();
+        const std::vector predictions = store.predictions(found->mutant, set);
+        for (const int row : killingRows(opened.study.tables[set]->predictions, predictions))
+            details.killing.push_back({{set, row}, predictions[row]});
+    }
+    return details;
+}
+
+Table classTable(const CorrelationStudy &study, const ScoredMutant &scored, std::size_t set)
+{
+    Table table{study.scores.sets[set].name,
+                {{"Class"},
+                 {"Samples", Count},
+                 {"Mutation score", Share},
+                 {"Accuracy", Share},
+                 {"Original's", Share},
+                 {"LSCD", Number},
+                 {"Original's", Number}}};
+    for (std::size_t label = 0; label < scored.sets[set].perClass.size(); ++label) {
+        const ModelFigures &own = scored.sets[set].perClass[label];
+        const ModelFigures &original = study.scores.original[set].perClass[label];
+        table.rows.push_back({study.classNames[label], double(own.count), own.mutationScore(), own.accuracy,
+                              original.accuracy, own.lscd, original.lscd});
+    }
+    return table;
+}
+
+Result closeUpOf(const CorrelationStudy &study, const MutantDetails &details)
+{
+    const Mutant &mutant = details.mutant->mutant;
+    Result result{.scalars = {{"Mutant", mutant.title()},
+                              {"Kind", nameOf(mutant.kind)},
+                              {"Made by", mutant.recipe},
+                              {"Killing inputs", double(details.killing.size()), Count}}};
+    for (std::size_t set = 1; set <= study.points.sets.size(); ++set) {
+        if (details.mutant->sets[set].count > 0)
+            result.tables.push_back(classTable(study, *details.mutant, set));
+    }
+    const std::size_t listed = std::min(details.killing.size(), mostListedInputs);
+    Table inputs{listed < details.killing.size() ? "The first killing inputs (--json lists all)" : "Killing inputs",
+                 {{"Set"}, {"Sample"}, {"Label"}, {"Original"}, {"Mutant"}}};
+    const LoadedStudy &loaded = *details.study;
+    for (const auto &[sample, prediction] : std::span(details.killing).first(listed)) {
+        const LatentTable &table = *loaded.tables[sample.set];
+        inputs.rows.push_back({loaded.sets[sample.set].name, table.keys[sample.row],
+                               loaded.className(table.labels[sample.row]),
+                               loaded.className(table.prediction(sample.row)), loaded.className(prediction)});
+    }
+    result.tables.push_back(std::move(inputs));
+    return result;
+}
+
+Result correlateTable(const Arguments &arguments, Context &context)
+{
+    refuseFlags(arguments, {"project", "set", "kind", "mutant", "centroids", "dsc-rule", "seed"}, "table");
+    if (std::ranges::contains(arguments.choices("drop"), "lost-class"))
+        throw Error(Error::Kind::Usage, {}, "A table does not say which classes a mutant gets right.",
+                    "Give --drop outliers or --drop none.");
+    std::error_code ignored;
+    if (std::filesystem::equivalent(arguments.text("table"), arguments.text("out"), ignored))
+        throw Error(Error::Kind::Usage, arguments.text("out"), "The output would replace the table.",
+                    "Name another file.");
+    const CorrelationStudy study =
+        correlatePoints(readPoints(arguments.text("table"), arguments.texts("where"), context), arguments);
+    if (arguments.has("out"))
+        writePoints(arguments.text("out"), study.points);
+    Result result = overviewOf(study);
+    result.json = correlationJson(study, nullptr, 0);
+    return result;
+}
+
+void checkProject(const OpenedProject &opened, const Arguments &arguments)
+{
+    const std::filesystem::path &folder = opened.project->folder();
+    if (arguments.has("out"))
+        protectInputs(*opened.project, opened.study, arguments.text("out"));
+    if (opened.study.setCount() < 2)
+        throw Error(Error::Kind::Usage, folder, "The project has no set but training.",
+                    "Add one with analyze --test, or with fuzz.");
+    const std::string kind = arguments.text("kind");
+    if (std::ranges::none_of(MutantStore(*opened.project, opened.study).mutants(), [&](const Mutant &mutant) {
+            return mutant.state == Mutant::State::Done && mutant.kind != Mutant::Kind::Baseline &&
+                   (kind == "all" || kind == nameOf(mutant.kind));
+        }))
+        throw Error(Error::Kind::Usage, folder,
+                    fmt::format("The project has no finished {}mutants of its model.", kind == "all" ? "" : kind + ' '),
+                    "Make some with mutate.");
+}
+
+Result correlateMutants(const Arguments &arguments, Context &context)
+{
+    refuseFlags(arguments, {"where"}, "project");
+    const Stopwatch clock;
+    const OpenedProject opened(arguments, context);
+    checkProject(opened, arguments);
+    const CorrelationStudy study =
+        correlateProject(*opened.project, opened.study, arguments, opened.device, context);
+    for (const Finding &finding : correlationFindings(study))
+        context.note(finding);
+    if (study.rules.poolsMix && !std::ranges::contains(study.scores.sets, ScoredSet::Kind::PaperMix, &ScoredSet::kind))
+        context.note({Finding::Severity::Note, "no-mix", "There is no mixed set, since that takes two sets to mix."});
+    std::optional<MutantDetails> details;
+    if (arguments.has("mutant"))
+        details = detailsOf(study, opened, arguments.text("mutant"));
+    if (arguments.has("out"))
+        writePoints(arguments.text("out"), study.points);
+    Result result = details ? closeUpOf(study, *details) : overviewOf(study);
+    result.scalars.push_back({"Seconds for LSCD", study.scores.lscdSeconds, Number});
+    result.scalars.push_back({"Seconds for DSC", study.scores.dscSeconds, Number});
+    result.json = correlationJson(study, details ? &*details : nullptr, clock.seconds());
+    return result;
+}
+
+class Correlate : public Analysis
+{
+public:
+    std::string name() const override { return "correlate"; }
+    std::string title() const override { return "Correlate"; }
+    std::string summary() const override
+    {
+        return "Test whether LSCD, DSC or accuracy can stand in for the mutation score.";
+    }
+
+protected:
+    Parameters ownParameters() const override
+    {
+        using Type = Parameter::Type;
+        Parameters parameters{
+            {.name = "project",
+             .type = Type::Path,
+             .label = "Project",
+             .help = "A project with mutants. Their stored vectors are scored, and no model is run.",
+             .placeholder = "DIR"},
+            {.name = "table",
+             .type = Type::Path,
+             .label = "Table",
+             .help = "In place of a project: a table with the columns split, ms and one for each score.",
+             .placeholder = "FILE"},
+            {.name = "where",
+             .type = Type::Texts,
+             .label = "Only rows with",
+             .help = "Reads only those rows of the table that have this value.",
+             .placeholder = "COLUMN=VALUE"},
+            {.name = "mutant",
+             .type = Type::Text,
+             .label = "Mutant",
+             .help = "Shows this mutant by class beside the original, with the inputs that kill it.",
+             .placeholder = "NAME"},
+            {.name = "out",
+             .type = Type::Path,
+             .label = "Output",
+             .help = "A CSV file for the points that were kept, which --table reads.",
+             .placeholder = "FILE"}};
+        parameters.append_range(correlationParameters());
+        return parameters;
+    }
+
+    Result compute(const Arguments &arguments, Context &context) const override
+    {
+        if (!arguments.has("project") && !arguments.has("table"))
+            throw Error(Error::Kind::Usage, {}, "There is nothing to correlate.",
+                        "Give --project with mutants, or --table.");
+        return arguments.has("table") ? correlateTable(arguments, context) : correlateMutants(arguments, context);
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> createCorrelate()
+{
+    return std::make_unique<Correlate>();
+}
+
+} // namespace latentlens
