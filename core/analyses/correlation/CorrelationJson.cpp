@@ -151,14 +151,17 @@ std::string correlationJson(const CorrelationStudy &study, const MutantDetails *
 
     const MutantScores &scores = study.scores;
     json["centroids"] = scores.settings.centroids == CentroidRule::AllSamples ? "all" : "correct";
-    json["dsc_rule"] = scores.settings.buckets.rule == SurpriseBuckets::Rule::FixedUpper ? "fixed" : "own-range";
+    json["dsc_rule"] =
+        scores.settings.buckets.rule == SurpriseBuckets::Rule::FixedUpper ? "fixed" : "own-range";
     json["original"] = modelToJson(study, scores.original);
     json["mutants"] = mutantsToJson(study);
     if (details)
         json["killing_inputs"] = killingToJson(*details);
     json["findings"] = toJson(correlationFindings(study));
-    json["seconds"] = {
-        {"read", scores.readSeconds}, {"lscd", scores.lscdSeconds}, {"dsc", scores.dscSeconds}, {"total", seconds}};
+    json["seconds"] = {{"read", scores.readSeconds},
+                       {"lscd", scores.lscdSeconds},
+                       {"dsc", scores.dscSeconds},
+                       {"total", seconds}};
     return jsonText(json);
 }
 

@@ -33,7 +33,8 @@ MutantScoring mutantScoring(const LoadedStudy &study, const Arguments &arguments
             settings.set(name, arguments.text(name));
     }
     MutantScoring scoring{.settings = scoreSettings(settings), .device = device};
-    for (const Mutant::Kind kind : {Mutant::Kind::PreTraining, Mutant::Kind::Weights, Mutant::Kind::Outside}) {
+    for (const Mutant::Kind kind :
+         {Mutant::Kind::PreTraining, Mutant::Kind::Weights, Mutant::Kind::Outside}) {
         if (arguments.text("kind") == nameOf(kind))
             scoring.kind = kind;
     }
@@ -61,7 +62,8 @@ std::vector<double> columnOf(const PointList &points, const std::function<double
 
 std::vector<double> scoresOf(const PointList &points, int score)
 {
-    return columnOf(points, [score](const StudyPoint &point) { return score < 0 ? undefined : point.scores[score]; });
+    return columnOf(points,
+                    [score](const StudyPoint &point) { return score < 0 ? undefined : point.scores[score]; });
 }
 
 double meanOverBuckets(const PointList &points, Observations mutationScores)
@@ -123,8 +125,9 @@ Parameters correlationParameters()
         {.name = "preset",
          .type = Type::Choice,
          .label = "Rules",
-         .help = "plain keeps every point. paper does as the LSCD authors' code: it adds their mixed set, drops "
-                 "what they drop, and takes their centroids and DSC buckets.",
+         .help =
+             "plain keeps every point. paper does as the LSCD authors' code: it adds their mixed set, drops "
+             "what they drop, and takes their centroids and DSC buckets.",
          .defaultValue = "plain",
          .choices = {"plain", "paper"}},
         {.name = "drop",

@@ -32,8 +32,8 @@ std::string intervalText(const Correlation &correlation)
 std::string lineText(const FittedLine &line)
 {
     return std::isnan(line.slope) ? "no data"
-                                  : fmt::format("{:.4g} x {} {:.4g}", line.slope, line.intercept < 0 ? '-' : '+',
-                                                std::abs(line.intercept));
+                                  : fmt::format("{:.4g} x {} {:.4g}", line.slope,
+                                                line.intercept < 0 ? '-' : '+', std::abs(line.intercept));
 }
 
 /// Its scores fill pairs of columns, and each row takes one correlation from each.
@@ -167,8 +167,9 @@ Table pooledTable(const CorrelationStudy &study)
                  {"Fitted line"}}};
     for (const ScoreAgreement &agreement : study.agreements) {
         const Agreement &pooled = agreement.pooled;
-        table.rows.push_back({scoreTitle(agreement.score), rCell(pooled.pearson.r), intervalText(pooled.pearson),
-                              rCell(pooled.spearman.r), pCell(pooled.spearman.p), rCell(pooled.accuracyFixed.r),
+        table.rows.push_back({scoreTitle(agreement.score), rCell(pooled.pearson.r),
+                              intervalText(pooled.pearson), rCell(pooled.spearman.r),
+                              pCell(pooled.spearman.p), rCell(pooled.accuracyFixed.r),
                               pCell(pooled.accuracyFixed.p), lineText(agreement.line)});
         if (!std::isnan(pooled.meanOverBuckets)) {
             table.rows.push_back({"DSC, mean over k", rCell(pooled.meanOverBuckets)});
@@ -189,8 +190,8 @@ Table originalTable(const CorrelationStudy &study)
                  {"DSC", Number}}};
     for (std::size_t set = 0; set <= study.points.sets.size(); ++set) {
         const SetFigures &figures = study.scores.original[set];
-        table.rows.push_back({study.scores.sets[set].name, double(figures.count), figures.accuracy, figures.lscd,
-                              figures.lscdRatio, figures.dsc});
+        table.rows.push_back({study.scores.sets[set].name, double(figures.count), figures.accuracy,
+                              figures.lscd, figures.lscdRatio, figures.dsc});
     }
     return table;
 }
@@ -228,10 +229,10 @@ Table dataSetTable(const CorrelationStudy &study)
                  {"Estimate", Share},
                  {"95% interval", Number}}};
     for (const SetPoint &set : study.byDataSet.sets)
-        table.rows.push_back({set.name, double(set.count), set.accuracy, set.lscd, set.mutationScore,
-                              set.estimate,
-                              std::isnan(set.low) ? "no data"
-                                                  : fmt::format("{:.1f} to {:.1f}%", 100 * set.low, 100 * set.high)});
+        table.rows.push_back(
+            {set.name, double(set.count), set.accuracy, set.lscd, set.mutationScore, set.estimate,
+             std::isnan(set.low) ? "no data"
+                                 : fmt::format("{:.1f} to {:.1f}%", 100 * set.low, 100 * set.high)});
     return table;
 }
 

@@ -199,7 +199,8 @@ bool areAlike(const MutantScores &left, const MutantScores &right)
 }
 
 /// Null unless the mutant was scored on just the sets that it has answers for now.
-const ScoredMutant *findValid(const MutantScores &earlier, const Mutant &mutant, std::span<const int> answered)
+const ScoredMutant *findValid(const MutantScores &earlier, const Mutant &mutant,
+                              std::span<const int> answered)
 {
     const auto found = std::ranges::find(earlier.mutants, mutant, &ScoredMutant::mutant);
     if (found == earlier.mutants.end())

@@ -99,7 +99,8 @@ private:
     {
         if (const std::optional<Column> column = findColumn(name, otherName))
             return *column;
-        throw data::inputError(m_table.file(), fmt::format("It has no column named {}.", name), wantedColumns);
+        throw data::inputError(m_table.file(), fmt::format("It has no column named {}.", name),
+                               wantedColumns);
     }
 
     Error repeated(const Column &column) const
@@ -228,19 +229,22 @@ private:
                 m_context.note(finding);
         }
         if (!m_linesWithGaps.empty())
-            warn("missing-values", fmt::format("{} a value, and so no part in its figures. The first is line {}.",
-                                               counted(std::ssize(m_linesWithGaps), "row lacks", "rows lack"),
-                                               m_linesWithGaps.front()));
+            warn("missing-values",
+                 fmt::format("{} a value, and so no part in its figures. The first is line {}.",
+                             counted(std::ssize(m_linesWithGaps), "row lacks", "rows lack"),
+                             m_linesWithGaps.front()));
         if (m_subjects.size() > 1)
             warn("several-subjects",
-                 fmt::format("Column {} has several values, and all are pooled. For one of them, add --where {}.",
-                             m_subject->title(), shellQuoted(m_subject->name + '=' + *m_subjects.begin())));
+                 fmt::format(
+                     "Column {} has several values, and all are pooled. For one of them, add --where {}.",
+                     m_subject->title(), shellQuoted(m_subject->name + '=' + *m_subjects.begin())));
         for (int set = 0; set < std::ssize(m_points.sets); ++set) {
             if (std::ranges::count(m_points.points, set, &StudyPoint::set) == 1 &&
                 m_points.points.size() > m_points.sets.size())
-                return warn("lone-point", fmt::format("The set {} has only one row, which is pooled with the rest. "
-                                                      "Check that it is no total and no slip of spelling.",
-                                                      excerpt(m_points.sets[set])));
+                return warn("lone-point",
+                            fmt::format("The set {} has only one row, which is pooled with the rest. "
+                                        "Check that it is no total and no slip of spelling.",
+                                        excerpt(m_points.sets[set])));
         }
     }
 
@@ -275,7 +279,10 @@ void writePoints(const std::filesystem::path &file, const StudyPoints &points)
         csv.text(score);
     csv.endRow();
     for (const StudyPoint &point : points.points) {
-        csv.text(points.sets[point.set]).text(point.name).text(point.fault).number(float(point.mutationScore));
+        csv.text(points.sets[point.set])
+            .text(point.name)
+            .text(point.fault)
+            .number(float(point.mutationScore));
         for (const double score : point.scores)
             csv.number(float(score));
         csv.endRow();

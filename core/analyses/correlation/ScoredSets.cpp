@@ -121,7 +121,8 @@ std::vector<ScoredSet> setsByDistance(const LoadedStudy &study, int base, std::s
     const ClassRows classRows(table.labels, study.classCount());
     for (int label = 0; label < study.classCount(); ++label) {
         std::vector<std::int32_t> rows(std::from_range, classRows.of(label));
-        std::erase_if(rows, [&](int row) { return table.prediction(row) != label || std::isnan(distances[row]); });
+        std::erase_if(rows,
+                      [&](int row) { return table.prediction(row) != label || std::isnan(distances[row]); });
         std::ranges::stable_sort(rows, {}, [&](int row) { return distances[row]; });
         for (std::size_t rank = 0; rank < rows.size(); ++rank)
             sets[(2 * rank + 1) * grades / (2 * rows.size())].samples.push_back({base, rows[rank]});

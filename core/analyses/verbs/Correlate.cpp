@@ -54,8 +54,9 @@ MutantDetails detailsOf(const CorrelationStudy &study, const OpenedProject &open
     const auto found =
         std::ranges::find(mutants, name, [](const ScoredMutant &scored) { return scored.mutant.title(); });
     if (found == mutants.end())
-        throw Error(Error::Kind::Usage, opened.project->folder(), fmt::format("There is no mutant \"{}\".", name),
-                    fmt::format("Name it as correlate lists it, such as \"{}\".", mutants.front().mutant.title()));
+        throw Error(
+            Error::Kind::Usage, opened.project->folder(), fmt::format("There is no mutant \"{}\".", name),
+            fmt::format("Name it as correlate lists it, such as \"{}\".", mutants.front().mutant.title()));
     if (!found->problem.empty())
         throw Error(Error::Kind::Usage, opened.project->folder(),
                     fmt::format("The mutant \"{}\" has no figures.", name), found->problem);
@@ -103,7 +104,8 @@ Result closeUpOf(const CorrelationStudy &study, const MutantDetails &details)
             result.tables.push_back(classTable(study, *details.mutant, set));
     }
     const std::size_t listed = std::min(details.killing.size(), mostListedInputs);
-    Table inputs{listed < details.killing.size() ? "The first killing inputs (--json lists all)" : "Killing inputs",
+    Table inputs{listed < details.killing.size() ? "The first killing inputs (--json lists all)"
+                                                 : "Killing inputs",
                  {{"Set"}, {"Sample"}, {"Label"}, {"Original"}, {"Mutant"}}};
     const LoadedStudy &loaded = *details.study;
     for (const auto &[sample, prediction] : std::span(details.killing).first(listed)) {
@@ -149,7 +151,8 @@ void checkProject(const OpenedProject &opened, const Arguments &arguments)
                    (kind == "all" || kind == nameOf(mutant.kind));
         }))
         throw Error(Error::Kind::Usage, folder,
-                    fmt::format("The project has no finished {}mutants of its model.", kind == "all" ? "" : kind + ' '),
+                    fmt::format("The project has no finished {}mutants of its model.",
+                                kind == "all" ? "" : kind + ' '),
                     "Make some with mutate.");
 }
 
@@ -163,8 +166,10 @@ Result correlateMutants(const Arguments &arguments, Context &context)
         correlateProject(*opened.project, opened.study, arguments, opened.device, context);
     for (const Finding &finding : correlationFindings(study))
         context.note(finding);
-    if (study.rules.poolsMix && !std::ranges::contains(study.scores.sets, ScoredSet::Kind::PaperMix, &ScoredSet::kind))
-        context.note({Finding::Severity::Note, "no-mix", "There is no mixed set, since that takes two sets to mix."});
+    if (study.rules.poolsMix &&
+        !std::ranges::contains(study.scores.sets, ScoredSet::Kind::PaperMix, &ScoredSet::kind))
+        context.note(
+            {Finding::Severity::Note, "no-mix", "There is no mixed set, since that takes two sets to mix."});
     std::optional<MutantDetails> details;
     if (arguments.has("mutant"))
         details = detailsOf(study, opened, arguments.text("mutant"));
@@ -226,7 +231,8 @@ protected:
         if (!arguments.has("project") && !arguments.has("table"))
             throw Error(Error::Kind::Usage, {}, "There is nothing to correlate.",
                         "Give --project with mutants, or --table.");
-        return arguments.has("table") ? correlateTable(arguments, context) : correlateMutants(arguments, context);
+        return arguments.has("table") ? correlateTable(arguments, context)
+                                      : correlateMutants(arguments, context);
     }
 };
 

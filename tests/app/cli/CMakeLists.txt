@@ -5,3 +5,6 @@ endif()
 
 latentlens_add_tests(cli LIBRARIES latentlens-analyses FIXTURES product signs)
 add_dependencies(test-cli latentlens-product)
+
+latentlens_add_fixture(mutants ../make_mutants.py)
+set_tests_properties(cli.CorrelateTest PROPERTIES FIXTURES_REQUIRED mutants)

@@ -4,6 +4,8 @@ latentlens_add_fixture(sample-logits make_logits.py "${sample}/lenet5.pt" 0.2860
 
 latentlens_add_tests(metrics LIBRARIES latentlens-metrics)
 set_tests_properties(metrics.PlantedFaultsTest metrics.UmapTest PROPERTIES FIXTURES_REQUIRED sample-logits)
+latentlens_add_fixture(correlations make_correlations.py)
+set_tests_properties(metrics.CorrelationTest PROPERTIES FIXTURES_REQUIRED correlations)
 
 if(EXISTS "${LATENTLENS_REFERENCE_DATA}")
     latentlens_add_fixture(published-logits make_published_logits.py "${LATENTLENS_REFERENCE_DATA}")
