@@ -228,6 +228,16 @@ Tables originalTables(const LoadedStudy &study, std::span<const int> sets)
 
 } // namespace
 
+Mutant mutantNamed(std::span<const Mutant> mutants, const std::string &title)
+{
+    if (const auto found = std::ranges::find(mutants, title, &Mutant::title); found != mutants.end())
+        return *found;
+    throw Error(Error::Kind::Usage, {}, fmt::format("There is no mutant \"{}\".", title),
+                mutants.empty()
+                    ? "Make some with mutate."
+                    : fmt::format("Name it as correlate lists it, such as \"{}\".", mutants.front().title()));
+}
+
 MutantScores scoreMutants(Project &project, const LoadedStudy &study, const MutantScoring &scoring,
                           Progress &progress, const MutantScores *earlier)
 {

@@ -55,6 +55,9 @@ struct MutantScoring
     DeviceChoice device;
 };
 
+/// By its title. Refuses an unknown one.
+Mutant mutantNamed(std::span<const Mutant> mutants, const std::string &title);
+
 /// From stored vectors alone. What the earlier scores hold and is still valid is not computed again.
 MutantScores scoreMutants(Project &project, const LoadedStudy &study, const MutantScoring &scoring,
                           Progress &progress, const MutantScores *earlier = nullptr);

@@ -50,13 +50,12 @@ Result overviewOf(const CorrelationStudy &study)
 
 MutantDetails detailsOf(const CorrelationStudy &study, const OpenedProject &opened, const std::string &name)
 {
-    const std::vector<ScoredMutant> &mutants = study.scores.mutants;
+    std::vector<Mutant> mutants;
+    mutants.reserve(study.scores.mutants.size());
+    for (const ScoredMutant &scored : study.scores.mutants)
+        mutants.push_back(scored.mutant);
     const auto found =
-        std::ranges::find(mutants, name, [](const ScoredMutant &scored) { return scored.mutant.title(); });
-    if (found == mutants.end())
-        throw Error(
-            Error::Kind::Usage, opened.project->folder(), fmt::format("There is no mutant \"{}\".", name),
-            fmt::format("Name it as correlate lists it, such as \"{}\".", mutants.front().mutant.title()));
+        std::ranges::find(study.scores.mutants, mutantNamed(mutants, name), &ScoredMutant::mutant);
     if (!found->problem.empty())
         throw Error(Error::Kind::Usage, opened.project->folder(),
                     fmt::format("The mutant \"{}\" has no figures.", name), found->problem);

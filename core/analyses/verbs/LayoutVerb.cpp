@@ -1,9 +1,11 @@
 #include "core/analyses/Json.h"
+#include "core/analyses/correlation/MutantScores.h"
 #include "core/analyses/study/Csv.h"
 #include "core/analyses/study/Export.h"
 #include "core/analyses/study/Layout.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
+#include "core/store/MutantStore.h"
 
 #include <algorithm>
 
@@ -80,15 +82,24 @@ protected:
              .label = "Classes",
              .help = "For the boundary method, give this twice: the classes whose centroids set the plane.",
              .placeholder = "CLASS"},
+            {.name = "mutant",
+             .type = Type::Text,
+             .label = "Mutant",
+             .help = "Projects this mutant's own latent space, and not the original's.",
+             .placeholder = "NAME"},
             {"out", Type::Path, "Output", "A CSV file for every sample's coordinates."}};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
     {
-        const OpenedProject opened(arguments, context);
+        OpenedProject opened(arguments, context);
         const LoadedStudy &study = opened.study;
         if (arguments.has("out"))
             protectInputs(*opened.project, study, arguments.text("out"));
+        if (arguments.has("mutant")) {
+            const MutantStore store(*opened.project, study);
+            opened.study = store.studyOf(mutantNamed(store.mutants(), arguments.text("mutant")));
+        }
         const Layout layout = computeLayout(study, opened.scores(context), layoutRequest(arguments, study),
                                             opened.project.get(), opened.device, context);
         if (arguments.has("out"))

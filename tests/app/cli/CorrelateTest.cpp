@@ -157,6 +157,16 @@ private slots:
         VERIFY_CONTAINS(refusal(correlate() + Words{"--mutant", "wild"}), "diverged");
     }
 
+    void aMutantHasALayoutOfItsOwn()
+    {
+        const auto reach = [&](const Words &more) {
+            const QJsonValue result = cliJson(Words{"layout", "--project", m_folder / "project"} + more);
+            const QJsonValue position = result["centroids"][0]["position"];
+            return std::hypot(position[0].toDouble(), position[1].toDouble(), position[2].toDouble());
+        };
+        VERIFY_NEAR(reach(Words{"--mutant", "scale=30"}) / reach({}), 30, 1.5);
+    }
+
     void kindsAndSetsNarrowThePoints()
     {
         const QJsonValue result = cliJson(correlate() + Words{"--kind", "pre-training", "--set", "test"});

@@ -21,7 +21,8 @@ void KillingList::setSamples(std::shared_ptr<const MutantSamples> samples, int c
     m_samples = std::move(samples);
     m_places.clear();
     for (int place = 0; m_samples && place < m_samples->cloud->size(); ++place) {
-        if (m_samples->kills[place] && (classIndex == noClass || m_samples->cloud->classOf(place) == classIndex))
+        if (m_samples->kills[place] &&
+            (classIndex == noClass || m_samples->cloud->classOf(place) == classIndex))
             m_places.push_back(place);
     }
     endResetModel();

@@ -47,9 +47,8 @@ MutantBars::MutantBars(MutantStudy &study)
     column()->addLayout(choices);
     column()->addWidget(m_bars, 1);
 
-    connect(m_set, &QComboBox::activated, this, [this](int set) {
-        m_study.choose({m_study.choice().mutant, set, m_study.choice().classIndex});
-    });
+    connect(m_set, &QComboBox::activated, this,
+            [this](int set) { m_study.choose({m_study.choice().mutant, set, m_study.choice().classIndex}); });
     connect(m_bars, &PlotView::clicked, this, [this](int, int classIndex) {
         const MutantStudy::Choice choice = m_study.choice();
         m_study.choose({choice.mutant, choice.set, classIndex == choice.classIndex ? noClass : classIndex});
@@ -81,7 +80,7 @@ void MutantBars::refresh()
     }
     m_bars->setPlot(std::move(plot));
     m_bars->setHighlighted(0, choice.classIndex);
-    m_bars->chart().setEmptyText(!scored                   ? tr("Click a mutant to see it beside the original.")
+    m_bars->chart().setEmptyText(!scored ? tr("Click a mutant to see it beside the original.")
                                  : scored->problem.empty() ? tr("It has not been run on this set.")
                                                            : qs(scored->problem));
     m_name->setFullText(scored ? qs(scored->mutant.title()) : tr("No mutant"));

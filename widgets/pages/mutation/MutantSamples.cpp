@@ -32,7 +32,8 @@ MutantSamples readMutantSamples(Project &project, const SnapshotPointer &snapsho
                                 const ScoredSet &set, const ScoreSettings &settings, Progress &progress)
 {
     const LoadedStudy seen = MutantStore(project, snapshot->study).studyOf(mutant);
-    const StudyScores scores{settings, computeCentroids(seen.vectors(0), seen.classCount(), settings.centroids)};
+    const StudyScores scores{settings,
+                             computeCentroids(seen.vectors(0), seen.classCount(), settings.centroids)};
     const Layout layout = computeLayout(seen, scores, {}, nullptr, {}, progress);
     // The mutant's study lacks the sets that it was not run on.
     std::vector<int> seenSet(snapshot->study.setCount());
@@ -45,7 +46,8 @@ MutantSamples readMutantSamples(Project &project, const SnapshotPointer &snapsho
         const LatentTable &table = *seen.tables[seenSet[sample.set]];
         samples.points.push_back(snapshot->pointOf(sample));
         samples.predictions.push_back(table.prediction(sample.row));
-        samples.kills.push_back(table.prediction(sample.row) != snapshot->tableOf(sample).prediction(sample.row));
+        samples.kills.push_back(table.prediction(sample.row) !=
+                                snapshot->tableOf(sample).prediction(sample.row));
         cloud->positions.push_back(positionAt(layout.coordinates[seenSet[sample.set]], sample.row));
         cloud->classes.push_back(table.labels[sample.row]);
         cloud->errors.push_back(table.isMisclassified(sample.row));
@@ -53,7 +55,8 @@ MutantSamples readMutantSamples(Project &project, const SnapshotPointer &snapsho
     samples.cloud = std::move(cloud);
     for (int index = 0; index < seen.classCount(); ++index) {
         if (scores.centroids.counts[index] > 0)
-            samples.centroids.push_back({index, qs(seen.classNames[index]), positionAt(layout.centroids, index)});
+            samples.centroids.push_back(
+                {index, qs(seen.classNames[index]), positionAt(layout.centroids, index)});
     }
     return samples;
 }

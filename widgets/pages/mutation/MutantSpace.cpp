@@ -42,7 +42,8 @@ MutantSpace::MutantSpace(MutantStudy &study)
     connect(m_view, &SpaceView::pointClicked, this, [this](int place) {
         const auto found = std::ranges::find(m_list->places(), place);
         m_view->setCurrentPoint(place);
-        m_gallery->setCurrentRow(found == m_list->places().end() ? -1 : int(found - m_list->places().begin()));
+        m_gallery->setCurrentRow(found == m_list->places().end() ? -1
+                                                                 : int(found - m_list->places().begin()));
     });
     connect(m_view, &SpaceView::centroidClicked, this, [this](int classIndex) {
         const MutantStudy::Choice choice = m_study.choice();
@@ -83,11 +84,9 @@ void MutantSpace::read()
     m_reader.replace({}, [this, figures, choice, set, snapshot = m_study.snapshot(),
                           project = m_study.workspace().project()](Context &context) {
         const MutantScores &scores = figures->scores;
-        return [this, samples = std::make_shared<const MutantSamples>(
-                          readMutantSamples(*project, snapshot, scores.mutants[choice.mutant].mutant,
-                                            scores.sets[set], scores.settings, context))] {
-            showSamples(samples);
-        };
+        return [this, samples = std::make_shared<const MutantSamples>(readMutantSamples(
+                          *project, snapshot, scores.mutants[choice.mutant].mutant, scores.sets[set],
+                          scores.settings, context))] { showSamples(samples); };
     });
 }
 

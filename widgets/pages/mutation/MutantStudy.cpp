@@ -91,20 +91,22 @@ void MutantStudy::startScoring()
     const SnapshotPointer snapshot = m_workspace.snapshot();
     if (m_need == Need::None || !m_isWatched || m_scorer.isBusy() || !snapshot || snapshot->isPartial)
         return;
-    m_scorer.submit(tr("Scoring mutants"), [this, snapshot, need = std::exchange(m_need, Need::None),
-                                            project = m_workspace.project(), device = m_workspace.device(),
-                                            arguments = m_arguments.checked(correlationParameters()),
-                                            known = m_mutants,
-                                            earlier = m_figures](Context &context) -> JobQueue::Delivery {
-        std::vector mutants = MutantStore(*project, snapshot->study).mutants();
-        if (need == Need::NewMutantsOnly && mutants == known)
-            return {};
-        std::shared_ptr<const CorrelationStudy> figures;
-        if (snapshot->study.setCount() > 1 && std::ranges::any_of(mutants, isFinished))
-            figures = std::make_shared<const CorrelationStudy>(
-                correlateProject(*project, snapshot->study, arguments, device, context, earlier.get()));
-        return [this, snapshot, mutants = std::move(mutants), figures] { install(snapshot, mutants, figures); };
-    });
+    m_scorer.submit(
+        tr("Scoring mutants"),
+        [this, snapshot, need = std::exchange(m_need, Need::None), project = m_workspace.project(),
+         device = m_workspace.device(), arguments = m_arguments.checked(correlationParameters()),
+         known = m_mutants, earlier = m_figures](Context &context) -> JobQueue::Delivery {
+            std::vector mutants = MutantStore(*project, snapshot->study).mutants();
+            if (need == Need::NewMutantsOnly && mutants == known)
+                return {};
+            std::shared_ptr<const CorrelationStudy> figures;
+            if (snapshot->study.setCount() > 1 && std::ranges::any_of(mutants, isFinished))
+                figures = std::make_shared<const CorrelationStudy>(
+                    correlateProject(*project, snapshot->study, arguments, device, context, earlier.get()));
+            return [this, snapshot, mutants = std::move(mutants), figures] {
+                install(snapshot, mutants, figures);
+            };
+        });
 }
 
 void MutantStudy::install(SnapshotPointer snapshot, std::vector<Mutant> mutants,

@@ -144,14 +144,14 @@ QWidget *MutationPage::createControls()
     auto *mutate = new QPushButton(m_runActions.first()->text());
     connect(mutate, &QPushButton::clicked, m_runActions.first(), &QAction::trigger);
     m_controls = new QWidget;
-    m_controls->setLayout(row({argumentBox(*m_study, "kind",
-                                           {{tr("All mutants"), {}},
-                                            {tr("Pre-training mutants"), "pre-training"},
-                                            {tr("Weight mutants"), "weights"},
-                                            {tr("Mutants from outside"), "outside"}}),
-                               argumentBox(*m_study, "preset",
-                                           {{tr("Keep every point"), {}}, {tr("The paper's rules"), "paper"}}),
-                               toolButton(copy), mutate}));
+    m_controls->setLayout(row(
+        {argumentBox(*m_study, "kind",
+                     {{tr("All mutants"), {}},
+                      {tr("Pre-training mutants"), "pre-training"},
+                      {tr("Weight mutants"), "weights"},
+                      {tr("Mutants from outside"), "outside"}}),
+         argumentBox(*m_study, "preset", {{tr("Keep every point"), {}}, {tr("The paper's rules"), "paper"}}),
+         toolButton(copy), mutate}));
     return m_controls;
 }
 
@@ -224,11 +224,13 @@ void MutationPage::showState()
         else if (m_study->scorer().isBusy())
             empty->setMessage(tr("Scoring the mutants…"));
         else if (snapshot->study.setCount() < 2)
-            empty->setMessage(tr("Mutants are scored on sets other than training. Add one, or fuzz for one."));
+            empty->setMessage(
+                tr("Mutants are scored on sets other than training. Add one, or fuzz for one."));
         else
-            empty->setMessage(tr("A mutant is the model with one fault. Here you will see how well each set tells "
-                                 "the mutants from the original, and whether LSCD can say so without them."),
-                              isReady ? m_runActions.first()->text() : QString());
+            empty->setMessage(
+                tr("A mutant is the model with one fault. Here you will see how well each set tells "
+                   "the mutants from the original, and whether LSCD can say so without them."),
+                isReady ? m_runActions.first()->text() : QString());
     }
     showNotice();
 }
@@ -243,9 +245,10 @@ void MutationPage::showNotice()
     m_notice->setVisible(waiting + incomplete > 0 && m_workspace.jobs().unfinished("mutate") == 0 &&
                          (isCurrent || !m_notice->isHidden()));
     m_noticeText->setText(
-        waiting > 0 ? tr("A sweep is unfinished: %1 still to come.").arg(qs(counted(waiting, "job is", "jobs are")))
-                    : tr("%1 not been run on every set. That needs no training.")
-                          .arg(qs(counted(incomplete, "mutant has", "mutants have"))));
+        waiting > 0
+            ? tr("A sweep is unfinished: %1 still to come.").arg(qs(counted(waiting, "job is", "jobs are")))
+            : tr("%1 not been run on every set. That needs no training.")
+                  .arg(qs(counted(incomplete, "mutant has", "mutants have"))));
     m_pickUp->setText(waiting > 0 ? tr("Pick it up") : tr("Run them"));
 }
 

@@ -59,9 +59,9 @@ Plot setScatter(const DataSetView &view, double SetPoint::*member)
     const FittedLine line = fitLine(x, y);
     plot.series.push_back(lineOver(x, line, Series::neutral));
     for (const int side : {-1, 1})
-        plot.series.push_back(
-            curveOver(x, [&](double value) { return line.at(value) + side * line.predictionMargin(value); },
-                      Series::neutral));
+        plot.series.push_back(curveOver(
+            x, [&](double value) { return line.at(value) + side * line.predictionMargin(value); },
+            Series::neutral));
     plot.series.back().name = "Line, 95% band";
     return plot;
 }
@@ -75,7 +75,8 @@ std::vector<PointGroup> groupPoints(const CorrelationStudy &study, ColourPointsB
         groups.push_back({study.points.sets[set], colourOfSet(study.scores, set)});
     for (int index = 0; index < std::ssize(study.points.points); ++index) {
         const StudyPoint &point = study.points.points[index];
-        const std::string &name = colourBy == ColourPointsBy::Set ? study.points.sets[point.set] : point.fault;
+        const std::string &name =
+            colourBy == ColourPointsBy::Set ? study.points.sets[point.set] : point.fault;
         const auto group = std::ranges::find(groups, name, &PointGroup::name);
         if (group == groups.end())
             groups.push_back({name, int(groups.size()) + 1, {index}});
@@ -109,7 +110,8 @@ Plot scatterPlot(const CorrelationStudy &study, int score, std::span<const Point
         all.append_range(series.x);
         plot.series.push_back(std::move(series));
     }
-    plot.series.push_back(curveOver(all, [&](double x) { return agreement.line.at(x / scale); }, Series::neutral));
+    plot.series.push_back(
+        curveOver(all, [&](double x) { return agreement.line.at(x / scale); }, Series::neutral));
     for (std::size_t group = 0; colourBy == ColourPointsBy::Set && groups.size() > 1 && group < groups.size();
          ++group) {
         const Series &points = plot.series[group];

@@ -94,8 +94,9 @@ StudyTables::StudyTables(MutantStudy &study)
                 if (index.isValid() && m_mutantOfRow[index.row()] != m_study.choice().mutant)
                     m_study.choose({m_mutantOfRow[index.row()], m_study.choice().set});
             });
-    connect(m_heatMap, &PlotView::clicked, this,
-            [this](int mutant, int classIndex) { m_study.choose({mutant, m_study.choice().set, classIndex}); });
+    connect(m_heatMap, &PlotView::clicked, this, [this](int mutant, int classIndex) {
+        m_study.choose({mutant, m_study.choice().set, classIndex});
+    });
     connect(&study, &MutantStudy::changed, this, &StudyTables::showFigures);
     connect(&study, &MutantStudy::choiceChanged, this,
             [this] { m_shownSet == m_study.choice().set ? showChoice() : showMutants(); });

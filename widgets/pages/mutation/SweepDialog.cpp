@@ -17,7 +17,8 @@ Parameters sweepParameters()
 {
     Parameters parameters = findAnalysis("mutate").parameters();
     std::erase_if(parameters, [](const Parameter &parameter) {
-        return QStringList{"project", "example", "estimate", "list", "resume"}.contains(parameter.name.c_str());
+        return QStringList{"project", "example", "estimate", "list", "resume"}.contains(
+            parameter.name.c_str());
     });
     return parameters;
 }
