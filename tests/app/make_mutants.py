@@ -119,6 +119,7 @@ def main():
             (OUT / title / name).mkdir(parents=True, exist_ok=True)
             np.save(OUT / title / name / "latents.npy", arrays["latents"])
             np.save(OUT / title / name / "predictions.npy", arrays["predictions"].astype(np.int32))
+    np.savez(OUT / "new.npz", **{key: values[:100] for key, values in np.load(OUT / "hard.npz").items()})
     plain = {
         name: {title: figures(model, name, False) for title, model in mutants.items()} for name in POOLED
     }

@@ -129,7 +129,7 @@ private slots:
     {
         const ScratchFolder folder;
         makeProject(folder / "p");
-        cliJson({"analyze", "--project", folder / "p", "--set", "new=" + mutantInput("train.npz")});
+        cliJson({"analyze", "--project", folder / "p", "--set", "new=" + mutantInput("new.npz")});
         const QJsonValue result = cliJson({"correlate", "--project", folder / "p"});
         const QJsonValue view = result["by_data_set"];
         const QJsonValue added = entryWith(view["sets"], "name", "new");
