@@ -15,6 +15,7 @@ const Analyses &builtInAnalyses()
         createExport(),
         createValidate(),
         createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
