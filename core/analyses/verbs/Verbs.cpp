@@ -16,6 +16,9 @@ const Analyses &builtInAnalyses()
         createFuzz(),
         createReplay(),
         createShrink(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
