@@ -14,6 +14,12 @@ const Analyses &builtInAnalyses()
         createTag(),
         createMutate(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
