@@ -38,7 +38,11 @@ class Study:
             done = subprocess.run([self.program, *command], stdout=subprocess.PIPE, cwd=self.folder)
             if done.returncode != 0:
                 sys.exit(done.returncode)
-            kept = {"command": command, "seconds": time.perf_counter() - start, "result": json.loads(done.stdout)}
+            kept = {
+                "command": command,
+                "seconds": time.perf_counter() - start,
+                "result": json.loads(done.stdout),
+            }
             file.with_suffix(".partial").write_text(json.dumps(kept, indent=1))
             file.with_suffix(".partial").replace(file)
         self.results[name] = json.loads(file.read_text())
@@ -55,14 +59,20 @@ def main() -> None:
     given = parser.parse_args()
     budget = {verb: words.split() for verb, words in (SMALL if given.small else FULL).items()}
     given.out.mkdir(parents=True, exist_ok=True)
-    study, data, project = Study(given.program.resolve(), given.out), given.data.resolve(), ("--project", "project")
+    study, data, project = (
+        Study(given.program.resolve(), given.out),
+        given.data.resolve(),
+        ("--project", "project"),
+    )
 
     study.step("train", "train", "--arch", "lenet5", "--train", data, "--out", "lenet5.pt", *budget["train"])
     study.step("analyze", "analyze", "--model", "lenet5.pt", "--train", data, *project)
     for name in CAMPAIGNS:
         study.step(name, "fuzz", *project, "--name", name, "--criterion", name, *budget["fuzz"])
     study.step("validate", "validate", *project, *budget["validate"])
-    study.step("mutate", "mutate", *project, "--operators", "paper,baseline", "--authors-recipe", *budget["mutate"])
+    study.step(
+        "mutate", "mutate", *project, "--operators", "paper,baseline", "--authors-recipe", *budget["mutate"]
+    )
     study.step("authors", "correlate", *project, "--preset", "paper", "--out", "points.csv")
     study.step("plain", "correlate", *project)
 

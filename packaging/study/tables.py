@@ -53,7 +53,9 @@ def validity(steps: dict[str, Any]) -> str:
         counts = (f"{found[key]:,}" for key in ("candidates", "corner_cases", "distinct_failures"))
         rows.append([name, *counts, f"{judged['valid_share']:.2%}"])
     rows.append(["Paper, over its three data sets", "", "12,868 to 14,476", "", "99.56%"])
-    return table("Corner cases", ["Campaign", "Candidates", "Corner cases", "Distinct failures", "Valid"], rows)
+    return table(
+        "Corner cases", ["Campaign", "Candidates", "Corner cases", "Distinct failures", "Valid"], rows
+    )
 
 
 def with_p(found: dict[str, Any]) -> str:
@@ -83,7 +85,9 @@ def pooled(steps: dict[str, Any]) -> str:
         "Points": "",
     }
     rows = zip(published, published.values(), column("authors"), column("plain"), strict=True)
-    return table("Pearson's r, pooled over the sets", ["", "Paper", "By the authors' rules", "Every mutant"], rows)
+    return table(
+        "Pearson's r, pooled over the sets", ["", "Paper", "By the authors' rules", "Every mutant"], rows
+    )
 
 
 def within_sets(steps: dict[str, Any]) -> str:
@@ -102,7 +106,11 @@ def timing(steps: dict[str, Any]) -> str:
     made = f"Training {len(sweep['mutants']) - 1} mutants and the baseline, and running them on every set"
     rows = [
         ["LSCD of all mutants", f"{scoring['lscd']:.2f} s", "27 s"],
-        ["DSC of all mutants", f"{scoring['dsc']:.2f} s", "889 min on one thread, 15 min 44 s on twelve cores"],
+        [
+            "DSC of all mutants",
+            f"{scoring['dsc']:.2f} s",
+            "889 min on one thread, 15 min 44 s on twelve cores",
+        ],
         [made, f"{steps['mutate']['seconds']:.0f} s", ""],
         ["The whole study", f"{sum(step['seconds'] for step in steps.values()):.0f} s", ""],
     ]

@@ -16,9 +16,18 @@ PROGRAM = sys.argv.pop(1)
 class StudyTest(unittest.TestCase):
     def test_the_small_study_fills_its_tables_and_resumes(self):
         out = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        command = [sys.executable, "-B", ROOT / "packaging/study/mnist.py", PROGRAM, ROOT / "resources/sample", out]
+        command = [
+            sys.executable,
+            "-B",
+            ROOT / "packaging/study/mnist.py",
+            PROGRAM,
+            ROOT / "resources/sample",
+            out,
+        ]
         tables = subprocess.run([*command, "--small"], stdout=subprocess.PIPE, text=True, check=True).stdout
-        sweep, plain = (json.loads((out / f"{name}.json").read_text())["result"] for name in ("mutate", "plain"))
+        sweep, plain = (
+            json.loads((out / f"{name}.json").read_text())["result"] for name in ("mutate", "plain")
+        )
 
         mutants = [mutant for mutant in sweep["mutants"] if mutant["kind"] == "pre-training"]
         self.assertEqual((len(mutants), len({mutant["fault"] for mutant in mutants})), (40, 15))
@@ -41,7 +50,9 @@ class StudyTest(unittest.TestCase):
 
         again = subprocess.run([*command, "--small"], capture_output=True, text=True, check=True)
         self.assertEqual((again.stdout, again.stderr), (tables, ""))
-        self.assertIn("other data or settings", subprocess.run(command, capture_output=True, text=True).stderr)
+        self.assertIn(
+            "other data or settings", subprocess.run(command, capture_output=True, text=True).stderr
+        )
 
 
 if __name__ == "__main__":

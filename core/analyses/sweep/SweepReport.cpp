@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace latentlens::mutation {
 namespace {
@@ -19,8 +20,9 @@ void addSkipped(const Plan &plan, Result &result, Json &json)
 {
     Table table{"Faults that do not apply", {{"Fault"}, {"Why"}}};
     json["skipped"] = Json::array();
-    for (const SkippedFault &fault : plan.skipped) {
-        table.rows.push_back({fault.name, fault.reason});
+    for (std::string last; const SkippedFault &fault : plan.skipped) {
+        table.rows.push_back(
+            {fault.name, std::exchange(last, fault.reason) == fault.reason ? "The same." : fault.reason});
         json["skipped"].push_back({{"fault", fault.name}, {"reason", fault.reason}});
     }
     if (!table.rows.empty())
