@@ -1,6 +1,6 @@
 #include "plugins/relations/Settings.h"
 
-#include "core/analyses/study/ImportArguments.h"
+#include "core/analyses/study/InputArguments.h"
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 
@@ -113,10 +113,7 @@ Parameters relationParameters()
         for (const Parameter &parameter : parameters)
             all.emplace_back(parameter).group = group;
     }
-    for (const Parameter &parameter : importParameters()) {
-        if (parameter.group == "Preprocessing" || parameter.name == "output")
-            all.emplace_back(parameter).group = "Preprocessing";
-    }
+    all.append_range(preprocessingParameters());
     return all;
 }
 

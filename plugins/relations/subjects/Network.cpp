@@ -1,6 +1,6 @@
 #include "plugins/relations/subjects/Network.h"
 
-#include "core/analyses/study/ImportArguments.h"
+#include "core/analyses/study/InputArguments.h"
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"

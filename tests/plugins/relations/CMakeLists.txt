@@ -1,0 +1,5 @@
+if(LATENTLENS_GUI)
+    latentlens_add_fixture(relations make_models.py)
+    latentlens_add_tests(relations GUI LIBRARIES latentlens-test-driver latentlens-relations FIXTURES relations)
+    add_dependencies(test-relations latentlens-product)
+endif()
