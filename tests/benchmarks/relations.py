@@ -29,7 +29,17 @@ SETTINGS = [
 
 
 def search(program, flags, seed):
-    command = [program, "relations", "--example", "--json", "--threads", "1", "--seed", str(seed), *flags.split()]
+    command = [
+        program,
+        "relations",
+        "--example",
+        "--json",
+        "--threads",
+        "1",
+        "--seed",
+        str(seed),
+        *flags.split(),
+    ]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode > 1:
         sys.exit(run.stderr)
@@ -48,7 +58,9 @@ def main():
     print("| Flags | Fault exposed | All seven | Mean of the seven | Evaluations | Median time | Longest |")
     for flags in [flags for flags in sys.argv[2:] if not Path(flags or "-").is_dir()] or SETTINGS:
         results = [search(program, flags, seed) for seed in SEEDS]
-        found = [len(HAND_MADE & {relation["text"] for relation in result["relations"]}) for result in results]
+        found = [
+            len(HAND_MADE & {relation["text"] for relation in result["relations"]}) for result in results
+        ]
         seconds = [result["seconds"]["total"] for result in results]
         evaluations = statistics.median(result["search"]["evaluations"] for result in results)
         print(

@@ -4,6 +4,7 @@
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
+#include "core/data/OpenDataset.h"
 #include "core/data/Preprocess.h"
 #include "core/metrics/ClassRows.h"
 

@@ -42,7 +42,8 @@ private slots:
         ChildProcess killed({"sh", "-c", "kill -9 $$"});
         QCOMPARE(killed.wait(), -9);
         VERIFY_CONTAINS(killed.describeEnd(), "signal 9");
-        VERIFY_CONTAINS(errorOf([] { const ChildProcess missing({"no-such-program"}); }), "cannot be started");
+        VERIFY_CONTAINS(errorOf([] { const ChildProcess missing({"no-such-program"}); }),
+                        "cannot be started");
     }
 
     void whatItStartedEndsWithIt()

@@ -13,8 +13,8 @@ using Texts = std::set<std::string>;
 
 std::string program(const std::filesystem::path &script, const std::string &argument = {})
 {
-    return "program:exec " + shellQuoted(pythonProgram().string()) + " " + shellQuoted(script.string()) + " " +
-           argument;
+    return "program:exec " + shellQuoted(pythonProgram().string()) + " " + shellQuoted(script.string()) +
+           " " + argument;
 }
 
 std::string awkward(const std::string &fault)
@@ -88,8 +88,10 @@ private slots:
         QCOMPARE(lines.size(), 2U);
         const QJsonValue source = parseJson(lines[0])["source"]["inputs"]["eta"][0];
         const QJsonValue followUp = parseJson(lines[0])["follow_up"]["inputs"]["eta"][0];
-        QVERIFY(source[0][0].isDouble() && (source[0][0] == followUp[0][1] || source[0][0] == followUp[1][0]));
-        VERIFY_CONTAINS(refusal({"relations", "--replay", file, "--against", awkward("none")}), "It takes x[2]");
+        QVERIFY(source[0][0].isDouble() &&
+                (source[0][0] == followUp[0][1] || source[0][0] == followUp[1][0]));
+        VERIFY_CONTAINS(refusal({"relations", "--replay", file, "--against", awkward("none")}),
+                        "It takes x[2]");
     }
 
     void unfitFilesAndFlagsAreRefused()
@@ -103,8 +105,9 @@ private slots:
         VERIFY_CONTAINS(replay(std::string(100'000, '[')), "nested too deeply");
         VERIFY_CONTAINS(replay(oceanFile("")), "it holds none");
         VERIFY_CONTAINS(replay(oceanFile(R"({"move": []})")), "no key \"move\"");
-        VERIFY_CONTAINS(replay(oceanFile(R"({"moves": [{"kind": "reverse", "inputs": ["eta"], "axis": 3}]})")),
-                        "in relation 1, an axis must be a whole number from 0 to 2");
+        VERIFY_CONTAINS(
+            replay(oceanFile(R"({"moves": [{"kind": "reverse", "inputs": ["eta"], "axis": 3}]})")),
+            "in relation 1, an axis must be a whole number from 0 to 2");
         VERIFY_CONTAINS(replay(oceanFile(R"({"terms": [{"kind": "factor", "target": "g", "value": 2}]})")),
                         "no input \"g\"");
         VERIFY_CONTAINS(refusal({"relations"}), "--subject is missing");
@@ -116,8 +119,9 @@ private slots:
     void aProgramIsSearchedAndTested()
     {
         const std::filesystem::path ring = resourceFolder() / "examples/relations/ring.py";
-        const ProcessResult result = relations({"--subject", program(ring), "--against", program(ring, "--faulty"),
-                                                "--families", "grid,blocks", "--timeout", "120"});
+        const ProcessResult result =
+            relations({"--subject", program(ring), "--against", program(ring, "--faulty"), "--families",
+                       "grid,blocks", "--timeout", "120"});
         QCOMPARE(result.status, 1);
         QCOMPARE(relationsThat("violated", result), Texts{"shift position cyclically by 1"});
         QVERIFY(relationsThat("holds", result).contains("position → 2 position, stiffness → 0.25 stiffness"));
@@ -139,8 +143,9 @@ private slots:
         VERIFY_CONTAINS(run("program:sleep 600", "0.2"), "took more than 0.2 s over its greeting");
         VERIFY_CONTAINS(run(awkward("hang"), "2"), "took more than 2 s");
         VERIFY_CONTAINS(run("program:no-such-program"), "status 127 before its greeting");
-        VERIFY_CONTAINS(run(awkward("raise")), "status 1 before its answer to request 3. Its standard error ends "
-                                               "with \"ValueError: the solver diverged\"");
+        VERIFY_CONTAINS(run(awkward("raise")),
+                        "status 1 before its answer to request 3. Its standard error ends "
+                        "with \"ValueError: the solver diverged\"");
         VERIFY_CONTAINS(run(awkward("die")), "killed by signal 9");
         VERIFY_CONTAINS(run(awkward("banner")), "it is not JSON. It printed \"Welcome to the solver\"");
         VERIFY_CONTAINS(run(awkward("no-range")), "x needs either a range or a value");

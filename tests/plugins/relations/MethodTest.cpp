@@ -69,11 +69,12 @@ struct Searched : Outcome
     explicit Searched(Subject &&subject, const SearchSettings &settings = {})
         : signature(subject.signature())
     {
-        const Samples samples = subject.draw(256 + settings.samplesFor(signature), settings.seed, Progress::none());
+        const Samples samples =
+            subject.draw(256 + settings.samplesFor(signature), settings.seed, Progress::none());
         signature.measure(samples);
         const Trial fresh(subject, std::span(samples).first(256), 1e-6, Progress::none());
-        Outcome::operator=(searchRelations(subject, signature, std::span(samples).subspan(256), fresh, settings,
-                                           Progress::none()));
+        Outcome::operator=(searchRelations(subject, signature, std::span(samples).subspan(256), fresh,
+                                           settings, Progress::none()));
         for (const Discovery &found : relations)
             texts += describe(found.relation, signature) + " (" + found.note + ")\n";
     }
@@ -98,7 +99,8 @@ private slots:
     {
         const Block one = block({}, {1});
         const Block axis = block({3}, {0, 1, 2});
-        const Sample source{block({1, 3, 3}, {1, 2, 4, 0, 3, 1, 2, 2, 5}), block({1}, {0}), axis, axis, one, one};
+        const Sample source{
+            block({1, 3, 3}, {1, 2, 4, 0, 3, 1, 2, 2, 5}), block({1}, {0}), axis, axis, one, one};
         const Samples both{source, Relation{.moves = {{Move::Kind::Shift, {0}, 2, 0, 1}}}(source)};
         QCOMPARE(listOf(both[1][0]), std::vector<double>({4, 1, 2, 1, 0, 3, 5, 2, 2}));
         const std::vector correct = Ocean(true).evaluate(both, Progress::none());
@@ -158,7 +160,8 @@ private slots:
     void theSineGivesItsPeriodAndItsMirror()
     {
         for (const std::uint64_t seed : {0, 1, 2}) {
-            const Searched found(Formula({}, pi, [](const Vector &x) { return std::sin(x[0]); }), {.seed = seed});
+            const Searched found(Formula({}, pi, [](const Vector &x) { return std::sin(x[0]); }),
+                                 {.seed = seed});
             VERIFY_CONTAINS(found.texts, "\nx → x + 6.28319 (");
             VERIFY_CONTAINS(found.texts, "\nx → -x + 3.14159 (");
             VERIFY_CONTAINS(found.texts, "followed by");
@@ -182,7 +185,8 @@ private slots:
         const Samples others = step.draw(64, 0, Progress::none());
         const Trial fresh(step, others, 1e-6, Progress::none());
         QVERIFY(Trial(step, samples, 1e-6, Progress::none()).holds(scaling(2, 0)));
-        QVERIFY(searchRelations(step, step.signature(), samples, fresh, {}, Progress::none()).relations.empty());
+        QVERIFY(
+            searchRelations(step, step.signature(), samples, fresh, {}, Progress::none()).relations.empty());
     }
 
     void aCompoundRelationIsSimplified()
@@ -198,8 +202,10 @@ private slots:
         const Move reversal{Move::Kind::Reverse, {0}, 0};
         const Relation moved{.moves = {reversal, {Move::Kind::Shift, {0}, 2, 0, 7}, reversal}};
         QCOMPARE(describe(refiner.simplified(moved), ocean.signature()), "shift eta cyclically by 1 along x");
-        const Relation scaled{.terms = {{Term::Kind::Factor, {4}, {}, -3.3}, {Term::Kind::Factor, {5}, {}, 3.1}}};
-        QCOMPARE(describe(refiner.simplified(refiner.polished(scaled)), ocean.signature()), "G → 2 G, F → 2 F");
+        const Relation scaled{
+            .terms = {{Term::Kind::Factor, {4}, {}, -3.3}, {Term::Kind::Factor, {5}, {}, 3.1}}};
+        QCOMPARE(describe(refiner.simplified(refiner.polished(scaled)), ocean.signature()),
+                 "G → 2 G, F → 2 F");
     }
 
     void theMatrixOfALargeGridShowsItsMovedAxis()
@@ -216,7 +222,8 @@ private slots:
     void attributesAreRankedByTheirVariance()
     {
         // Less the identity, the factors are 2, -2, 0, 0 and the offsets 0, 0, 1, -1: scatters of 8 and 2.
-        const std::vector<Discovery> found{{scaling(3, 0)}, {scaling(-1, 0)}, {scaling(1, 1)}, {scaling(1, -1)}};
+        const std::vector<Discovery> found{
+            {scaling(3, 0)}, {scaling(-1, 0)}, {scaling(1, 1)}, {scaling(1, -1)}};
         const Ranking ranking(found, {.inputs = {{"x"}}});
         QCOMPARE(ranking.attributes[0].name, "factor of x");
         VERIFY_NEAR(ranking.attributes[0].share, 0.8, 1e-12);
