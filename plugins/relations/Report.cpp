@@ -11,6 +11,8 @@ namespace {
 using enum ValueFormat;
 using Style = Plot::Series::Style;
 
+constexpr std::size_t longestRelation = 72;
+constexpr std::size_t longestTitle = 28;
 constexpr std::size_t mostCurvePoints = 4000;
 constexpr Eigen::Index mostOutputsShown = 1000;
 
@@ -24,6 +26,26 @@ std::string cellOf(const Verdict &verdict)
     if (verdict.violations == 0)
         return statusOf(verdict);
     return fmt::format("VIOLATED on {} of {}", verdict.violations, verdict.tested);
+}
+
+/// Cut between words. The JSON has the whole text.
+std::string shortened(const std::string &text)
+{
+    return text.size() <= longestRelation ? text : text.substr(0, text.rfind(' ', longestRelation)) + " …";
+}
+
+/// The last words of a long command or path, unless those would not tell it from another.
+std::string titleOf(const std::string &name, std::span<const Replay> replays)
+{
+    const std::size_t cut = name.size() <= longestTitle
+                                ? std::string::npos
+                                : name.find_first_of("/ ", name.size() - longestTitle);
+    if (cut == std::string::npos)
+        return name;
+    const auto endsAlike = [&](const Replay &other) {
+        return other.implementation.ends_with(name.substr(cut));
+    };
+    return std::ranges::count_if(replays, endsAlike) == 1 ? "…" + name.substr(cut) : name;
 }
 
 std::vector<double> firstOf(const Output &output)
@@ -49,12 +71,12 @@ int addVerdicts(Result &result, Json &json, const RelationFile &file, std::span<
 {
     Table table{"Relations (seen to hold, not proved)", {{"No.", Count}, {"Relation"}}};
     for (const Replay &replay : replays)
-        table.columns.push_back({replay.implementation});
+        table.columns.push_back({titleOf(replay.implementation, replays)});
     table.columns.insert(table.columns.end(), {{"Worst residual", Number}, {"Family"}, {"Note"}});
     int violated = 0;
     for (std::size_t index = 0; index < file.relations.size(); ++index) {
         const Discovery &found = file.relations[index];
-        std::vector<Value> row{double(index + 1), describe(found.relation, file.signature)};
+        std::vector<Value> row{double(index + 1), shortened(describe(found.relation, file.signature))};
         double worst = NAN;
         bool isViolated = false;
         for (const Replay &replay : replays) {

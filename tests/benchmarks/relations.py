@@ -21,7 +21,7 @@ SETTINGS = [
     "--starts random",
     "--cost published",
     "--steps 0",
-    "--steps 200",
+    "--steps 1000",
     "--samples 8",
     "--accept 0.2",
     "--relations 10",

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace latentlens::relations {
 namespace {
@@ -19,10 +20,13 @@ double withDigits(double value, int digits)
     return parseNumber(fmt::format("{:.{}g}", value, digits)).value_or(value);
 }
 
-/// The differences of all samples in one row.
+/// The differences in one row, on enough samples to outnumber the terms.
 std::optional<RowMatrixD> errorsOf(const Relation &relation, const Trial &trial)
 {
-    const std::optional differences = trial.differences(trial.followUps(relation));
+    Samples followUps;
+    for (const Sample &sample : trial.samples() | std::views::take(2 * relation.terms.size() + 2))
+        followUps.push_back(relation(sample));
+    const std::optional differences = trial.differences(followUps);
     if (!differences)
         return std::nullopt;
     return RowMatrixD(Eigen::Map<const RowMatrixD>(differences->data(), 1, differences->size()));
@@ -96,8 +100,13 @@ bool Refiner::isContinuous(Relation relation) const
     if (relation.terms.empty())
         return false;
     Term &first = relation.terms[0];
-    first.value = std::lerp(first.value, first.identity(), 0.17);
-    return trial.holds(polished(std::move(relation), 1));
+    const double value = first.value;
+    const double size = std::max(std::abs(value), 0.05 * first.unit(signature));
+    // Both ways, since one may push another term past its bound.
+    return std::ranges::any_of(std::array{-0.17, 0.17}, [&](double change) {
+        first.value = value + change * size;
+        return trial.holds(polished(relation, 1));
+    });
 }
 
 Relation Refiner::plainestMember(Relation relation) const
@@ -138,10 +147,10 @@ std::optional<Relation> Refiner::withFewerParts(const Relation &relation) const
         for (auto term = std::ssize(relation.terms) - 1; term >= 0; --term) {
             Relation fewer = relation;
             fewer.terms.erase(fewer.terms.begin() + term);
-            // A refit may slide into another relation altogether, which is a gain only if that is new.
+            // A refit may slide into another relation altogether. Only a new family is a gain.
             if (refits)
                 fewer = polished(std::move(fewer));
-            if (suffices(fewer) && (!refits || isNew(fewer)))
+            if (suffices(fewer) && (!refits || (isNew(fewer) && isContinuous(fewer))))
                 return fewer;
         }
     }
@@ -179,6 +188,13 @@ Relation Refiner::simplified(Relation relation) const
             if (found % move.by == 0 && !isIdentity(relation) && trial.holds(relation))
                 break;
         }
+    }
+    for (Term &term : relation.terms) {
+        if (term.kind != Term::Kind::Offset || term.value > 0)
+            continue;
+        term.value = -term.value;
+        if (!trial.holds(relation) || !isNew(relation))
+            term.value = -term.value;
     }
     return rounded(std::move(relation));
 }

@@ -13,7 +13,8 @@ struct Refiner
     /// terms keep their values.
     Relation polished(Relation relation, int pinned = 0) const;
 
-    /// Of a relation that holds: one with as few parts as still hold, the smallest shifts and round values.
+    /// Of a relation that holds: one with as few parts as still hold, the smallest shifts, and round values
+    /// that are positive where they can be.
     Relation simplified(Relation relation) const;
 
     /// Whether it still holds when its first term changes and the others follow.

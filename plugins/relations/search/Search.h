@@ -14,11 +14,11 @@ struct SearchSettings
     std::vector<Family> families{Family::Grid, Family::Blocks, Family::Permutation, Family::Diagonal,
                                  Family::Dense};
     int samples = 4;
-    int steps = 60;           ///< For each restart.
+    int steps = 100;          ///< For each restart.
     double acceptance = 0.02; ///< The chance of keeping a step that does not lower the cost.
     bool usesOpenings = true;
     bool focuses = false; ///< Random restarts change only the attributes that lead the ranking.
-    int patience = 10;    ///< Fruitless random restarts in a row that end a family.
+    int patience = 20;    ///< Fruitless random restarts in a row that end a family.
     int mostRelations = 40;
     std::int64_t mostEvaluations = 2'000'000;
 

@@ -31,8 +31,8 @@ public:
     double outputScale() const { return m_outputScale; }
 
     Samples followUps(const Relation &relation) const;
-    /// (f(g(x)) - f(x)) / scale, with a column for each sample. Nothing if any follow-up is out of range or
-    /// has no finite output of the same length.
+    /// (f(g(x)) - f(x)) / scale, with a column for each of the first samples. Nothing if any follow-up is out
+    /// of range or has no finite output of the same length.
     std::optional<Eigen::MatrixXd> differences(std::span<const Sample> followUps) const;
     /// The mean norm of those, or infinity.
     double residual(std::span<const Sample> followUps) const;

@@ -159,7 +159,7 @@ private slots:
 
     void theSineGivesItsPeriodAndItsMirror()
     {
-        for (const std::uint64_t seed : {0, 1, 2}) {
+        for (const std::uint64_t seed : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}) {
             const Searched found(Formula({}, pi, [](const Vector &x) { return std::sin(x[0]); }),
                                  {.seed = seed});
             VERIFY_CONTAINS(found.texts, "\nx → x + 6.28319 (");
@@ -196,7 +196,8 @@ private slots:
         const Trial trial(ocean, samples, 1e-6, Progress::none());
         const auto isIdentity = [&](const Relation &relation) {
             const Sample changed = relation(samples[0]);
-            return changed[0].values == samples[0][0].values && changed[4].values == samples[0][4].values;
+            return changed[0].values == samples[0][0].values &&
+                   changed[4].values.isApprox(samples[0][4].values, 0.05);
         };
         const Refiner refiner{trial, ocean.signature(), isIdentity, std::not_fn(isIdentity)};
         const Move reversal{Move::Kind::Reverse, {0}, 0};

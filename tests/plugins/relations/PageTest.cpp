@@ -6,6 +6,7 @@
 #include "widgets/pages/AnalysisPage.h"
 #include "widgets/pages/ResultView.h"
 
+#include <QTabWidget>
 #include <QTableView>
 
 using namespace latentlens;
@@ -27,7 +28,7 @@ private slots:
         QCOMPARE(parseJson(page.result()->json)["relations"],
                  parseJson(cli({"relations", "--example", "--json"}).out)["relations"]);
 
-        auto &table = *page.findChild<QTableView *>();
+        auto &table = *qobject_cast<QTableView *>(page.findChild<QTabWidget *>()->widget(0));
         const auto cell = [&](int row, int column) {
             return table.model()->index(row, column).data().toString().toStdString();
         };
