@@ -13,6 +13,12 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
