@@ -12,7 +12,14 @@ const Analyses &builtInAnalyses()
         createExplain(),
         createLayout(),
         createTag(),
+        createMutate(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
