@@ -7,6 +7,7 @@
 #include "core/data/transforms/Effects.h"
 
 #include <fmt/format.h>
+#include <opencv2/core.hpp>
 
 #include <array>
 #include <cmath>
@@ -139,6 +140,9 @@ cv::Mat applyStep(const cv::Mat &image, Step step)
 {
     if (image.empty() || (image.type() != CV_8UC1 && image.type() != CV_8UC3))
         throw Error(Error::Kind::Internal, {}, "Only 8-bit grey and RGB images can be transformed.", {});
+    // Intel's routines in OpenCV ask for the processor's make at each call, which is slow in a virtual
+    // machine. The switch holds for this thread alone.
+    cv::ipp::setUseIPP(false);
     return corrupt(image.isContinuous() ? image : image.clone(), step);
 }
 
