@@ -54,28 +54,30 @@ class Study:
     def verb(self, name: str, *flags: object) -> Any:
         return run(self.program, name, "--project", self.project, "--json", "--device", "cpu", *flags).result
 
-    def stored(self, name: str) -> tuple[np.ndarray, np.ndarray] | None:
-        """Each case's SSIM and validity, once the campaign is finished and validated."""
+    def query(self, sql: str, *values: object) -> list[Any]:
         with contextlib.closing(sqlite3.connect(self.project / "project.sqlite")) as database:
-            if not database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'campaigns'").fetchone():
-                return None
-            row = database.execute(
-                "SELECT id, threshold, errors FROM campaigns JOIN case_validity ON campaign = id "
-                "WHERE name = ?",
-                (name,),
-            ).fetchone()
-            if not row:
-                return None
-            rows = database.execute("SELECT ssim FROM cases WHERE campaign = ? ORDER BY number", row[:1])
-            return np.array([ssim for (ssim,) in rows]), np.frombuffer(row[2], np.float32) < row[1]
+            exists = database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'campaigns'").fetchone()
+            return database.execute(sql, values).fetchall() if exists else []
 
-    def cases(self, name: str, *flags: object) -> tuple[np.ndarray, np.ndarray]:
-        if not self.stored(name):
-            self.verb("fuzz", "--name", name, *flags)
-            self.verb("validate", "--set", name)
-        result = self.stored(name)
-        assert result
-        return result
+    def run_all(self, campaigns: dict[str, tuple[object, ...]]) -> None:
+        """Runs and validates those that an earlier run has not."""
+        for name, flags in campaigns.items():
+            if not self.query(
+                "SELECT 1 FROM campaigns JOIN sets USING (name) WHERE finished AND name = ?", name
+            ):
+                self.verb("fuzz", "--name", name, *flags)
+        done = self.query("SELECT name FROM campaigns JOIN case_validity ON campaign = id")
+        if flags := tuple(f"--set={name}" for name in campaigns if (name,) not in done):
+            self.verb("validate", *flags)
+
+    def cases(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """Each case's SSIM, and whether it is valid."""
+        [(campaign, threshold, errors)] = self.query(
+            "SELECT id, threshold, errors FROM campaigns JOIN case_validity ON campaign = id WHERE name = ?",
+            name,
+        )
+        rows = self.query("SELECT ssim FROM cases WHERE campaign = ? ORDER BY number", campaign)
+        return np.array([ssim for (ssim,) in rows]), np.frombuffer(errors, np.float32) < threshold
 
     def correct_in_python(self, name: str) -> Any:
         with tempfile.TemporaryDirectory() as folder:
@@ -87,24 +89,23 @@ class Study:
 
 
 def paper(study: Study) -> None:
-    rows = {}
-    for criterion in ("nc", "kmnc", "nbc"):
-        flags = ("--criterion", criterion, "--iterations", study.subject.paper_iterations)
-        ssim, valid = study.cases(criterion, *flags)
-        rows[criterion] = (
-            study.verb("fuzz", "--name", criterion, *flags),
-            ssim,
-            valid,
-            study.correct_in_python(criterion),
-        )
+    budget = ("--iterations", study.subject.paper_iterations)
+    campaigns: dict[str, tuple[object, ...]] = {
+        name: ("--criterion", name, *budget) for name in ("nc", "kmnc", "nbc")
+    }
+    study.run_all(campaigns)
     sets = study.verb("analyze", "--metrics", "lscd,dsc")["sets"]
-    print(f"{study.subject.paper_iterations:,} iterations; test LSCD {sets['test']['lscd']:.2f}")
+    test = sets["test"]
+    print(
+        f"{budget[1]:,} iterations; the test set's LSCD is {test['lscd']:.2f}, its DSC {test['dsc_own_range']:.2f}"
+    )
     print(
         "criterion  with repeats  distinct    LSCD  DSC by the authors' rule  "
         "DSC up to 2   valid  median SSIM  right in Python"
     )
-    for criterion, (result, ssim, valid, python) in rows.items():
-        scores = sets[criterion]
+    for criterion, flags in campaigns.items():
+        result, scores = study.verb("fuzz", "--name", criterion, *flags), sets[criterion]
+        (ssim, valid), python = study.cases(criterion), study.correct_in_python(criterion)
         print(
             f"{criterion:9} {result['corner_cases']:13,} {result['distinct_failures']:9,} "
             f"{scores['lscd']:7.2f} {scores['dsc_own_range']:25.2f} {scores['dsc']:12.2f} "
@@ -117,12 +118,18 @@ def yields(study: Study) -> None:
     subject = study.subject
     print(f"{20 * subject.yield_iterations:,} candidates; mean (range) of {subject.seeds} random seeds")
     print(f"criterion  distinct failures       valid, with SSIM of at least {SIMILAR}")
+    study.run_all(
+        {
+            f"{name}-{seed}": ("--criterion", name, "--seed", seed, "--iterations", subject.yield_iterations)
+            for name in CRITERIA
+            for seed in range(subject.seeds)
+        }
+    )
     means = {}
     for criterion in CRITERIA:
         counts = []
         for seed in range(subject.seeds):
-            flags = ("--criterion", criterion, "--seed", seed, "--iterations", subject.yield_iterations)
-            ssim, valid = study.cases(f"{criterion}-{seed}", *flags)
+            ssim, valid = study.cases(f"{criterion}-{seed}")
             counts.append((len(ssim), int((valid & (ssim >= SIMILAR)).sum())))
         means[criterion] = np.mean(counts, axis=0)
         cells = (
