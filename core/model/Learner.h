@@ -21,6 +21,9 @@ public:
     virtual std::string device() const = 0;
     virtual std::int64_t parameterCount() const = 0;
 
+    /// Until it is destroyed, on the same thread.
+    virtual void useThreads(int count) = 0;
+
     /// The key decides all that is random in this step.
     virtual StepFigures step(const Examples &examples, std::span<const int> rows, double learningRate,
                              std::uint64_t key) = 0;

@@ -84,6 +84,7 @@ public:
     TrainingOutcome run()
     {
         TrainingOutcome outcome{.parameterCount = m_learner->parameterCount(), .device = m_learner->device()};
+        m_learner->useThreads(m_request.threads);
         outcome.resumedEpochs = resume();
         while (!outcome.diverged && !isFinished(m_settings, m_state.epochs)) {
             EpochFigures figures = trainEpoch();

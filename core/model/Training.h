@@ -23,6 +23,9 @@ struct TrainingRequest
 {
     TrainingRecipe recipe;
     DeviceChoice device;
+    /// Above 1, LibTorch splits each operator among so many threads, and the last bits depend on their
+    /// number.
+    int threads = 1;
 
     /// Written whole or not at all, as TorchScript, with the next two and the recipe in its metadata.
     std::filesystem::path modelFile;
@@ -47,8 +50,8 @@ struct TrainingOutcome
     bool diverged = false;
 };
 
-/// Trains on the calling thread alone, so that any number may run side by side, each to the same bits as
-/// when alone. Reports in batches. The validation set may be empty unless the settings need it.
+/// With one thread, any number may run side by side, each to the same bits as when
+/// alone. Reports in batches. The validation set may be empty unless the settings need it.
 TrainingOutcome trainModel(const TrainingRequest &request, const Examples &training,
                            const Examples &validation, Progress &progress);
 

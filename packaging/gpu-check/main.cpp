@@ -1,5 +1,5 @@
 // Compares the LibTorch back end on CUDA with the same on the CPU. docs/gpu.md describes it.
-#include "core/model/Backend.h"
+#include "core/model/Learner.h"
 #include "packaging/gpu-check/ModelFiles.h"
 
 #include <dlfcn.h>
@@ -163,6 +163,35 @@ public:
             verdict("CUDA against CPU", difference(search(*m_gpu, "CUDA"), expected));
     }
 
+    /// Without dropout, since each device has its own random numbers.
+    void training(TrainingBackend &backend, const char *architecture, ImageShape input)
+    {
+        const std::vector rows{0, 1, 2, 3};
+        const Examples examples{input, randomValues(rows.size() * input.values(), 4), rows};
+        const TrainingRecipe recipe{{architecture, {}, false, input, int(rows.size()), {.dropout = 0}},
+                                    {.optimiser = TrainingSettings::Optimiser::Sgd}};
+        const auto learnerOn = [&](DeviceChoice device) {
+            return backend.createLearner(recipe, ModelFormat::TorchScript, device);
+        };
+        const auto afterAStep = [&](Learner &learner) {
+            learner.step(examples, rows, 0.001, 0);
+            return learner.predict(examples.images);
+        };
+        std::printf("Training %s\n", architecture);
+        const auto first = learnerOn(cpu);
+        afterAStep(*first);
+        const std::string state = first->state();
+        const Values expected = afterAStep(*first);
+        const auto resumed = [&](DeviceChoice device) {
+            const auto learner = learnerOn(device);
+            learner->restore(state);
+            return difference(afterAStep(*learner), expected);
+        };
+        verdict("CPU, a step from a checkpoint", resumed(cpu));
+        if (m_gpu)
+            verdict("CUDA against CPU, a step from a checkpoint", resumed(*m_gpu));
+    }
+
     int finish() const
     {
         std::puts(m_failures ? "FAILED." : m_gpu ? "Passed." : "Passed on the CPU. CUDA was not checked.");
@@ -232,18 +261,19 @@ Options parseOptions(std::span<char *> words)
     return options;
 }
 
-Backend &loadBackend()
+template <typename Interface>
+Interface &load(const char *symbol)
 {
     void *library = ::dlopen(BACKEND_FILE, RTLD_NOW);
-    void *entry = library ? ::dlsym(library, "latentlensBackend") : nullptr;
+    void *entry = library ? ::dlsym(library, symbol) : nullptr;
     if (!entry)
         throw std::runtime_error(::dlerror());
-    return *reinterpret_cast<decltype(&latentlensBackend)>(entry)();
+    return *reinterpret_cast<Interface *(*)()>(entry)();
 }
 
 int run(const Options &options, const fs::path &folder)
 {
-    Check check(loadBackend(), options);
+    Check check(load<Backend>("latentlensBackend"), options);
     const auto builtIn = [&](const libtorch::Architecture &architecture, ImageShape input,
                              const char *layer) {
         writeWeights(architecture, folder / architecture.name);
@@ -256,6 +286,9 @@ int run(const Options &options, const fs::path &folder)
     writeScriptedModel(folder / "scripted.pt");
     check.model({"TorchScript with attention", folder / "scripted.pt", ModelFormat::TorchScript,
                  scriptedInput, "conv2d"});
+    auto &training = load<TrainingBackend>("latentlensTrainingBackend");
+    check.training(training, "lenet5", {1, 28, 28});
+    check.training(training, "stn", {3, 32, 32});
     check.neighbours(10);
     check.neighbours(options.isQuick ? 64 : 512);
     return check.finish();

@@ -4,6 +4,7 @@
 #include "core/analyses/training/TrainingReport.h"
 #include "core/analyses/verbs/Verbs.h"
 #include "core/base/Installation.h"
+#include "core/base/Parallel.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/extraction/Extraction.h"
@@ -89,6 +90,12 @@ protected:
                               .defaultValue = "0",
                               .minimum = 0,
                               .maximum = 100'000});
+        parameters.push_back({.name = "all-threads",
+                              .type = Parameter::Type::Flag,
+                              .label = "Train on all threads",
+                              .help = "Speeds up the larger networks on the CPU, but the weights then depend "
+                                      "on the number of threads.",
+                              .group = "Training"});
         parameters.append_range(preprocessingParameters());
         parameters.append_range(faultParameters());
         return parameters;
@@ -103,6 +110,7 @@ protected:
         TrainingRequest request{
             .recipe = {inputs.network, trainingSettings(arguments)},
             .device = parseDevice(arguments.text("device")),
+            .threads = arguments.flag("all-threads") ? threadBudget() : 1,
             .modelFile = out,
             .preprocessing = inputs.preprocessing,
             .classNames = inputs.classNames,

@@ -58,6 +58,18 @@ private slots:
         }
     }
 
+    void learnsAlikeOnSeveralThreads()
+    {
+        const auto firstLoss = [&](const Arguments &more) {
+            return runVerb("train", again(fixture("lenet-max.pt")) + Arguments{{"batch", "400"}} +
+                                        more)["epochs"][0]["loss"]
+                .toDouble();
+        };
+        const double alone = firstLoss({});
+        VERIFY_NEAR(firstLoss({{"all-threads", "true"}, {"threads", "2"}}), alone, 1e-3);
+        QVERIFY(firstLoss({{"threads", "2"}}) == alone);
+    }
+
     void startsAnewUnlessToldToKeepTheWeights()
     {
         const std::string trained = m_folder / "trained.pt";

@@ -20,6 +20,7 @@
 #include <cfenv>
 #include <mutex>
 #include <sstream>
+#include <thread>
 
 namespace latentlens::libtorch {
 namespace {
@@ -45,6 +46,21 @@ private:
     std::fenv_t m_environment{};
     /// The optimiser would change the graph after a few steps, and a resumed run would differ.
     torch::jit::GraphOptimizerEnabledGuard m_optimiser{false};
+};
+
+/// Lets this thread's operators use more threads, while all others keep to one.
+class OperatorThreads
+{
+public:
+    explicit OperatorThreads(int count)
+    {
+        at::set_num_threads(count);
+        // That also set the count that new threads start with, which only another thread can set back.
+        std::thread([] { at::set_num_threads(1); }).join();
+    }
+    OperatorThreads(const OperatorThreads &) = delete;
+    OperatorThreads &operator=(const OperatorThreads &) = delete;
+    ~OperatorThreads() { at::set_num_threads(1); }
 };
 
 template <typename Action>
@@ -169,6 +185,12 @@ public:
         for (const at::Tensor &parameter : m_parameters)
             count += parameter.numel();
         return count;
+    }
+
+    void useThreads(int count) override
+    {
+        if (count > 1 && !m_lanes)
+            m_threads.emplace(count);
     }
 
     StepFigures step(const Examples &examples, std::span<const int> rows, double learningRate,
@@ -320,6 +342,7 @@ private:
     Tensors m_parameters;
     std::unique_ptr<Optimiser> m_optimiser;
     std::unique_ptr<lanes::LaneNetwork> m_lanes;
+    std::optional<OperatorThreads> m_threads;
 };
 
 class TorchTraining final : public TrainingBackend
