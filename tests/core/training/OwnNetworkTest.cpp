@@ -1,3 +1,4 @@
+#include "core/base/Files.h"
 #include "core/model/Training.h"
 #include "tests/core/training/Support.h"
 
@@ -52,6 +53,8 @@ private slots:
             const QJsonValue result =
                 runVerb("train", again(fixture(name)) + Arguments{{"validation", fixture("test.npz")}});
             QCOMPARE(result["recipe"]["architecture"], "");
+            const std::string bytes = readFile(m_folder / "again.pt");
+            QVERIFY(!bytes.contains("debug_pkl") && !bytes.contains(fixture("")));
             QVERIFY2(result["test"]["accuracy"].toDouble() > 0.65, name);
             // The saved file, run as any model is, agrees with the validation: both are in evaluation mode.
             QCOMPARE(result["test"]["accuracy"], result["epochs"][1]["validation_accuracy"]);

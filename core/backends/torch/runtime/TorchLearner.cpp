@@ -15,6 +15,7 @@
 #include <ATen/ops/mse_loss.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
+#include <caffe2/serialize/inline_container.h>
 #include <torch/csrc/jit/runtime/graph_executor.h>
 
 #include <cfenv>
@@ -88,6 +89,25 @@ const lanes::Kernels *kernelsOfThisProcessor()
     return capability == "AVX512" ? lanes::avx512Kernels()
            : capability == "AVX2" ? lanes::avx2Kernels()
                                   : nullptr;
+}
+
+/// They name the files in which a user's network was written.
+std::string withoutDebugRecords(std::istream &archive)
+{
+    caffe2::serialize::PyTorchStreamReader reader(&archive);
+    std::string bytes;
+    caffe2::serialize::PyTorchStreamWriter writer([&](const void *data, std::size_t size) {
+        bytes.append(static_cast<const char *>(data), size);
+        return size;
+    });
+    for (const std::string &name : reader.getAllRecords()) {
+        if (name.ends_with(".debug_pkl") || name.ends_with("serialization_id"))
+            continue;
+        const auto [data, size] = reader.getRecord(name);
+        writer.writeRecord(name, data.get(), size);
+    }
+    writer.writeEndOfFile();
+    return bytes;
 }
 
 /// PyTorch's optimisers with their defaults. torch::optim's are unfused, and hide their state.
@@ -259,9 +279,9 @@ public:
                 parameter.set_data(parameter.clone(at::MemoryFormat::Contiguous));
                 parameter.requires_grad_(true);
             }
-            std::ostringstream file;
+            std::stringstream file;
             copy.save(file, {{"latentlens.json", metadata}});
-            return std::move(file).str();
+            return withoutDebugRecords(file);
         });
     }
 
