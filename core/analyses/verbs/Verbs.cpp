@@ -18,6 +18,7 @@ const Analyses &builtInAnalyses()
         createShrink(),
         createValidate(),
         createTrain(),
+        createRetrain(),
         createCorrelate(),
     };
     // clang-format on
