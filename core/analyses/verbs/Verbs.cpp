@@ -19,6 +19,7 @@ const Analyses &builtInAnalyses()
         createShrink(),
         createValidate(),
         createTrain(),
+        createRetrain(),
         createCorrelate(),
     };
     // clang-format on

@@ -15,11 +15,13 @@
 #include <ATen/ops/mse_loss.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
+#include <caffe2/serialize/inline_container.h>
 #include <torch/csrc/jit/runtime/graph_executor.h>
 
 #include <cfenv>
 #include <mutex>
 #include <sstream>
+#include <thread>
 
 namespace latentlens::libtorch {
 namespace {
@@ -47,6 +49,21 @@ private:
     torch::jit::GraphOptimizerEnabledGuard m_optimiser{false};
 };
 
+/// Lets this thread's operators use more threads, while all others keep to one.
+class OperatorThreads
+{
+public:
+    explicit OperatorThreads(int count)
+    {
+        at::set_num_threads(count);
+        // That also set the count that new threads start with, which only another thread can set back.
+        std::thread([] { at::set_num_threads(1); }).join();
+    }
+    OperatorThreads(const OperatorThreads &) = delete;
+    OperatorThreads &operator=(const OperatorThreads &) = delete;
+    ~OperatorThreads() { at::set_num_threads(1); }
+};
+
 template <typename Action>
 auto guarded(const std::filesystem::path &file, const Action &action)
 {
@@ -72,6 +89,25 @@ const lanes::Kernels *kernelsOfThisProcessor()
     return capability == "AVX512" ? lanes::avx512Kernels()
            : capability == "AVX2" ? lanes::avx2Kernels()
                                   : nullptr;
+}
+
+/// They name the files in which a user's network was written.
+std::string withoutDebugRecords(std::istream &archive)
+{
+    caffe2::serialize::PyTorchStreamReader reader(&archive);
+    std::string bytes;
+    caffe2::serialize::PyTorchStreamWriter writer([&](const void *data, std::size_t size) {
+        bytes.append(static_cast<const char *>(data), size);
+        return size;
+    });
+    for (const std::string &name : reader.getAllRecords()) {
+        if (name.ends_with(".debug_pkl") || name.ends_with("serialization_id"))
+            continue;
+        const auto [data, size] = reader.getRecord(name);
+        writer.writeRecord(name, data.get(), size);
+    }
+    writer.writeEndOfFile();
+    return bytes;
 }
 
 /// PyTorch's optimisers with their defaults. torch::optim's are unfused, and hide their state.
@@ -171,6 +207,12 @@ public:
         return count;
     }
 
+    void useThreads(int count) override
+    {
+        if (count > 1 && !m_lanes)
+            m_threads.emplace(count);
+    }
+
     StepFigures step(const Examples &examples, std::span<const int> rows, double learningRate,
                      std::uint64_t key) override
     {
@@ -237,9 +279,9 @@ public:
                 parameter.set_data(parameter.clone(at::MemoryFormat::Contiguous));
                 parameter.requires_grad_(true);
             }
-            std::ostringstream file;
+            std::stringstream file;
             copy.save(file, {{"latentlens.json", metadata}});
-            return std::move(file).str();
+            return withoutDebugRecords(file);
         });
     }
 
@@ -320,6 +362,7 @@ private:
     Tensors m_parameters;
     std::unique_ptr<Optimiser> m_optimiser;
     std::unique_ptr<lanes::LaneNetwork> m_lanes;
+    std::optional<OperatorThreads> m_threads;
 };
 
 class TorchTraining final : public TrainingBackend
