@@ -1,1 +1,3 @@
 add_test(NAME packaging.setup COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_setup.py")
+add_test(NAME packaging.study
+    COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_study.py" $<TARGET_FILE:latentlens>)
