@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 namespace latentlens {
 namespace {
@@ -80,21 +81,23 @@ std::span<const std::string> seenNames()
     return names;
 }
 
-void ReviewStep::applyTo(std::span<Judgement> judgements) const
+int ReviewStep::applyTo(std::span<Judgement> judgements) const
 {
+    const Seen seen = verdict == Verdict::None ? Seen::No : kind == Kind::Single ? Seen::Singly : Seen::WithGroup;
+    int changed = 0;
     for (const int number : cases) {
         if (number >= std::ssize(judgements))
             continue;
         Judgement &judgement = judgements[number];
         if (kind == Kind::Note) {
-            judgement.note = text;
+            changed += std::exchange(judgement.note, text) != text ? 1 : 0;
         } else if (kind == Kind::Single || judgement.seen != Seen::Singly) {
+            changed += judgement.verdict != verdict || judgement.seen != seen ? 1 : 0;
             judgement.verdict = verdict;
-            judgement.seen = verdict == Verdict::None ? Seen::No
-                             : kind == Kind::Single   ? Seen::Singly
-                                                      : Seen::WithGroup;
+            judgement.seen = seen;
         }
     }
+    return changed;
 }
 
 std::vector<Judgement> ReviewLog::judgements(int caseCount) const

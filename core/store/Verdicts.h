@@ -43,8 +43,8 @@ struct ReviewStep
     std::string text;                ///< The note, or what the group was.
     std::vector<int> cases;
 
-    /// Cases past the end of the judgements are passed over.
-    void applyTo(std::span<Judgement> judgements) const;
+    /// Gives how many it changed. Cases past the end of the judgements are passed over.
+    int applyTo(std::span<Judgement> judgements) const;
     bool operator==(const ReviewStep &) const = default;
 };
 

@@ -13,6 +13,7 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createReview(),
     };
     // clang-format on
     static const Analyses all = [] {
