@@ -9,6 +9,7 @@
 #include "widgets/common/Banner.h"
 #include "widgets/common/Icons.h"
 #include "widgets/common/JobBar.h"
+#include "widgets/pages/CornerCasesPage.h"
 #include "widgets/pages/LatentPage.h"
 #include "widgets/pages/PluginPage.h"
 #include "widgets/pages/StartPage.h"
@@ -109,6 +110,7 @@ void MainWindow::createPages()
         Qt::QueuedConnection);
     m_tabs = new PageTabs(*m_pages, m_start);
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
+    m_tabs->addPage("corner-cases", tr("Corner cases"), new CornerCasesPage(m_workspace));
     m_error->setObjectName("errorBanner");
     m_warning->setObjectName("warningBanner");
 

@@ -20,7 +20,8 @@ inline ShareInterval wilsonInterval(std::int64_t hits, std::int64_t trials)
     const auto n = double(trials);
     const double centre = double(hits) + z * z / 2;
     const double reach = z * std::sqrt(double(hits) * double(trials - hits) / n + z * z / 4);
-    return {hits == 0 ? 0 : (centre - reach) / (n + z * z), hits == trials ? 1 : (centre + reach) / (n + z * z)};
+    return {hits == 0 ? 0 : (centre - reach) / (n + z * z),
+            hits == trials ? 1 : (centre + reach) / (n + z * z)};
 }
 
 } // namespace latentlens

@@ -83,7 +83,9 @@ std::span<const std::string> seenNames()
 
 int ReviewStep::applyTo(std::span<Judgement> judgements) const
 {
-    const Seen seen = verdict == Verdict::None ? Seen::No : kind == Kind::Single ? Seen::Singly : Seen::WithGroup;
+    const Seen seen = verdict == Verdict::None ? Seen::No
+                      : kind == Kind::Single   ? Seen::Singly
+                                               : Seen::WithGroup;
     int changed = 0;
     for (const int number : cases) {
         if (number >= std::ssize(judgements))

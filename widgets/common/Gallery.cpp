@@ -50,6 +50,7 @@ Gallery::Gallery(QAbstractItemModel &model)
         verticalScrollBar()->setValue(0);
         updateRange();
     });
+    connect(&model, &QAbstractItemModel::rowsInserted, this, &Gallery::updateRange);
     connect(&model, &QAbstractItemModel::rowsRemoved, this, &Gallery::updateRange);
     connect(&model, &QAbstractItemModel::dataChanged, this,
             [this](const QModelIndex &first, const QModelIndex &last) {
@@ -63,9 +64,29 @@ void Gallery::setClassColours(const ClassColours &colours)
         viewport()->update();
 }
 
+void Gallery::setPicturesPerCell(int count)
+{
+    const int first = std::max(0, rowAt({0, 0}));
+    m_pictures = count;
+    updateRange();
+    verticalScrollBar()->setValue(first / columns() * cellSize().height());
+}
+
+int Gallery::picturesWidth() const
+{
+    return m_pictures * (m_side + 1) - 1;
+}
+
+QRect Gallery::pictureRect(int row, int picture) const
+{
+    const QRect cell = cellRect(row);
+    return {cell.center().x() - picturesWidth() / 2 + 1 + picture * (m_side + 1), cell.top() + padding,
+            m_side, m_side};
+}
+
 int Gallery::columns() const
 {
-    return std::max(1, viewport()->width() / (m_side + 2 * padding));
+    return std::max(1, viewport()->width() / (picturesWidth() + 2 * padding * m_pictures));
 }
 
 QSize Gallery::cellSize() const
@@ -141,7 +162,7 @@ void Gallery::paintCell(QPainter &painter, int row) const
 {
     const QModelIndex index = m_model.index(row, 0);
     const QRect cell = cellRect(row);
-    const QRect picture(cell.center().x() - m_side / 2 + 1, cell.top() + padding, m_side, m_side);
+    const QRect picture = pictureRect(row, 0);
     if (row == m_current) {
         painter.setPen(QPen(Theme::colour(Theme::Role::Accent), hasFocus() ? 2 : 1));
         painter.setBrush(Theme::colour(Theme::Role::AccentSoft));

@@ -30,6 +30,13 @@ signals:
     void rowDropped(int row);
 
 protected:
+    /// For a gallery that paints its own cells: room for so many pictures side by side, over one caption.
+    void setPicturesPerCell(int count);
+    QRect pictureRect(int row, int picture) const;
+    virtual void paintCell(QPainter &painter, int row) const;
+    int rowAt(const QPoint &position) const;
+    const ClassColours &classColours() const { return m_colours; }
+
     void paintEvent(QPaintEvent *event) override;
     void resizeEvent(QResizeEvent *event) override;
     void mousePressEvent(QMouseEvent *event) override;
@@ -40,14 +47,14 @@ protected:
 private:
     int columns() const;
     QSize cellSize() const;
-    int rowAt(const QPoint &position) const;
+    int picturesWidth() const;
     void updateRange();
     void zoom(int steps);
-    void paintCell(QPainter &painter, int row) const;
 
     QAbstractItemModel &m_model;
     ClassColours m_colours;
     int m_side = 56;
+    int m_pictures = 1;
     int m_current = -1;
     int m_cellsPainted = 0;
 };

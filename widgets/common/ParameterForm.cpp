@@ -34,11 +34,16 @@ Field flagField(const Parameter &parameter, const Notify &notify)
 Field choiceField(const Parameter &parameter, const Notify &notify)
 {
     auto *box = new QComboBox;
-    box->addItem(parameter.defaultValue.empty() ? ParameterForm::tr("not set") : qs(parameter.defaultValue),
+    const auto titleOf = [&](const std::string &choice) {
+        const std::size_t index = std::ranges::find(parameter.choices, choice) - parameter.choices.begin();
+        return qs(index < parameter.choiceTitles.size() ? parameter.choiceTitles[index] : choice);
+    };
+    box->addItem(parameter.defaultValue.empty() ? ParameterForm::tr("not set")
+                                                : titleOf(parameter.defaultValue),
                  QString());
     for (const std::string &choice : parameter.choices) {
         if (choice != parameter.defaultValue)
-            box->addItem(qs(choice), qs(choice));
+            box->addItem(titleOf(choice), qs(choice));
     }
     QObject::connect(box, &QComboBox::currentIndexChanged, box, notify);
     return {box, [box] { return unlessEmpty(box->currentData().toString()); },

@@ -2,6 +2,7 @@
 
 #include "widgets/common/Theme.h"
 #include "widgets/pages/latent/BarsTab.h"
+#include "widgets/pages/latent/CaseLinks.h"
 #include "widgets/pages/latent/DiagnosisPanel.h"
 #include "widgets/pages/latent/Exports.h"
 #include "widgets/pages/latent/FigureTabs.h"
@@ -116,7 +117,8 @@ void LatentPage::showScores()
 bool LatentPage::isSettled() const
 {
     const auto *view = m_space->findChild<SpaceView *>();
-    return !m_inspector->isBusy() && (!view->isVisible() || view->isAtRest());
+    return !m_inspector->isBusy() && !view->findChild<CaseLinks *>()->isBusy() &&
+           (!view->isVisible() || view->isAtRest());
 }
 
 } // namespace latentlens

@@ -19,7 +19,8 @@ struct VerdictTally
 VerdictTally tallyVerdicts(std::span<const Judgement> judgements, std::span<const int> cases);
 
 /// Without replacement, whatever the order of the population. A larger size extends the same sample.
-AuditSample drawAudit(std::span<const int> population, int size, std::uint64_t seed, const std::string &scope);
+AuditSample drawAudit(std::span<const int> population, int size, std::uint64_t seed,
+                      const std::string &scope);
 
 /// Counts the sample up to its first case that was not judged singly, so that skipping a hard case or having
 /// seen a striking one before cannot bias it.

@@ -85,8 +85,9 @@ void writeCasePictures(const CampaignCases &data, std::span<const int> cases, co
         const cv::Mat original = images.original(data.cases[number].original);
         const cv::Mat changed = images.cornerCase(number);
         cv::Mat whole;
-        cv::hconcat(std::vector{inColour(original), inColour(changed), differenceOf(original, changed).picture},
-                    whole);
+        cv::hconcat(
+            std::vector{inColour(original), inColour(changed), differenceOf(original, changed).picture},
+            whole);
         writePng(folder / fmt::format("{}.png", number), whole);
     }
 }

@@ -59,7 +59,8 @@ GroupKey keyOf(const JudgedCases &judged, int number, Facet facet)
     case Facet::Original:
         return found.original;
     case Facet::Similarity:
-        return found.similarity > 0 ? std::min(int(found.similarity * similarityBands), similarityBands - 1) : 0;
+        return found.similarity > 0 ? std::min(int(found.similarity * similarityBands), similarityBands - 1)
+                                    : 0;
     case Facet::Validity:
         return GroupKey(judged.data.validity(number));
     case Facet::Verdict:
@@ -147,7 +148,9 @@ std::vector<int> matchingCases(const JudgedCases &judged, const CaseFilter &filt
 {
     std::vector<std::pair<double, int>> ranked;
     for (int number = 0; number < std::ssize(judged.data.cases); ++number) {
-        const auto holds = [&](const auto &group) { return isInGroup(judged, number, group.first, group.second); };
+        const auto holds = [&](const auto &group) {
+            return isInGroup(judged, number, group.first, group.second);
+        };
         if (std::ranges::all_of(filter, holds))
             ranked.emplace_back(rankOf(judged.data.cases[number], number, order), number);
     }
@@ -230,7 +233,8 @@ GroupKey groupNamed(const CampaignCases &data, Facet facet, const std::string &n
 
 const char *verdictTitle(Verdict verdict)
 {
-    return std::array{"No verdict", "Real failure", "Invalid image", "Wrong label", "Unsure"}.at(int(verdict));
+    return std::array{"No verdict", "Real failure", "Invalid image", "Wrong label", "Unsure"}.at(
+        int(verdict));
 }
 
 std::string groupTitle(const CampaignCases &data, Facet facet, GroupKey key)

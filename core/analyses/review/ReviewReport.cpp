@@ -84,8 +84,9 @@ void addCases(const JudgedCases &judged, std::span<const int> cases, Result &res
         const std::string validity = groupName(data, Facet::Validity, GroupKey(data.validity(number)));
         const std::string &verdict = verdictNames()[int(judgement.verdict)];
         const std::string &seen = seenNames()[int(judgement.seen)];
-        table.rows.push_back({std::to_string(number), label, predicted, original, describeRecipe(found.recipe),
-                              double(found.similarity), validity, verdict, seen, judgement.note});
+        table.rows.push_back({std::to_string(number), label, predicted, original,
+                              describeRecipe(found.recipe), double(found.similarity), validity, verdict, seen,
+                              judgement.note});
         json["cases"].push_back(
             {{"case", number},
              {"class", label},
@@ -111,10 +112,9 @@ void addAudit(const AuditSample &sample, const JudgedCases &judged, Result &resu
     const int counted = estimate.counted.total;
     const bool isDone = counted == std::ssize(sample.cases);
     const auto share = [](double value) { return formatValue(value, ValueFormat::Share); };
-    result.scalars.push_back(
-        {"Audit", fmt::format("{} of {} judged, drawn with seed {} from {} ({})", grouped(counted),
-                              grouped(std::ssize(sample.cases)), sample.seed, grouped(sample.population),
-                              sample.scope)});
+    result.scalars.push_back({"Audit", fmt::format("{} of {} judged, drawn with seed {} from {} ({})",
+                                                   grouped(counted), grouped(std::ssize(sample.cases)),
+                                                   sample.seed, grouped(sample.population), sample.scope)});
     if (counted > 0)
         result.scalars.push_back(
             {"Real failures", fmt::format("{} (95% interval {} to {})", share(estimate.share),
@@ -141,7 +141,8 @@ Result ReviewReport::result(const JudgedCases &judged) const
     const Campaign &campaign = judged.data.campaign;
     Result printed{{{"Campaign", campaign.name + ", " + counted(std::ssize(judged.data.cases), "case")},
                     {"Chosen", scope}}};
-    Json json{{"set", campaign.name}, {"total", judged.data.cases.size()}, {"scope", scope}, {"audit", nullptr}};
+    Json json{
+        {"set", campaign.name}, {"total", judged.data.cases.size()}, {"scope", scope}, {"audit", nullptr}};
     if (changed) {
         printed.scalars.push_back({"Changed", counted(*changed, "case")});
         json["changed"] = *changed;

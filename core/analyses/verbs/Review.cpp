@@ -45,21 +45,22 @@ Parameters choiceParameters()
                          .placeholder = placeholder,
                          .choices = std::move(choices)};
     };
-    return {{.name = "case",
-             .type = Type::Texts,
-             .label = "Cases",
-             .help = "Only the case with this number. May be given several times.",
-             .placeholder = "N"},
-            filter(Facet::TrueClass, "Only this true class.", "NAME"),
-            filter(Facet::PredictedClass, "Only this predicted class.", "NAME"),
-            filter(Facet::Transformation, "Only recipes that use this, or all of fog+rain.", "NAME"),
-            filter(Facet::Combination, "Only recipes that use just these, such as fog+rain.", "NAMES"),
-            filter(Facet::Original, "Only cases made of this image, such as test:17.", "SET:KEY"),
-            filter(Facet::Similarity, "Only this band of similarity to the original: 0.7 is 0.7 to 0.8.", "0.N"),
-            filter(Facet::Validity, "Only what validate found to be this.", "", {"valid", "invalid", "unknown"}),
-            filter(Facet::Verdict, "Only cases that have this verdict.", "", choicesOf(verdictNames())),
-            filter(Facet::Seen, "Only cases that were judged in this way.", "", choicesOf(seenNames())),
-            {"in-audit", Type::Flag, "Audit sample", "Only the audit sample, in the order of its draw."}};
+    return {
+        {.name = "case",
+         .type = Type::Texts,
+         .label = "Cases",
+         .help = "Only the case with this number. May be given several times.",
+         .placeholder = "N"},
+        filter(Facet::TrueClass, "Only this true class.", "NAME"),
+        filter(Facet::PredictedClass, "Only this predicted class.", "NAME"),
+        filter(Facet::Transformation, "Only recipes that use this, or all of fog+rain.", "NAME"),
+        filter(Facet::Combination, "Only recipes that use just these, such as fog+rain.", "NAMES"),
+        filter(Facet::Original, "Only cases made of this image, such as test:17.", "SET:KEY"),
+        filter(Facet::Similarity, "Only this band of similarity to the original: 0.7 is 0.7 to 0.8.", "0.N"),
+        filter(Facet::Validity, "Only what validate found to be this.", "", {"valid", "invalid", "unknown"}),
+        filter(Facet::Verdict, "Only cases that have this verdict.", "", choicesOf(verdictNames())),
+        filter(Facet::Seen, "Only cases that were judged in this way.", "", choicesOf(seenNames())),
+        {"in-audit", Type::Flag, "Audit sample", "Only the audit sample, in the order of its draw."}};
 }
 
 Parameters changeParameters()
@@ -67,10 +68,14 @@ Parameters changeParameters()
     return {{.name = "judge",
              .type = Type::Choice,
              .label = "Judge as",
-             .help = "With --case, records each as seen singly. Otherwise it judges the chosen cases as a group, "
-                     "but for those seen singly. none takes verdicts back.",
+             .help =
+                 "With --case, records each as seen singly. Otherwise it judges the chosen cases as a group, "
+                 "but for those seen singly. none takes verdicts back.",
              .choices = choicesOf(verdictNames())},
-            {.name = "note", .label = "Note", .help = "Puts this note on the chosen cases.", .placeholder = "TEXT"},
+            {.name = "note",
+             .label = "Note",
+             .help = "Puts this note on the chosen cases.",
+             .placeholder = "TEXT"},
             {"remove-note", Type::Flag, "Remove the note", "Takes the notes off the chosen cases."},
             {"undo", Type::Flag, "Undo", "Undoes the last verdict or note, also one from the window."},
             {"redo", Type::Flag, "Redo", "Does again what was undone last."},
@@ -90,33 +95,34 @@ Parameters changeParameters()
 
 Parameters outputParameters()
 {
-    return {{.name = "group-by",
-             .type = Type::Choice,
-             .label = "Group by",
-             .help = "Counts the verdicts of each group. confusion is true and predicted class together.",
-             .choices = facetNames()},
-            {.name = "list",
-             .type = Type::Integer,
-             .label = "List",
-             .help = "Lists the first so many of the chosen cases. Those that --case names are listed anyway.",
-             .defaultValue = "0",
-             .minimum = 0},
-            {.name = "order",
-             .type = Type::Choice,
-             .label = "Order",
-             .help = "Of the list and the table.",
-             .defaultValue = "found",
-             .choices = choicesOf(caseOrderNames())},
-            {.name = "out",
-             .type = Type::Path,
-             .label = "Table",
-             .help = "Writes the chosen cases with their recipes, verdicts and notes as CSV.",
-             .placeholder = "FILE"},
-            {.name = "pictures",
-             .type = Type::Path,
-             .label = "Pictures",
-             .help = "Writes original, case and difference side by side into a new folder, one PNG a case.",
-             .placeholder = "DIR"}};
+    return {
+        {.name = "group-by",
+         .type = Type::Choice,
+         .label = "Group by",
+         .help = "Counts the verdicts of each group. confusion is true and predicted class together.",
+         .choices = facetNames()},
+        {.name = "list",
+         .type = Type::Integer,
+         .label = "List",
+         .help = "Lists the first so many of the chosen cases. Those that --case names are listed anyway.",
+         .defaultValue = "0",
+         .minimum = 0},
+        {.name = "order",
+         .type = Type::Choice,
+         .label = "Order",
+         .help = "Of the list and the table.",
+         .defaultValue = "found",
+         .choices = choicesOf(caseOrderNames())},
+        {.name = "out",
+         .type = Type::Path,
+         .label = "Table",
+         .help = "Writes the chosen cases with their recipes, verdicts and notes as CSV.",
+         .placeholder = "FILE"},
+        {.name = "pictures",
+         .type = Type::Path,
+         .label = "Pictures",
+         .help = "Writes original, case and difference side by side into a new folder, one PNG a case.",
+         .placeholder = "DIR"}};
 }
 
 [[noreturn]] void refuse(const std::string &cause, const std::string &remedy)
@@ -127,12 +133,15 @@ Parameters outputParameters()
 void checkTogether(const Arguments &arguments)
 {
     const bool writes = arguments.has("judge") || arguments.has("note") || arguments.flag("remove-note");
-    if (int(writes) + int(arguments.flag("undo")) + int(arguments.flag("redo")) + int(arguments.has("audit")) > 1)
+    if (int(writes) + int(arguments.flag("undo")) + int(arguments.flag("redo")) +
+            int(arguments.has("audit")) >
+        1)
         refuse("Judging, --undo, --redo and --audit cannot go together.", "Give them one after the other.");
     if (arguments.has("note") && arguments.flag("remove-note"))
         refuse("--note and --remove-note contradict each other.", "Keep one.");
     if (arguments.has("audit") && (arguments.has("case") || arguments.flag("in-audit")))
-        refuse("An audit cannot be drawn from --case or --in-audit.", "Draw it from all cases, or from a filter.");
+        refuse("An audit cannot be drawn from --case or --in-audit.",
+               "Draw it from all cases, or from a filter.");
 }
 
 Campaign chosenCampaign(const Arguments &arguments, const Project &project)
@@ -171,7 +180,8 @@ void chooseCases(const Arguments &arguments, const JudgedCases &judged, ReviewRe
             filter[info.facet] = groupNamed(judged.data, info.facet, arguments.text(info.name));
     }
     report.scope = describeFilter(judged.data, filter);
-    report.matching = matchingCases(judged, filter, chosen<CaseOrder>(caseOrderNames(), arguments.text("order")));
+    report.matching =
+        matchingCases(judged, filter, chosen<CaseOrder>(caseOrderNames(), arguments.text("order")));
     const auto narrowTo = [&](const std::string &words) {
         report.scope = filter.empty() ? words : words + "; " + report.scope;
     };
@@ -180,11 +190,13 @@ void chooseCases(const Arguments &arguments, const JudgedCases &judged, ReviewRe
             refuse("The campaign has no audit sample.", "Draw one with --audit N.");
         std::vector<int> allowed = std::exchange(report.matching, report.audit->cases);
         std::ranges::sort(allowed);
-        std::erase_if(report.matching, [&](int number) { return !std::ranges::binary_search(allowed, number); });
+        std::erase_if(report.matching,
+                      [&](int number) { return !std::ranges::binary_search(allowed, number); });
         narrowTo("The audit sample");
     }
     if (const std::vector named = namedCases(arguments, judged.data); !named.empty()) {
-        std::erase_if(report.matching, [&](int number) { return !std::ranges::binary_search(named, number); });
+        std::erase_if(report.matching,
+                      [&](int number) { return !std::ranges::binary_search(named, number); });
         report.mostListed = std::ssize(named);
         narrowTo("By number");
     }
@@ -197,8 +209,8 @@ std::vector<ReviewStep> stepsOf(const Arguments &arguments, const ReviewReport &
     if (arguments.has("judge")) {
         const bool isSingle = arguments.has("case");
         steps.push_back({isSingle ? Kind::Single : Kind::Group,
-                         chosen<Verdict>(verdictNames(), arguments.text("judge")), isSingle ? "" : report.scope,
-                         report.matching});
+                         chosen<Verdict>(verdictNames(), arguments.text("judge")),
+                         isSingle ? "" : report.scope, report.matching});
     }
     if (arguments.has("note") || arguments.flag("remove-note"))
         steps.push_back({Kind::Note, Verdict::None, arguments.text("note"), report.matching});
@@ -262,11 +274,12 @@ protected:
         }
         for (const char *name : {"out", "pictures"}) {
             if (arguments.has(name) && project->owns(arguments.text(name)))
-                refuse(fmt::format("--{} lies among the project's own files.", name), "Choose another place.");
+                refuse(fmt::format("--{} lies among the project's own files.", name),
+                       "Choose another place.");
         }
         if (arguments.has("audit")) {
-            report.audit = drawAudit(report.matching, int(arguments.integer("audit")), arguments.integer("seed"),
-                                     report.scope);
+            report.audit = drawAudit(report.matching, int(arguments.integer("audit")),
+                                     arguments.integer("seed"), report.scope);
             store.setAudit(*report.audit);
             report.matching = report.audit->cases;
             report.scope = "The audit sample";

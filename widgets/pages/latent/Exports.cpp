@@ -12,7 +12,6 @@
 #include <cmath>
 
 namespace latentlens {
-namespace {
 
 QString askForFile(QWidget *parent, const QString &title, const QString &name, const QString &filter)
 {
@@ -21,6 +20,8 @@ QString askForFile(QWidget *parent, const QString &title, const QString &name, c
     dialog.setDefaultSuffix(QFileInfo(name).suffix());
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
 }
+
+namespace {
 
 void saveTo(Workspace &workspace, const QString &path, const std::function<void()> &save)
 {

@@ -12,6 +12,9 @@ namespace latentlens {
 class Chart;
 class Workspace;
 
+/// Empty if the user cancels.
+QString askForFile(QWidget *parent, const QString &title, const QString &name, const QString &filter);
+
 /// Writes the listed samples in their order on the screen, in the background.
 void exportList(Workspace &workspace, ExportFormat format, const std::filesystem::path &out);
 

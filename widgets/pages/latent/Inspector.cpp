@@ -4,11 +4,12 @@
 #include "core/extraction/Saliency.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/ImageStrip.h"
+#include "widgets/common/Picture.h"
+#include "widgets/common/PredictionBars.h"
 #include "widgets/common/Theme.h"
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
-#include <QPainter>
 #include <QScrollArea>
 #include <QStackedWidget>
 
@@ -20,67 +21,6 @@ constexpr int predictionCount = 3;
 constexpr int neighbourCount = 5;
 
 } // namespace
-
-class Inspector::Picture : public QWidget
-{
-public:
-    void setImage(const QImage &image)
-    {
-        m_image = image;
-        update();
-    }
-
-protected:
-    void paintEvent(QPaintEvent *) override
-    {
-        QPainter painter(this);
-        drawFitted(painter, rect(), m_image);
-    }
-
-private:
-    QImage m_image;
-};
-
-class Inspector::PredictionBars : public QWidget
-{
-public:
-    struct Entry
-    {
-        QString name;
-        QColor colour;
-        double probability = 0;
-    };
-
-    void setEntries(QList<Entry> entries)
-    {
-        m_entries = std::move(entries);
-        setFixedHeight(int(m_entries.size()) * lineHeight());
-        update();
-    }
-
-protected:
-    void paintEvent(QPaintEvent *) override
-    {
-        QPainter painter(this);
-        painter.setPen(Theme::colour(Theme::Role::Text));
-        const int figureWidth = fontMetrics().horizontalAdvance(" 100.00%");
-        for (QRect line(0, 0, width(), lineHeight() - 2); const Entry &entry : m_entries) {
-            const QRect bar(0, line.bottom() - 2, width(), 3);
-            painter.fillRect(bar, Theme::colour(Theme::Role::Hover));
-            painter.fillRect(QRect(bar.topLeft(), QSize(int(entry.probability * width()), bar.height())),
-                             entry.colour);
-            painter.drawText(line, Qt::AlignLeft,
-                             fontMetrics().elidedText(entry.name, Qt::ElideMiddle, width() - figureWidth));
-            painter.drawText(line, Qt::AlignRight, qs(formatValue(entry.probability, ValueFormat::Share)));
-            line.translate(0, lineHeight());
-        }
-    }
-
-private:
-    int lineHeight() const { return fontMetrics().height() + 6; }
-
-    QList<Entry> m_entries;
-};
 
 /// Costly to make, so each is made once for a latent space, by the one queue that uses it.
 struct Inspector::Tools

@@ -9,6 +9,8 @@ class QStackedWidget;
 namespace latentlens {
 
 class ImageStrip;
+class Picture;
+class PredictionBars;
 class Workspace;
 
 /// One sample: its image, top predictions, nearest training images and, on request, its saliency.
@@ -26,8 +28,6 @@ public:
     QImage saliency() const { return m_saliency; }
 
 private:
-    class Picture;
-    class PredictionBars;
     struct Tools;
 
     QWidget *createContent();

@@ -2,6 +2,7 @@
 
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Theme.h"
+#include "widgets/pages/latent/CaseLinks.h"
 #include "widgets/pages/latent/Exports.h"
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/pages/latent/ProjectionBar.h"
@@ -161,6 +162,8 @@ void SpacePanel::addToggles()
             &QAction::toggled, m_view, &SpaceView::setShellsShown);
     connect(addToggle("thumbnails", tr("Thumbnails when close"), Qt::Key_P, true), &QAction::toggled, m_view,
             &SpaceView::setThumbnailsShown);
+    new CaseLinks(m_workspace, *m_view,
+                  *addToggle("links", tr("Lines from originals to their corner cases"), Qt::Key_C, true));
 }
 
 void SpacePanel::isolate(bool on)

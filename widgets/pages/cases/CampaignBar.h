@@ -1,0 +1,40 @@
+#pragma once
+
+#include "widgets/common/Controls.h"
+
+class QComboBox;
+class QPushButton;
+
+namespace latentlens {
+
+class CampaignQueue;
+class OpenCampaign;
+class Workspace;
+
+/// Chooses the campaign, says how it stands, and pauses, stops and resumes it.
+class CampaignBar : public Panel
+{
+    Q_OBJECT
+
+public:
+    CampaignBar(Workspace &workspace, OpenCampaign &campaign, CampaignQueue &queue, QWidget *tabs,
+                QAction *launch);
+
+private:
+    void listCampaigns();
+    void listWaiting();
+    void showState();
+    QString stateText() const;
+
+    Workspace &m_workspace;
+    OpenCampaign &m_campaign;
+    CampaignQueue &m_queue;
+    QComboBox *m_choice;
+    ElidedLabel *m_state;
+    QPushButton *m_pause;
+    QPushButton *m_stop;
+    QPushButton *m_resume;
+    QPushButton *m_waiting;
+};
+
+} // namespace latentlens

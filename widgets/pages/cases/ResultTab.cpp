@@ -1,0 +1,210 @@
+#include "widgets/pages/cases/ResultTab.h"
+
+#include "core/analyses/fuzzing/CampaignResult.h"
+#include "widgets/common/Controls.h"
+#include "widgets/common/EmptyState.h"
+#include "widgets/common/Theme.h"
+#include "widgets/pages/AnalysisDialog.h"
+#include "widgets/pages/ResultView.h"
+#include "widgets/state/Strings.h"
+#include "widgets/state/Workspace.h"
+
+#include <QComboBox>
+#include <QDateTime>
+#include <QPushButton>
+
+namespace latentlens {
+
+ResultTab::ResultTab(Workspace &workspace, OpenCampaign &campaign)
+    : m_workspace(workspace)
+    , m_campaign(campaign)
+    , m_stack(new QStackedWidget)
+    , m_empty(new EmptyState)
+    , m_view(new ResultView)
+{
+    auto *waiting = new Panel;
+    waiting->column()->addWidget(m_empty);
+    m_stack->addWidget(waiting);
+    m_stack->addWidget(m_view);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(m_stack, 1);
+
+    connect(&campaign, &OpenCampaign::casesChanged, this, [this](const auto &before) {
+        if (!before) {
+            m_reader.abandon();
+            showResult(nullptr);
+        }
+        refresh();
+    });
+    connect(&m_reader, &JobQueue::failed, &workspace, &Workspace::failed);
+}
+
+void ResultTab::refresh()
+{
+    if (isVisible() && m_campaign.data())
+        read();
+}
+
+void ResultTab::showResult(const ResultPointer &result)
+{
+    m_result = result;
+    m_view->setResult(result ? *result : Result());
+    m_stack->setCurrentIndex(result ? 1 : 0);
+}
+
+void ResultTab::showEvent(QShowEvent *)
+{
+    refresh();
+}
+
+CurvesTab::CurvesTab(Workspace &workspace, OpenCampaign &campaign)
+    : ResultTab(workspace, campaign)
+{
+    setObjectName("curvesTab");
+    emptyState().setMessage(tr("The curves of coverage, failures and LSCD will appear here."));
+    connect(&workspace.jobs(), &JobQueue::shown, this,
+            [this](const QString &verb, const ResultPointer &soFar) {
+                if (verb != "fuzz" || !isVisible() || !isLive())
+                    return;
+                reader().abandon();
+                showResult(soFar);
+            });
+}
+
+bool CurvesTab::isLive() const
+{
+    return campaign().isRunning() && workspace().jobs().unfinished("fuzz") > 0;
+}
+
+void CurvesTab::read()
+{
+    if (result() && isLive() && !workspace().jobs().isPaused())
+        return;
+    reader().replace({}, [this, project = workspace().project(), data = campaign().data()](Context &) {
+        return [this, stored = std::make_shared<const Result>(campaignResult(*project, data->campaign))] {
+            showResult(stored);
+        };
+    });
+}
+
+VerbTab::VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb, const QString &command,
+                 const QString &purpose)
+    : ResultTab(workspace, campaign)
+    , m_verb(verb)
+    , m_purpose(purpose)
+    , m_runAction(createAction(this, "run-" + verb, {}, command))
+    , m_history(new QComboBox)
+{
+    setObjectName(verb + "Tab");
+    auto *summary = new ElidedLabel("muted");
+    summary->setFullText(purpose);
+    m_history->setAccessibleName(tr("Results kept in the project"));
+    m_history->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    auto *run = new QPushButton(command);
+    auto *header = new Panel;
+    header->setObjectName("verbHeader");
+    header->column()->addLayout(row({summary, m_history, run}, Theme::grid));
+    static_cast<QBoxLayout *>(layout())->insertWidget(0, header);
+
+    connect(run, &QPushButton::clicked, m_runAction, &QAction::trigger);
+    connect(&emptyState(), &EmptyState::stepRequested, m_runAction, &QAction::trigger);
+    connect(m_runAction, &QAction::triggered, this, &VerbTab::openDialog);
+    connect(m_history, &QComboBox::activated, this, &VerbTab::readKept);
+    connect(&campaign, &OpenCampaign::casesChanged, this, &VerbTab::showState);
+    connect(&workspace.jobs(), &JobQueue::shown, this,
+            [this](const QString &shownVerb, const ResultPointer &soFar) {
+                if (shownVerb == m_verb && isLive())
+                    showResult(soFar);
+            });
+    connect(&workspace.jobs(), &JobQueue::verbChanged, this, [this](const QString &changedVerb) {
+        if (changedVerb != m_verb)
+            return;
+        // The figures of a run that failed or was cancelled must not pass for a result.
+        reader().abandon();
+        showResult(nullptr);
+        listKept({});
+        refresh();
+    });
+    showState();
+}
+
+bool VerbTab::isLive() const
+{
+    return workspace().jobs().unfinished(m_verb) > 0 && campaign().data() &&
+           m_lastArguments.text("set") == campaign().data()->campaign.name;
+}
+
+void VerbTab::openDialog()
+{
+    const Analysis &analysis = findAnalysis(m_verb.toStdString());
+    const std::string name = campaign().data()->campaign.name;
+    Parameters shown = analysis.parameters();
+    std::erase_if(shown, [](const Parameter &parameter) {
+        return parameter.name == "project" || parameter.name == "set" || parameter.name == "example";
+    });
+    Arguments start = m_lastArguments;
+    start.merge(workspace().commonArguments());
+    start.set("set", name);
+    auto *dialog = new AnalysisDialog(analysis, shown, start, window());
+    dialog->setWindowTitle(QString("%1: %2").arg(dialog->windowTitle(), qs(name)));
+    connect(dialog, &AnalysisDialog::runRequested, this, [this, &analysis](const Arguments &arguments) {
+        m_lastArguments = arguments;
+        workspace().run(analysis, arguments);
+        emit started();
+    });
+    dialog->open();
+}
+
+void VerbTab::read()
+{
+    if (isLive())
+        return;
+    reader().submit({}, [this, project = workspace().project(), verb = m_verb.toStdString(),
+                         name = campaign().data()->campaign.name](Context &) {
+        std::vector kept = keptResults(*project, verb);
+        std::erase_if(kept, [&](const KeptResult &each) { return each.arguments.text("set") != name; });
+        return [this, kept] {
+            const auto folderOf = [](const KeptResult &each) { return each.run.folder; };
+            if (result() && std::ranges::equal(kept, m_kept, {}, folderOf, folderOf))
+                return;
+            listKept(kept);
+            readKept(0);
+        };
+    });
+}
+
+void VerbTab::listKept(const std::vector<KeptResult> &kept)
+{
+    m_kept = kept;
+    m_history->clear();
+    for (const KeptResult &each : m_kept) {
+        const QDateTime time = QDateTime::fromString(qs(each.run.finished), Qt::ISODate).toLocalTime();
+        const QString model = pathText(std::filesystem::path(each.arguments.text("model")).filename());
+        m_history->addItem((time.toString("yyyy-MM-dd hh:mm:ss ") + model).trimmed());
+        m_history->setItemData(m_history->count() - 1, plainToolTip(qs(each.command)), Qt::ToolTipRole);
+    }
+    showState();
+}
+
+void VerbTab::readKept(int index)
+{
+    if (index >= std::ssize(m_kept))
+        return;
+    reader().submit({}, [this, kept = m_kept[index]](Context &) {
+        return [this, stored = std::make_shared<const Result>(kept.read())] { showResult(stored); };
+    });
+}
+
+void VerbTab::showState()
+{
+    const bool hasCases = campaign().data() && !campaign().data()->cases.empty();
+    m_runAction->setEnabled(hasCases);
+    findChild<QWidget *>("verbHeader")->setVisible(!m_kept.empty());
+    if (isLive())
+        emptyState().setMessage(tr("The result will appear here. The bar below shows the progress."));
+    else
+        emptyState().setMessage(m_purpose, hasCases ? m_runAction->text() : QString());
+}
+
+} // namespace latentlens
