@@ -13,6 +13,9 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
         createReview(),
     };
     // clang-format on

@@ -1,6 +1,6 @@
 #include "widgets/pages/cases/ResultTab.h"
 
-#include "core/analyses/fuzzing/CampaignResult.h"
+#include "core/analyses/campaigns/CampaignResult.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Theme.h"
@@ -65,10 +65,8 @@ CurvesTab::CurvesTab(Workspace &workspace, OpenCampaign &campaign)
     emptyState().setMessage(tr("The curves of coverage, failures and LSCD will appear here."));
     connect(&workspace.jobs(), &JobQueue::shown, this,
             [this](const QString &verb, const ResultPointer &soFar) {
-                if (verb != "fuzz" || !isVisible() || !isLive())
-                    return;
-                reader().abandon();
-                showResult(soFar);
+                if (verb == "fuzz" && isVisible() && isLive())
+                    showResult(soFar);
             });
 }
 
@@ -79,13 +77,8 @@ bool CurvesTab::isLive() const
 
 void CurvesTab::read()
 {
-    if (result() && isLive() && !workspace().jobs().isPaused())
-        return;
-    reader().replace({}, [this, project = workspace().project(), data = campaign().data()](Context &) {
-        return [this, stored = std::make_shared<const Result>(campaignResult(*project, data->campaign))] {
-            showResult(stored);
-        };
-    });
+    if (!result() || !isLive() || workspace().jobs().isPaused())
+        showResult(std::make_shared<const Result>(campaignResult(campaign().data()->campaign)));
 }
 
 VerbTab::VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb, const QString &command,
