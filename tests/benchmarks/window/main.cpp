@@ -2,6 +2,7 @@
 // JSON.
 
 #include "app/gui/MainWindow.h"
+#include "tests/benchmarks/WindowTiming.h"
 #include "widgets/common/Theme.h"
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/space/Graphics.h"
@@ -20,39 +21,6 @@
 using namespace latentlens;
 
 namespace {
-
-double millisecondsOf(const std::function<void()> &work)
-{
-    const Stopwatch clock;
-    work();
-    return 1000 * clock.seconds();
-}
-
-double median(std::vector<double> values)
-{
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
-
-/// Runs the event loop until the condition has held for a moment, and gives its longest stall.
-double longestStallUntil(const std::function<bool()> &isDone)
-{
-    QEventLoop loop;
-    QTimer timer;
-    Stopwatch sinceTick;
-    double longest = 0;
-    int quietTicks = 0;
-    QObject::connect(&timer, &QTimer::timeout, &loop, [&] {
-        longest = std::max(longest, 1000 * sinceTick.seconds());
-        sinceTick.restart();
-        quietTicks = isDone() ? quietTicks + 1 : 0;
-        if (quietTicks > 20)
-            loop.quit();
-    });
-    timer.start(2);
-    loop.exec();
-    return longest;
-}
 
 class ProjectBenchmark
 {

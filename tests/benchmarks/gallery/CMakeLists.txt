@@ -1,0 +1,6 @@
+if(LATENTLENS_GUI)
+    add_executable(benchmark-gallery main.cpp)
+    latentlens_configure_target(benchmark-gallery)
+    latentlens_optimise_lightly(benchmark-gallery)
+    target_link_libraries(benchmark-gallery PRIVATE latentlens-window Qt6::Test)
+endif()
