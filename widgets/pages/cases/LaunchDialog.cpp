@@ -7,6 +7,7 @@
 #include "widgets/pages/cases/TransformationChooser.h"
 #include "widgets/state/Workspace.h"
 
+#include <QLineEdit>
 #include <QPushButton>
 #include <QScreen>
 
@@ -51,6 +52,12 @@ LaunchDialog::LaunchDialog(Workspace &workspace, const Arguments &start, QWidget
     setWindowTitle(tr("New campaign"));
     runButton().setText(workspace.jobs().unfinished("fuzz") > 0 ? tr("Add to the queue") : tr("Start"));
     static_cast<QBoxLayout *>(form().parentWidget()->layout())->insertWidget(0, m_seeds, 1);
+    form().setPlaceholder("name", tr("fuzz-1, fuzz-2 and so on"));
+    for (const auto &[name, hint] : {std::pair("iterations", tr("15,000 if no limit is given")),
+                                     {"seconds", tr("no limit")},
+                                     {"cases", tr("no limit")},
+                                     {"plateau", tr("iterations without new coverage")}})
+        form().findChild<QLineEdit *>(name)->setPlaceholderText(hint);
     addBesideForm(m_transformations);
     resize(QSize(980, 700).boundedTo(screen()->availableSize()));
     if (start.has("transformations"))

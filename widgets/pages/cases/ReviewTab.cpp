@@ -73,7 +73,7 @@ QWidget *ReviewTab::createGalleryPanel(OpenCampaign &campaign, CaseList &list)
     hint->setFont(Theme::smallFont());
     hint->setFullText(tr(
         "R, I, W and U judge and move on. With Shift they judge all listed. G: next group. Ctrl+Z: undo."));
-    auto *panel = new Panel;
+    auto *panel = new latentlens::Panel;
     panel->column()->addLayout(row({title, order, toolButton(m_actions->action("showOriginals")),
                                     toolButton(m_actions->action("showInCloud")), judge}));
     panel->column()->addWidget(m_gallery, 1);
