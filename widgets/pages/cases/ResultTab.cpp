@@ -14,6 +14,16 @@
 #include <QPushButton>
 
 namespace latentlens {
+namespace {
+
+/// A run that names no set took all that there were, and lists them among its inputs.
+bool speaksOf(const KeptResult &kept, const std::string &set)
+{
+    return kept.arguments.has("set") ? std::ranges::contains(kept.arguments.texts("set"), set)
+                                     : kept.read().inputHashes.contains("set " + set);
+}
+
+} // namespace
 
 ResultTab::ResultTab(Workspace &workspace, OpenCampaign &campaign)
     : m_workspace(workspace)
@@ -156,7 +166,7 @@ void VerbTab::read()
     reader().submit({}, [this, project = workspace().project(), verb = m_verb.toStdString(),
                          name = campaign().data()->campaign.name](Context &) {
         std::vector kept = keptResults(*project, verb);
-        std::erase_if(kept, [&](const KeptResult &each) { return each.arguments.text("set") != name; });
+        std::erase_if(kept, [&](const KeptResult &each) { return !speaksOf(each, name); });
         return [this, kept] {
             const auto folderOf = [](const KeptResult &each) { return each.run.folder; };
             if (result() && std::ranges::equal(kept, m_kept, {}, folderOf, folderOf))
