@@ -14,6 +14,7 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>
+#include <QShowEvent>
 
 namespace latentlens {
 
