@@ -14,10 +14,12 @@
 #include <QCheckBox>
 #include <QClipboard>
 #include <QLineEdit>
+#include <QListView>
 #include <QMenu>
 #include <QPushButton>
 #include <QSignalSpy>
 #include <QSpinBox>
+#include <QTabBar>
 
 #include <fmt/format.h>
 
@@ -236,18 +238,39 @@ private slots:
         QVERIFY(!user.find<VerbTab>("replayTab").result());
     }
 
+    void validityReachesItsTabAndTheCases()
+    {
+        Reviewer user;
+        user.openAnalysed(sampleInputs());
+        cliJson({"fuzz", "--project", user.folder / "project", "--iterations", "40"});
+        user.reopen();
+        VERIFY_CONTAINS(user.label("caseFacts").toStdString(), "not checked");
+        user.find<QAction>("run-validate").trigger();
+        user.find<ParameterForm>().setArguments({{"epochs", "1"}, {"side", "8"}, {"rate", "0.2"}});
+        user.launch();
+        user.settle();
+        const ResultPointer result = user.find<VerbTab>("validateTab").result();
+        QVERIFY(result && result->imageSets.size() >= 2 && !result->tables.empty());
+        user.find<QTabBar>("campaignTabs").setCurrentIndex(0);
+        user.choose("groupCasesBy", "Validity");
+        user.press(Qt::Key_G);
+        const int valid = user.review({"--validity", "valid"})["count"].toInt();
+        QCOMPARE(user.label("listedCases"), QString("Validity: Valid (%1)").arg(valid));
+        VERIFY_CONTAINS(user.label("caseFacts").toStdString(), "Valid: error");
+    }
+
     void groupsFiltersAndPicks()
     {
         Reviewer user;
         user.openMadeUp(120);
-        QCOMPARE(user.label("listedCases"), "All cases: 120");
+        QCOMPARE(user.label("listedCases"), "All cases (120)");
         QVERIFY(!user.find<QAction>("newCampaign").isEnabled());
         user.press(Qt::Key_G);
-        QCOMPARE(user.label("listedCases"), "cat → dog: 20");
+        QCOMPARE(user.label("listedCases"), "cat → dog (20)");
         const int single = user.list().currentCase();
         user.press(Qt::Key_W);
         user.press(Qt::Key_R, Qt::ShiftModifier);
-        QCOMPARE(user.label("listedCases"), "cat → <b>&owl: 20");
+        QCOMPARE(user.label("listedCases"), "cat → <b>&owl (20)");
         QCOMPARE(user.judgementOf(single).verdict, Verdict::WrongLabel);
         QCOMPARE(user.label("reviewProgress"), "1 seen singly, 19 judged with a group, 100 not seen");
 
@@ -259,7 +282,7 @@ private slots:
         QCOMPARE(user.review({"--verdict", "invalid", "--seen", "group"})["count"].toInt(), 3);
         for (int step = 0; step < 2; ++step)
             user.press(Qt::Key_Z, Qt::ControlModifier);
-        QCOMPARE(user.label("listedCases"), "cat → dog: 20");
+        QCOMPARE(user.label("listedCases"), "cat → dog (20)");
         QCOMPARE(user.label("reviewProgress"), "1 seen singly, 0 judged with a group, 119 not seen");
 
         // A verdict does not pull a case from under the reviewer, even where the filter no longer holds.
@@ -268,9 +291,9 @@ private slots:
         emit seen.aboutToShow();
         seen.actions().front()->trigger();
         user.press(Qt::Key_U);
-        QCOMPARE(user.label("listedCases"), "Not seen: 119");
+        QCOMPARE(user.label("listedCases"), "Not seen (119)");
         user.choose("groupCasesBy", "Transformation");
-        QCOMPARE(user.label("listedCases"), "Not seen: 118");
+        QCOMPARE(user.label("listedCases"), "Not seen (118)");
         auto &groups = user.find<QListView>("caseGroups");
         QTest::mouseClick(groups.viewport(), Qt::LeftButton, {},
                           groups.visualRect(groups.model()->index(3, 0)).center());

@@ -90,7 +90,7 @@ QWidget *ReviewTab::createGalleryPanel(OpenCampaign &campaign, CaseList &list)
         const bool isEmpty = list.rowCount() == 0;
         const bool isFiltered = !list.query().filter.empty();
         const bool gainsCases = m_gallery->isHidden() && !isEmpty;
-        title->setFullText(QString("%1: %2").arg(list.description(), qs(grouped(list.rowCount()))));
+        title->setFullText(QString("%1 (%2)").arg(list.description(), qs(grouped(list.rowCount()))));
         order->setEnabled(!list.query().listsAudit);
         judge->setEnabled(!isEmpty && !list.query().listsAudit);
         m_gallery->setVisible(!isEmpty);
