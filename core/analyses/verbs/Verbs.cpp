@@ -16,6 +16,9 @@ const Analyses &builtInAnalyses()
         createFuzz(),
         createReplay(),
         createShrink(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
         createReview(),
     };
     // clang-format on
