@@ -85,8 +85,8 @@ void CornerCasesPage::addTab(const QString &title, QWidget *content)
 void CornerCasesPage::addVerbTab(const QString &title, const QString &verb, const QString &command,
                                  const QString &purpose)
 {
-    auto *tab = new VerbTab(m_workspace, m_campaign, verb, command, purpose);
-    connect(tab, &VerbTab::started, this, [this, index = m_tabs->count()] {
+    auto *tab = new CampaignVerbTab(m_workspace, m_campaign, verb, command, purpose);
+    connect(tab, &CampaignVerbTab::started, this, [this, index = m_tabs->count()] {
         m_tabs->setCurrentIndex(index);
         emit pageRequested(objectName());
     });

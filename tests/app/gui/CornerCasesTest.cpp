@@ -233,9 +233,10 @@ private slots:
         user.find<QAction>("run-replay").trigger();
         user.launch();
         user.settle();
-        QVERIFY(user.find<VerbTab>("replayTab").isVisible() && user.find<VerbTab>("replayTab").result());
+        QVERIFY(user.find<CampaignVerbTab>("replayTab").isVisible() &&
+                user.find<CampaignVerbTab>("replayTab").result());
         user.choose("campaign", "again (lscd)");
-        QVERIFY(!user.find<VerbTab>("replayTab").result());
+        QVERIFY(!user.find<CampaignVerbTab>("replayTab").result());
     }
 
     void validityReachesItsTabAndTheCases()
@@ -249,7 +250,7 @@ private slots:
         user.find<ParameterForm>().setArguments({{"epochs", "1"}, {"side", "8"}, {"rate", "0.2"}});
         user.launch();
         user.settle();
-        const ResultPointer result = user.find<VerbTab>("validateTab").result();
+        const ResultPointer result = user.find<CampaignVerbTab>("validateTab").result();
         QVERIFY(result && result->imageSets.size() >= 2 && !result->tables.empty());
         user.find<QTabBar>("campaignTabs").setCurrentIndex(0);
         user.choose("groupCasesBy", "Validity");

@@ -91,8 +91,8 @@ void CurvesTab::read()
         showResult(std::make_shared<const Result>(campaignResult(campaign().data()->campaign)));
 }
 
-VerbTab::VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb, const QString &command,
-                 const QString &purpose)
+CampaignVerbTab::CampaignVerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb,
+                                 const QString &command, const QString &purpose)
     : ResultTab(workspace, campaign)
     , m_verb(verb)
     , m_purpose(purpose)
@@ -112,9 +112,9 @@ VerbTab::VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &ve
 
     connect(run, &QPushButton::clicked, m_runAction, &QAction::trigger);
     connect(&emptyState(), &EmptyState::stepRequested, m_runAction, &QAction::trigger);
-    connect(m_runAction, &QAction::triggered, this, &VerbTab::openDialog);
-    connect(m_history, &QComboBox::activated, this, &VerbTab::readKept);
-    connect(&campaign, &OpenCampaign::casesChanged, this, &VerbTab::showState);
+    connect(m_runAction, &QAction::triggered, this, &CampaignVerbTab::openDialog);
+    connect(m_history, &QComboBox::activated, this, &CampaignVerbTab::readKept);
+    connect(&campaign, &OpenCampaign::casesChanged, this, &CampaignVerbTab::showState);
     connect(&workspace.jobs(), &JobQueue::shown, this,
             [this](const QString &shownVerb, const ResultPointer &soFar) {
                 if (shownVerb == m_verb && isLive())
@@ -132,13 +132,13 @@ VerbTab::VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &ve
     showState();
 }
 
-bool VerbTab::isLive() const
+bool CampaignVerbTab::isLive() const
 {
     return workspace().jobs().unfinished(m_verb) > 0 && campaign().data() &&
            m_lastArguments.text("set") == campaign().data()->campaign.name;
 }
 
-void VerbTab::openDialog()
+void CampaignVerbTab::openDialog()
 {
     const Analysis &analysis = findAnalysis(m_verb.toStdString());
     const std::string name = campaign().data()->campaign.name;
@@ -159,7 +159,7 @@ void VerbTab::openDialog()
     dialog->open();
 }
 
-void VerbTab::read()
+void CampaignVerbTab::read()
 {
     if (isLive())
         return;
@@ -177,7 +177,7 @@ void VerbTab::read()
     });
 }
 
-void VerbTab::listKept(const std::vector<KeptResult> &kept)
+void CampaignVerbTab::listKept(const std::vector<KeptResult> &kept)
 {
     m_kept = kept;
     m_history->clear();
@@ -190,7 +190,7 @@ void VerbTab::listKept(const std::vector<KeptResult> &kept)
     showState();
 }
 
-void VerbTab::readKept(int index)
+void CampaignVerbTab::readKept(int index)
 {
     if (index >= std::ssize(m_kept))
         return;
@@ -199,7 +199,7 @@ void VerbTab::readKept(int index)
     });
 }
 
-void VerbTab::showState()
+void CampaignVerbTab::showState()
 {
     const bool hasCases = campaign().data() && !campaign().data()->cases.empty();
     m_runAction->setEnabled(hasCases);

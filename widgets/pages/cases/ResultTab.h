@@ -62,13 +62,13 @@ private:
 };
 
 /// Starts a verb on the open campaign, and shows the results that the project keeps of that.
-class VerbTab : public ResultTab
+class CampaignVerbTab : public ResultTab
 {
     Q_OBJECT
 
 public:
-    VerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb, const QString &command,
-            const QString &purpose);
+    CampaignVerbTab(Workspace &workspace, OpenCampaign &campaign, const QString &verb, const QString &command,
+                    const QString &purpose);
 
     QAction *runAction() const { return m_runAction; }
 
