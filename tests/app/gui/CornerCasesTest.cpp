@@ -247,7 +247,8 @@ private slots:
         user.reopen();
         VERIFY_CONTAINS(user.label("caseFacts").toStdString(), "not checked");
         user.find<QAction>("run-validate").trigger();
-        user.find<ParameterForm>().setArguments({{"epochs", "1"}, {"side", "8"}, {"rate", "0.2"}});
+        user.find<AnalysisDialog>().findChild<ParameterForm *>()->setArguments(
+            {{"epochs", "1"}, {"side", "8"}, {"rate", "0.2"}});
         user.launch();
         user.settle();
         const ResultPointer result = user.find<CampaignVerbTab>("validateTab").result();

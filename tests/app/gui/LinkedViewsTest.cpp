@@ -71,7 +71,7 @@ private slots:
         user.toggleItem("sets", 0);
         user.trigger("filter");
         QCOMPARE(std::ssize(user.listed()), parseJson(readFile(input("sample.json")))["errors"].toInt());
-        auto &gallery = user.find<Gallery>();
+        auto &gallery = *user.find<QWidget>("latent").findChild<Gallery *>();
         QTest::mouseClick(gallery.viewport(), Qt::LeftButton, {}, gallery.cellRect(3).center());
         user.settle();
         const int row = user.listed()[3] - 12'000;
@@ -91,7 +91,7 @@ private slots:
     void taggingRedrawsOneCellAndCanBeUndone()
     {
         Driver &user = *m_user;
-        auto &gallery = user.find<Gallery>();
+        auto &gallery = *user.find<QWidget>("latent").findChild<Gallery *>();
         QCOMPARE(user.listed().size(), 16'000U);
         user.triggerAndAnswer("chooseTag", "<i>odd</i>");
         const int point = user.listed()[9'000];
