@@ -21,6 +21,7 @@ const Analyses &builtInAnalyses()
         createTrain(),
         createRetrain(),
         createCorrelate(),
+        createReview(),
     };
     // clang-format on
     static const Analyses all = [] {
