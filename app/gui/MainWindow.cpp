@@ -11,9 +11,11 @@
 #include "widgets/common/JobBar.h"
 #include "widgets/pages/LatentPage.h"
 #include "widgets/pages/PluginPage.h"
+#include "widgets/pages/SampleGuide.h"
 #include "widgets/pages/StartPage.h"
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/pages/latent/Inspector.h"
+#include "widgets/pages/mutation/MutationPage.h"
 #include "widgets/state/Strings.h"
 
 #include <QDropEvent>
@@ -109,6 +111,7 @@ void MainWindow::createPages()
         Qt::QueuedConnection);
     m_tabs = new PageTabs(*m_pages, m_start);
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
+    m_tabs->addPage("mutation", tr("Mutation"), new MutationPage(m_workspace));
     m_error->setObjectName("errorBanner");
     m_warning->setObjectName("warningBanner");
 
@@ -118,6 +121,9 @@ void MainWindow::createPages()
     layout->setSpacing(Theme::grid);
     layout->addWidget(m_error);
     layout->addWidget(m_warning);
+    auto *guide = new SampleGuide(m_workspace);
+    connect(guide, &SampleGuide::pageRequested, this, &MainWindow::showPage);
+    layout->addWidget(guide);
     layout->addWidget(m_pages, 1);
 }
 

@@ -28,7 +28,13 @@ Arrays = dict[str, np.ndarray]
 def load(data: Path | None) -> tuple[list[torch.Tensor], Arrays, Arrays]:
     """LeNet-5's weights and biases in turn, and each set's normalised images and labels."""
     if data and data.exists():
-        model, folder, test, mean, deviation = data / "models/mnist_lenet5.pt", data / "mnist", "t10k", 0.1307, 0.3081
+        model, folder, test, mean, deviation = (
+            data / "models/mnist_lenet5.pt",
+            data / "mnist",
+            "t10k",
+            0.1307,
+            0.3081,
+        )
     else:
         folder = ROOT / "resources/sample"
         model, test, mean, deviation = folder / "lenet5.pt", "test", 0.2860, 0.3530
@@ -108,7 +114,9 @@ def main() -> None:
         for name, model in mutants.items():
             np.savez(folder / "mutants" / name, **model)
         for name, vectors in logits(weights, features, 0).items():
-            np.savez(folder / f"{name}.npz", latents=vectors, labels=labels[name], predictions=vectors.argmax(1))
+            np.savez(
+                folder / f"{name}.npz", latents=vectors, labels=labels[name], predictions=vectors.argmax(1)
+            )
         project = ["--project", folder / "project", "--json"]
         sets = [f"--set={name}={folder / name}.npz" for name in list(labels)[1:]]
         run(program, "analyze", "--train", folder / "train.npz", *sets, *project)
@@ -131,7 +139,9 @@ def main() -> None:
     rows = sum(len(values) for values in list(labels.values())[1:])
     dnn_tip_seconds = dnn_tip_seconds_per_row(mutants[sampled[0]]) * rows * MUTANTS
     seconds = ours.result["seconds"]
-    print(f"{MUTANTS} mutants, each with {rows:,} rows against {len(labels['train']):,}, on {THREADS} threads")
+    print(
+        f"{MUTANTS} mutants, each with {rows:,} rows against {len(labels['train']):,}, on {THREADS} threads"
+    )
     print(
         f"Ours, the whole process  {ours.seconds:8.1f} s  (reading {seconds['read']:.2f} s, "
         f"LSCD {seconds['lscd']:.2f} s, DSC {seconds['dsc']:.2f} s)"
@@ -140,7 +150,9 @@ def main() -> None:
         ("NumPy and SciPy", scipy_seconds, f"{len(sampled)} mutants"),
         ("dnn-tip, DSA alone", dnn_tip_seconds, f"{DNN_TIP_ROWS:,} rows"),
     ):
-        print(f"{peer:<25}{time_taken:8.1f} s  (scaled from {basis}), {time_taken / ours.seconds:.0f} times ours")
+        print(
+            f"{peer:<25}{time_taken:8.1f} s  (scaled from {basis}), {time_taken / ours.seconds:.0f} times ours"
+        )
     print(f"Largest gap to SciPy: LSCD {gaps[0]:.0e}, DSC {gaps[1]:.0e}")
 
 

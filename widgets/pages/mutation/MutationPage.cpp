@@ -127,7 +127,12 @@ QWidget *MutationPage::createNotice()
     m_noticeText->setIndent(Theme::grid);
     m_pickUp = new QPushButton;
     m_pickUp->setObjectName("pickUp");
-    QHBoxLayout *line = row({m_noticeText, m_pickUp});
+    m_giveUp = new QPushButton(tr("Cancel the sweep"));
+    m_giveUp->setObjectName("giveUp");
+    m_giveUp->setToolTip(tr("Stops its jobs, also on a cluster. The finished mutants stay."));
+    connect(m_giveUp, &QPushButton::clicked, this,
+            [this] { m_verbTabs.at("mutate")->start({{"cancel", "true"}}); });
+    QHBoxLayout *line = row({m_noticeText, m_giveUp, m_pickUp});
     line->setStretch(0, 1);
     panel->column()->addLayout(line);
     connect(m_pickUp, &QPushButton::clicked, this,
@@ -189,6 +194,8 @@ QWidget *MutationPage::withEmptyState(QWidget *content)
 
 void MutationPage::addVerbTab(const char *verb, const QString &title)
 {
+    if (!std::ranges::contains(builtInAnalyses(), verb, &Analysis::name))
+        return; // TEMPORARY
     VerbTab *tab = m_verbTabs[verb] = new VerbTab(m_workspace, findAnalysis(verb));
     tab->setContentsMargins(0, Theme::grid / 2, 0, 0);
     m_tabs->addTab(tab, title);
@@ -249,6 +256,7 @@ void MutationPage::showNotice()
             ? tr("A sweep is unfinished: %1 still to come.").arg(qs(counted(waiting, "job is", "jobs are")))
             : tr("%1 not been run on every set. That needs no training.")
                   .arg(qs(counted(incomplete, "mutant has", "mutants have"))));
+    m_giveUp->setVisible(waiting > 0);
     m_pickUp->setText(waiting > 0 ? tr("Pick it up") : tr("Run them"));
 }
 

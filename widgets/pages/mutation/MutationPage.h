@@ -58,6 +58,7 @@ private:
     QWidget *m_notice = nullptr;
     QLabel *m_noticeText = nullptr;
     QPushButton *m_pickUp = nullptr;
+    QPushButton *m_giveUp = nullptr;
     QWidget *m_controls = nullptr;
     MutantSpace *m_space = nullptr;
     ResultView *m_dataSets = nullptr;

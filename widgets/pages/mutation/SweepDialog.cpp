@@ -17,7 +17,7 @@ Parameters sweepParameters()
 {
     Parameters parameters = findAnalysis("mutate").parameters();
     std::erase_if(parameters, [](const Parameter &parameter) {
-        return QStringList{"project", "example", "estimate", "list", "resume"}.contains(
+        return QStringList{"project", "example", "estimate", "list", "resume", "detach", "cancel"}.contains(
             parameter.name.c_str());
     });
     return parameters;
