@@ -150,9 +150,8 @@ def main() -> None:
         ("NumPy and SciPy", scipy_seconds, f"{len(sampled)} mutants"),
         ("dnn-tip, DSA alone", dnn_tip_seconds, f"{DNN_TIP_ROWS:,} rows"),
     ):
-        print(
-            f"{peer:<25}{time_taken:8.1f} s  (scaled from {basis}), {time_taken / ours.seconds:.0f} times ours"
-        )
+        ratio = time_taken / ours.seconds
+        print(f"{peer:<25}{time_taken:8.1f} s  (scaled from {basis}), {ratio:.0f} times ours")
     print(f"Largest gap to SciPy: LSCD {gaps[0]:.0e}, DSC {gaps[1]:.0e}")
 
 

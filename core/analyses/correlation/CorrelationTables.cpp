@@ -238,13 +238,14 @@ Table dataSetTable(const CorrelationStudy &study)
 
 std::vector<Scalar> dataSetFigures(const DataSetView &view)
 {
-    std::vector<Scalar> figures{{"LSCD", describeCorrelation(view.pearson)},
-                                {"LSCD, accuracy fixed", describeCorrelation(view.accuracyFixed)},
-                                {"Accuracy", describeCorrelation(view.accuracyPearson)}};
+    std::vector<Scalar> figures{{"LSCD", describeCorrelation(view.pearson)}};
     for (const auto &[kind, correlation] : view.byKind)
         figures.push_back({"LSCD, " + lowerCase(titleOf(kind)), describeCorrelation(correlation)});
-    figures.push_back({"Held-out error, from LSCD", view.heldOutError, Share});
-    figures.push_back({"Held-out error, from accuracy", view.accuracyHeldOutError, Share});
+    figures.push_back({"LSCD, held-out error", view.heldOutError, Share});
+    if (view.accuracyPearson.n > 0)
+        figures.insert(figures.end(), {{"LSCD, accuracy fixed", describeCorrelation(view.accuracyFixed)},
+                                       {"Accuracy", describeCorrelation(view.accuracyPearson)},
+                                       {"Accuracy, held-out error", view.accuracyHeldOutError, Share}});
     return figures;
 }
 

@@ -62,7 +62,7 @@ private slots:
         Driver user;
         openMutants(user);
         const QJsonValue result = correlated(user);
-        for (const auto &[score, scale] : {std::pair("lscd", 1), {"dsc", 100}, {"accuracy", 100}}) {
+        for (const auto &[score, scale] : {std::pair("lscd", 1), {"dsc", 1}, {"accuracy", 100}}) {
             const Plot plot = chartOf<CurveChart>(user, QString(score) + "Scatter").plotData();
             const QJsonValue figures = result["scores"][score];
             VERIFY_CONTAINS(plot.title, fmt::format("r = {:.2f}, p =", figures["pooled"]["r"].toDouble()));

@@ -22,6 +22,7 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QTabBar>
 #include <QTabWidget>
 
 namespace latentlens {
@@ -107,6 +108,8 @@ void MutationPage::build()
     addVerbTab("train", tr("Training"));
     addVerbTab("retrain", tr("Retraining"));
     m_tabs->setCornerWidget(createControls());
+    // The corner is no taller than the tabs, and has to hold buttons.
+    m_tabs->tabBar()->setStyleSheet("QTabBar::tab { padding-top: 8px; padding-bottom: 8px; }");
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(Theme::grid / 2);

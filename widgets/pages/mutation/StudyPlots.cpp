@@ -90,7 +90,7 @@ Plot scatterPlot(const CorrelationStudy &study, int score, std::span<const Point
                  ColourPointsBy colourBy)
 {
     const ScoreAgreement &agreement = study.agreements[score];
-    const bool isShare = agreement.score == "accuracy" || agreement.score == "dsc";
+    const bool isShare = agreement.score == "accuracy";
     const double scale = isShare ? 100 : 1;
     Plot plot{.title = scoreTitle(agreement.score) + ": " + describeCorrelation(agreement.pooled.pearson),
               .xTitle = scoreTitle(agreement.score) + (isShare ? ", %" : ""),
