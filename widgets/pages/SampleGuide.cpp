@@ -136,8 +136,7 @@ void SampleGuide::refresh()
         m_buttons[step]->setEnabled(m_done[step] || step == next);
         Arguments arguments = m_workspace.commonArguments();
         arguments.merge(steps[step].arguments);
-        if (std::ranges::contains(builtInAnalyses(), steps[step].verb, &Analysis::name)) // TEMPORARY
-            m_buttons[step]->setToolTip(plainToolTip(qs(findAnalysis(steps[step].verb).command(arguments))));
+        m_buttons[step]->setToolTip(plainToolTip(qs(findAnalysis(steps[step].verb).command(arguments))));
         Theme::setStyleProperty(m_buttons[step], "primary", step == next && !isRunning);
     }
     m_text->setFullText(isRunning ? steps[next].before

@@ -98,7 +98,7 @@ void MutantSpace::showSamples(const std::shared_ptr<const MutantSamples> &sample
     m_view->setClassColours(colours);
     m_view->setCloud(samples ? samples->cloud : std::make_shared<const Cloud>());
     m_view->setCentroids(samples ? samples->centroids : std::vector<Centroid>());
-    
+
     m_view->setCurrentPoint(-1);
     m_view->resetView();
     showKilling();
@@ -113,9 +113,10 @@ void MutantSpace::showKilling()
         lit[place] = 1;
     m_view->setSelectionMask(std::move(lit));
     m_select->setEnabled(m_list->rowCount() > 0);
-    m_view->setCaption(!m_samples                ? QString()
-                       : m_list->rowCount() == 0 ? m_samples->projection + '.'
-                                                 : tr("%1. Killing inputs are lit.").arg(m_samples->projection));
+    m_view->setCaption(!m_samples ? QString()
+                       : m_list->rowCount() == 0
+                           ? m_samples->projection + '.'
+                           : tr("%1. Killing inputs are lit.").arg(m_samples->projection));
     if (!m_samples)
         return m_count->setFullText({});
     const QString count = qs(counted(m_list->rowCount(), "killing input"));

@@ -37,7 +37,7 @@ MutantStudy::MutantStudy(Workspace &workspace)
     connect(&workspace, &Workspace::snapshotChanged, this, [this] { ask(Need::All); });
     connect(&workspace, &Workspace::folderChanged, this, [this] {
         m_scorer.abandon();
-        install(nullptr, {}, nullptr);
+        install({});
     });
     connect(&workspace.jobs(), &JobQueue::shown, this, [this](const QString &verb) {
         if (verb == "mutate")
@@ -46,7 +46,7 @@ MutantStudy::MutantStudy(Workspace &workspace)
     connect(&m_scorer, &JobQueue::busyChanged, this, &MutantStudy::startScoring);
     connect(&m_scorer, &JobQueue::failed, this, [this](const Error &error) {
         // Figures under other rules must not pass for those that were asked for.
-        install(nullptr, {}, nullptr);
+        install({});
         emit m_workspace.failed(error);
     });
 }
@@ -76,7 +76,7 @@ void MutantStudy::setWatched(bool isWatched)
 
 void MutantStudy::choose(Choice choice)
 {
-    if (m_figures && std::exchange(m_choice, choice) != choice)
+    if (m_found.figures && std::exchange(m_choice, choice) != choice)
         emit choiceChanged();
 }
 
@@ -95,27 +95,25 @@ void MutantStudy::startScoring()
         tr("Scoring mutants"),
         [this, snapshot, need = std::exchange(m_need, Need::None), project = m_workspace.project(),
          device = m_workspace.device(), arguments = m_arguments.checked(correlationParameters()),
-         known = m_mutants, earlier = m_figures](Context &context) -> JobQueue::Delivery {
-            std::vector mutants = MutantStore(*project, snapshot->study).mutants();
-            if (need == Need::NewMutantsOnly && mutants == known)
+         earlier = m_found](Context &context) -> JobQueue::Delivery {
+            const LoadedStudy &study = snapshot->study;
+            const MutantStore store(*project, study);
+            Found found{snapshot, store.mutants()};
+            if (need == Need::NewMutantsOnly && found.mutants == earlier.mutants)
                 return {};
-            std::shared_ptr<const CorrelationStudy> figures;
-            if (snapshot->study.setCount() > 1 && std::ranges::any_of(mutants, isFinished))
-                figures = std::make_shared<const CorrelationStudy>(
-                    correlateProject(*project, snapshot->study, arguments, device, context, earlier.get()));
-            return [this, snapshot, mutants = std::move(mutants), figures] {
-                install(snapshot, mutants, figures);
-            };
+            if (study.setCount() > 1 && std::ranges::any_of(found.mutants, isFinished)) {
+                found.figures = std::make_shared<const CorrelationStudy>(
+                    correlateProject(*project, study, arguments, device, context, earlier.figures.get()));
+                found.verdicts = mutation::killVerdicts(store, study);
+            }
+            return [this, found = std::move(found)] { install(found); };
         });
 }
 
-void MutantStudy::install(SnapshotPointer snapshot, std::vector<Mutant> mutants,
-                          std::shared_ptr<const CorrelationStudy> figures)
+void MutantStudy::install(const Found &found)
 {
-    m_choice = figures ? carriedOver(m_choice, m_figures.get(), *figures) : Choice();
-    m_snapshot = std::move(snapshot);
-    m_mutants = std::move(mutants);
-    m_figures = std::move(figures);
+    m_choice = found.figures ? carriedOver(m_choice, m_found.figures.get(), *found.figures) : Choice();
+    m_found = found;
     emit changed();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analyses/correlation/CorrelationStudy.h"
+#include "core/analyses/sweep/KillVerdicts.h"
 #include "widgets/state/Workspace.h"
 
 namespace latentlens {
@@ -25,11 +26,13 @@ public:
 
     Workspace &workspace() const { return m_workspace; }
     /// Null while no mutant is finished, or there is no set to score them on.
-    std::shared_ptr<const CorrelationStudy> figures() const { return m_figures; }
+    std::shared_ptr<const CorrelationStudy> figures() const { return m_found.figures; }
     /// The one that the figures were made from. The workspace's may be newer.
-    SnapshotPointer snapshot() const { return m_snapshot; }
+    SnapshotPointer snapshot() const { return m_found.snapshot; }
     /// In every state, baselines included.
-    const std::vector<Mutant> &storedMutants() const { return m_mutants; }
+    const std::vector<Mutant> &storedMutants() const { return m_found.mutants; }
+    /// DeepCrime's. There are none without repeats.
+    const std::vector<mutation::FaultVerdict> &verdicts() const { return m_found.verdicts; }
 
     /// Those of correlate.
     Arguments arguments() const;
@@ -49,16 +52,21 @@ signals:
 private:
     enum class Need { None, NewMutantsOnly, All };
 
+    struct Found
+    {
+        SnapshotPointer snapshot;
+        std::vector<Mutant> mutants;
+        std::shared_ptr<const CorrelationStudy> figures;
+        std::vector<mutation::FaultVerdict> verdicts;
+    };
+
     void ask(Need need);
     void startScoring();
-    void install(SnapshotPointer snapshot, std::vector<Mutant> mutants,
-                 std::shared_ptr<const CorrelationStudy> figures);
+    void install(const Found &found);
 
     Workspace &m_workspace;
     Arguments m_arguments;
-    SnapshotPointer m_snapshot;
-    std::vector<Mutant> m_mutants;
-    std::shared_ptr<const CorrelationStudy> m_figures;
+    Found m_found;
     Choice m_choice;
     Need m_need = Need::All;
     bool m_isWatched = false;

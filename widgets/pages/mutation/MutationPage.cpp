@@ -197,8 +197,6 @@ QWidget *MutationPage::withEmptyState(QWidget *content)
 
 void MutationPage::addVerbTab(const char *verb, const QString &title)
 {
-    if (!std::ranges::contains(builtInAnalyses(), verb, &Analysis::name))
-        return; // TEMPORARY
     VerbTab *tab = m_verbTabs[verb] = new VerbTab(m_workspace, findAnalysis(verb));
     tab->setContentsMargins(0, Theme::grid / 2, 0, 0);
     m_tabs->addTab(tab, title);

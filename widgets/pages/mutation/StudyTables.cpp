@@ -43,12 +43,29 @@ Table mutantTable(const CorrelationStudy &study, int set)
     return table;
 }
 
+void addVerdicts(Table &table, const CorrelationStudy &study, int set,
+                 std::span<const mutation::FaultVerdict> verdicts)
+{
+    constexpr int place = 5;
+    const ScoredSet &scoredSet = study.scores.sets[set + 1];
+    if (verdicts.empty() || scoredSet.kind != ScoredSet::Kind::Project)
+        return;
+    table.columns.insert(table.columns.begin() + place, {"DeepCrime"});
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+        const auto found = std::ranges::find_if(verdicts, [&](const mutation::FaultVerdict &one) {
+            return one.name == study.scores.mutants[row].mutant.name && one.set == scoredSet.sources.front();
+        });
+        const std::string word = found == verdicts.end() ? "" : found->verdict.killed ? "killed" : "survived";
+        table.rows[row].insert(table.rows[row].begin() + place, word);
+    }
+}
+
 /// Rows without data come last either way. The column -1 keeps the order.
 std::vector<int> sortedRows(const Table &table, int column, Qt::SortOrder order)
 {
     std::vector<int> rows(table.rows.size());
     std::iota(rows.begin(), rows.end(), 0);
-    if (column < 0)
+    if (column < 0 || column >= std::ssize(table.columns))
         return rows;
     const auto cell = [&](int row) -> const Value & { return table.rows[row][column]; };
     const auto gaps = std::ranges::stable_partition(rows, [&](int row) {
@@ -146,7 +163,8 @@ void StudyTables::showMutants()
 {
     const CorrelationStudy &figures = *m_study.figures();
     m_shownSet = m_study.choice().set;
-    const Table table = mutantTable(figures, m_shownSet);
+    Table table = mutantTable(figures, m_shownSet);
+    addVerdicts(table, figures, m_shownSet, m_study.verdicts());
     const QHeaderView &header = *m_mutants->horizontalHeader();
     m_mutantOfRow = sortedRows(table, header.isSortIndicatorShown() ? header.sortIndicatorSection() : -1,
                                header.sortIndicatorOrder());

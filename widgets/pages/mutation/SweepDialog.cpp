@@ -4,6 +4,7 @@
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/ParameterForm.h"
 #include "widgets/pages/ResultView.h"
+#include "widgets/state/Strings.h"
 
 #include <QPushButton>
 #include <QStackedWidget>
@@ -23,6 +24,25 @@ Parameters sweepParameters()
     return parameters;
 }
 
+/// What the command line would print beside the estimate, such as a network that stands in for the model's
+/// own.
+class NoteTaker : public Context
+{
+public:
+    explicit NoteTaker(Progress &outer)
+        : m_outer(outer)
+    {
+    }
+
+    void checkpoint() override { m_outer.checkpoint(); }
+    void note(const Finding &finding) override { notes << qs(finding.message); }
+
+    QStringList notes;
+
+private:
+    Progress &m_outer;
+};
+
 } // namespace
 
 SweepDialog::SweepDialog(const Arguments &start, QWidget *parent)
@@ -30,26 +50,31 @@ SweepDialog::SweepDialog(const Arguments &start, QWidget *parent)
     , m_stack(new QStackedWidget)
     , m_waiting(new EmptyState)
     , m_view(new ResultView)
-    , m_refusal(new Banner(false))
+    , m_notice(new Banner(false))
 {
     form().setSuggestions("operators", {{"weights", tr("changed weights, in seconds")},
                                         {"short", tr("six trained mutants")},
                                         {"paper", tr("the paper's 15 faults, all trained")}});
     m_view->setObjectName("estimate");
-    m_refusal->setObjectName("refusal");
+    m_notice->setObjectName("estimateNotice");
     auto *waiting = new Panel;
-    waiting->column()->addWidget(m_refusal);
+
     waiting->column()->addWidget(m_waiting, 1);
     m_stack->addWidget(waiting);
     m_stack->addWidget(m_view);
-    addBesideForm(m_stack);
+    auto *side = new QWidget;
+    auto *layout = new QVBoxLayout(side);
+    layout->setContentsMargins({});
+    layout->addWidget(m_stack, 1);
+    layout->addWidget(m_notice);
+    addBesideForm(side);
     resize(1100, 560);
 
     m_delay.setSingleShot(true);
     connect(&m_delay, &QTimer::timeout, this, &SweepDialog::estimate);
     connect(&form(), &ParameterForm::changed, this, &SweepDialog::awaitEstimate);
     connect(&m_estimator, &JobQueue::failed, this, [this](const Error &error) {
-        m_refusal->showError(error);
+        m_notice->showError(error);
         m_waiting->setMessage(tr("The jobs and their time will show here."));
     });
     awaitEstimate();
@@ -60,7 +85,7 @@ void SweepDialog::awaitEstimate()
 {
     m_estimator.abandon();
     runButton().setEnabled(false);
-    m_refusal->hide();
+    m_notice->hide();
     m_waiting->setMessage(tr("Estimating the time…"));
     m_stack->setCurrentIndex(0);
     m_delay.start(typingPause);
@@ -71,7 +96,11 @@ void SweepDialog::estimate()
     Arguments asked = arguments();
     asked.set("estimate", "true");
     m_estimator.replace({}, [this, asked](Context &context) {
-        return [this, result = findAnalysis("mutate").run(asked, context)] {
+        NoteTaker taker(context);
+        Result result = findAnalysis("mutate").run(asked, taker);
+        return [this, result = std::move(result), notes = taker.notes.join('\n')] {
+            if (!notes.isEmpty())
+                m_notice->showFinding({.message = notes.toStdString()});
             m_stack->setCurrentWidget(m_view);
             m_view->setResult(result);
             runButton().setEnabled(true);

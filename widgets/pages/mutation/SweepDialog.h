@@ -29,7 +29,7 @@ private:
     QStackedWidget *m_stack;
     EmptyState *m_waiting;
     ResultView *m_view;
-    Banner *m_refusal;
+    Banner *m_notice;
     QTimer m_delay;
     JobQueue m_estimator;
 };
