@@ -13,6 +13,11 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createFuzz(),
+        createReplay(),
+        createShrink(),
+        createValidate(),
+        createTrain(),
         createCorrelate(),
     };
     // clang-format on
