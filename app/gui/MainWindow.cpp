@@ -12,9 +12,11 @@
 #include "widgets/pages/CornerCasesPage.h"
 #include "widgets/pages/LatentPage.h"
 #include "widgets/pages/PluginPage.h"
+#include "widgets/pages/SampleGuide.h"
 #include "widgets/pages/StartPage.h"
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/pages/latent/Inspector.h"
+#include "widgets/pages/mutation/MutationPage.h"
 #include "widgets/state/Strings.h"
 
 #include <QDropEvent>
@@ -111,6 +113,7 @@ void MainWindow::createPages()
     m_tabs = new PageTabs(*m_pages, m_start);
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
     m_tabs->addPage("corner-cases", tr("Corner cases"), new CornerCasesPage(m_workspace));
+    m_tabs->addPage("mutation", tr("Mutation"), new MutationPage(m_workspace));
     m_error->setObjectName("errorBanner");
     m_warning->setObjectName("warningBanner");
 
@@ -120,6 +123,9 @@ void MainWindow::createPages()
     layout->setSpacing(Theme::grid);
     layout->addWidget(m_error);
     layout->addWidget(m_warning);
+    auto *guide = new SampleGuide(m_workspace);
+    connect(guide, &SampleGuide::pageRequested, this, &MainWindow::showPage);
+    layout->addWidget(guide);
     layout->addWidget(m_pages, 1);
 }
 

@@ -22,6 +22,7 @@
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QTabBar>
 #include <QTabWidget>
 
 namespace latentlens {
@@ -107,6 +108,8 @@ void MutationPage::build()
     addVerbTab("train", tr("Training"));
     addVerbTab("retrain", tr("Retraining"));
     m_tabs->setCornerWidget(createControls());
+    // The corner is no taller than the tabs, and has to hold buttons.
+    m_tabs->tabBar()->setStyleSheet("QTabBar::tab { padding-top: 8px; padding-bottom: 8px; }");
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(Theme::grid / 2);
@@ -127,7 +130,12 @@ QWidget *MutationPage::createNotice()
     m_noticeText->setIndent(Theme::grid);
     m_pickUp = new QPushButton;
     m_pickUp->setObjectName("pickUp");
-    QHBoxLayout *line = row({m_noticeText, m_pickUp});
+    m_giveUp = new QPushButton(tr("Cancel the sweep"));
+    m_giveUp->setObjectName("giveUp");
+    m_giveUp->setToolTip(tr("Stops its jobs, also on a cluster. The finished mutants stay."));
+    connect(m_giveUp, &QPushButton::clicked, this,
+            [this] { m_verbTabs.at("mutate")->start({{"cancel", "true"}}); });
+    QHBoxLayout *line = row({m_noticeText, m_giveUp, m_pickUp});
     line->setStretch(0, 1);
     panel->column()->addLayout(line);
     connect(m_pickUp, &QPushButton::clicked, this,
@@ -249,6 +257,7 @@ void MutationPage::showNotice()
             ? tr("A sweep is unfinished: %1 still to come.").arg(qs(counted(waiting, "job is", "jobs are")))
             : tr("%1 not been run on every set. That needs no training.")
                   .arg(qs(counted(incomplete, "mutant has", "mutants have"))));
+    m_giveUp->setVisible(waiting > 0);
     m_pickUp->setText(waiting > 0 ? tr("Pick it up") : tr("Run them"));
 }
 
