@@ -27,7 +27,7 @@ public:
     {
     }
 
-    float read(const Row &row, const Column &column)
+    double read(const Row &row, const Column &column)
     {
         const std::string_view cell = row[column.index];
         const std::optional<double> number = cellNumber(cell);
@@ -44,7 +44,7 @@ public:
             if (!m_firstComma)
                 m_firstComma = std::pair(row.line, std::string(cell));
         }
-        return float(number.value_or(NAN));
+        return number.value_or(NAN);
     }
 
     void checkCommas() const
@@ -64,7 +64,8 @@ private:
     std::optional<std::pair<std::int64_t, std::string>> m_firstComma;
 };
 
-RowMatrix readVectors(const Table &table, std::span<const Column> columns, Progress &progress)
+template <typename Matrix>
+Matrix readVectors(const Table &table, std::span<const Column> columns, Progress &progress)
 {
     checkDimensions(table.file(), std::ssize(columns));
     std::size_t needed = std::ranges::max(columns, {}, &Column::index).index + 1;
@@ -83,12 +84,12 @@ RowMatrix readVectors(const Table &table, std::span<const Column> columns, Progr
         ++rows;
     });
     checkSampleCount(table.file(), rows);
-    RowMatrix vectors(rows, std::ssize(columns));
-    float *next = vectors.data();
+    Matrix vectors(rows, std::ssize(columns));
+    auto *next = vectors.data();
     NumberReader reader(table);
     table.forEachRow(progress, [&](const Row &row) {
         for (const Column &column : columns)
-            *next++ = reader.read(row, column);
+            *next++ = typename Matrix::Scalar(reader.read(row, column));
     });
     reader.checkCommas();
     return vectors;
@@ -193,6 +194,11 @@ std::vector<Column> valueColumns(const Table &table)
     return values;
 }
 
+RowMatrixD readNumbers(const Table &table, std::span<const Column> columns, Progress &progress)
+{
+    return readVectors<RowMatrixD>(table, columns, progress);
+}
+
 std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress)
 {
     refuseOwnExport(table);
@@ -214,7 +220,7 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
         std::ranges::stable_sort(values, naturalLess, &Column::name);
     for (const Column &column : table.hasHeader() ? values : std::vector<Column>())
         info.columnNames.push_back(column.name);
-    VectorRows rows{readVectors(table, values, progress)};
+    VectorRows rows{readVectors<RowMatrix>(table, values, progress)};
 
     TextLabels text;
     if (!sibling.empty()) {

@@ -11,6 +11,9 @@ namespace latentlens::data {
 /// z2, only those.
 std::vector<Column> valueColumns(const Table &table);
 
+/// The cells of one or more columns, in double precision. A missing value is NaN.
+RowMatrixD readNumbers(const Table &table, std::span<const Column> columns, Progress &progress);
+
 /// The labels are in a column, or in a file beside the table.
 std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress);
 

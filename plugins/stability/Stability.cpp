@@ -1,0 +1,94 @@
+#include "core/analyses/Plugins.h"
+#include "core/base/Files.h"
+#include "core/base/Hash.h"
+#include "core/base/Installation.h"
+#include "core/base/Text.h"
+#include "plugins/stability/report/Report.h"
+#include "plugins/stability/report/Tally.h"
+
+#include <fmt/format.h>
+
+namespace latentlens::stability {
+namespace {
+
+/// What shows only once all samples are through.
+std::vector<Finding> lateFindings(const Examination &examination)
+{
+    std::vector<Finding> findings;
+    const Tally all = Tallies(examination, examination.records()).all;
+    if (all.count() >= 20 && all.accuracy() < 1.0 / examination.ensemble().classes() + 0.05)
+        findings.push_back(
+            {Finding::Severity::Warning, "low-accuracy",
+             fmt::format("The model is right on only {} of the samples. Check that it takes their "
+                         "features in this order and on this scale, and the order of the classes.",
+                         formatValue(all.accuracy(), ValueFormat::Share))});
+    if (const std::vector<SkippedSample> &skipped = examination.skipped(); !skipped.empty())
+        findings.push_back(
+            {Finding::Severity::Warning, "skipped",
+             fmt::format("The shares leave out {}, such as {}: {}", counted(std::ssize(skipped), "sample"),
+                         skipped.front().path, skipped.front().reason)});
+    return findings;
+}
+
+class Stability : public Analysis
+{
+public:
+    std::string name() const override { return "stability"; }
+    std::string title() const override { return "Tree stability"; }
+    std::string summary() const override
+    {
+        return "Prove that a tree ensemble keeps its answers when images turn, scale, move or change in "
+               "light.";
+    }
+    bool keepsResult() const override { return true; }
+
+    Arguments example() const override
+    {
+        const std::filesystem::path folder = resourceFolder() / "examples/stability";
+        return {{"model", (folder / "fashion-lightgbm.txt").string()},
+                {"data", (resourceFolder() / "sample/test-images-idx3-ubyte.gz").string()},
+                {"classes", (folder / "classes.txt").string()},
+                {"limit", "500"},
+                {"rotate", "5"},
+                {"darken", "2"},
+                {"brighten", "3"},
+                {"sweep", "5"}};
+    }
+
+protected:
+    Parameters ownParameters() const override { return stabilityParameters(); }
+
+    Result compute(const Arguments &arguments, Context &context) const override
+    {
+        const Stopwatch clock;
+        context.step("Reading", 0, 0);
+        Examination examination(settingsFrom(arguments), context);
+        const Settings &settings = examination.settings();
+        if (!settings.out.empty())
+            createFolders(settings.out);
+        std::vector<Finding> findings;
+        const auto note = [&](std::span<const Finding> more) {
+            for (const Finding &finding : more)
+                context.note(findings.emplace_back(finding));
+        };
+        note(examination.ensemble().findings);
+        note(examination.samples().findings());
+
+        examination.run(context,
+                        [&](std::span<const Record> soFar) { context.show(figuresOf(examination, soFar)); });
+        note(lateFindings(examination));
+        if (!settings.out.empty())
+            writeFiles(examination, context);
+        Result result = figuresOf(examination, examination.records());
+        addCounterexamples(examination, result);
+        result.json = jsonOf(examination, findings, clock.seconds());
+        result.inputHashes = {{"model", hashFile(settings.model, context)},
+                              {"data", examination.samples().contentHash(context)}};
+        return result;
+    }
+};
+
+} // namespace
+} // namespace latentlens::stability
+
+LATENTLENS_PLUGIN(latentlens::stability::Stability)

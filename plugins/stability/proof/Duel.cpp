@@ -1,0 +1,203 @@
+#include "plugins/stability/proof/Duel.h"
+
+#include "core/base/Error.h"
+
+#include <cmath>
+
+namespace latentlens::stability {
+
+Duel::Duel(const OpenTrees &open)
+    : m_open(open)
+    , m_disputes(open.cells.size())
+{
+}
+
+Verdict Duel::fight(int keptClass, int rival, std::int64_t mostSplits, Meter &meter, const Judge &judge)
+{
+    prepare(keptClass, rival);
+    const double slack = m_open.cuts.roundingSlack();
+    for (;;) {
+        std::optional<Half> half;
+        if (const double bound = lead(); mayWin(bound, rival < keptClass, slack)) {
+            gatherNeeds();
+            half = worstDispute();
+            if (!half) {
+                if (judge(cellsOfOffers()))
+                    return Verdict::Unstable;
+                if (bound > slack)
+                    throw Error(Error::Kind::Internal, {}, "The model does not confirm a counterexample.",
+                                "Report this.");
+                // A near tie, which other leaves may round the other way.
+                half = anyOpenCut();
+            }
+        }
+        if (half) {
+            if (--mostSplits < 0 || !meter.take())
+                return Verdict::Unknown;
+            m_forks.push_back(
+                {{half->axis, half->cut, !half->isLeft}, m_cellChanges.size(), m_offerChanges.size()});
+            narrow(*half);
+        } else if (m_forks.empty()) {
+            return Verdict::Stable;
+        } else {
+            const Fork fork = m_forks.back();
+            m_forks.pop_back();
+            backTo(fork);
+            narrow(fork.untried);
+        }
+    }
+}
+
+void Duel::prepare(int keptClass, int rival)
+{
+    m_fixedLead = m_open.fixed[rival] - m_open.fixed[keptClass];
+    m_cells = m_open.cells;
+    m_most.resize(m_open.nodes.size());
+    m_lastUser.assign(m_cells.size(), -1);
+    m_users.clear();
+    m_offers.clear();
+    m_forks.clear();
+    m_cellChanges.clear();
+    m_offerChanges.clear();
+    for (const OpenTrees::Tree &tree : m_open.trees) {
+        if (!tree.scores(keptClass) && !tree.scores(rival))
+            continue;
+        const int offer = int(m_offers.size());
+        for (int index = tree.end - 1; index >= tree.root; --index) {
+            const OpenTrees::Node &node = m_open.nodes[index];
+            if (node.values) {
+                m_most[index] = tree.score(node, rival) - tree.score(node, keptClass);
+                continue;
+            }
+            m_most[index] = std::max(m_most[index + 1], m_most[node.right]);
+            if (int &last = m_lastUser[node.axis]; last < 0 || m_users[last].first != offer) {
+                m_users.emplace_back(offer, last);
+                last = int(m_users.size()) - 1;
+            }
+        }
+        improve(tree.root, m_offers.emplace_back(tree.root, 0, -HUGE_VAL));
+    }
+}
+
+void Duel::improve(int node, Offer &offer) const
+{
+    while (m_most[node] > offer.lead) {
+        const OpenTrees::Node &split = m_open.nodes[node];
+        if (split.values) {
+            offer.leaf = node;
+            offer.lead = m_most[node];
+            return;
+        }
+        const int left = node + 1;
+        if (m_cells[split.axis].high <= split.cut) {
+            node = left;
+        } else if (m_cells[split.axis].low > split.cut) {
+            node = split.right;
+        } else {
+            // Among equal leaves, all trees lean to the original, and so to each other.
+            const bool leftFirst = m_most[left] == m_most[split.right] ? m_open.home[split.axis] <= split.cut
+                                                                       : m_most[left] > m_most[split.right];
+            improve(leftFirst ? left : split.right, offer);
+            node = leftFirst ? split.right : left;
+        }
+    }
+}
+
+double Duel::lead() const
+{
+    double sum = m_fixedLead;
+    for (const Offer &offer : m_offers)
+        sum += offer.lead;
+    return sum;
+}
+
+void Duel::gatherNeeds()
+{
+    m_needs.clear();
+    for (const Offer &offer : m_offers) {
+        for (int child = offer.leaf; child != offer.root; child = m_open.nodes[child].parent) {
+            const int parent = m_open.nodes[child].parent;
+            const OpenTrees::Node &split = m_open.nodes[parent];
+            const Cells &cells = m_cells[split.axis];
+            if (cells.high <= split.cut || cells.low > split.cut)
+                continue;
+            const bool isLeft = child != split.right;
+            const double loss = std::max(offer.lead - m_most[isLeft ? split.right : parent + 1], 0.0);
+            m_needs.push_back({{split.axis, split.cut, isLeft}, loss + 1e-9});
+            m_disputes[split.axis] = {.wanted = cells};
+        }
+    }
+    for (const Need &need : m_needs) {
+        Cells &wanted = m_disputes[need.half.axis].wanted;
+        if (need.half.isLeft)
+            wanted.high = std::min(wanted.high, need.half.cut);
+        else
+            wanted.low = std::max(wanted.low, need.half.cut + 1);
+    }
+}
+
+std::optional<Duel::Half> Duel::worstDispute()
+{
+    const Dispute *worst = nullptr;
+    double worstStake = -1;
+    for (const Need &need : m_needs) {
+        Dispute &dispute = m_disputes[need.half.axis];
+        if (need.half.cut < dispute.wanted.high || need.half.cut >= dispute.wanted.low)
+            continue;
+        (need.half.isLeft ? dispute.leftLoss : dispute.rightLoss) += need.loss;
+        if (need.loss > dispute.greatest.loss)
+            dispute.greatest = need;
+        if (const double stake = dispute.leftLoss * dispute.rightLoss; stake > worstStake) {
+            worstStake = stake;
+            worst = &dispute;
+        }
+    }
+    if (!worst)
+        return std::nullopt;
+    return Half{worst->greatest.half.axis, worst->greatest.half.cut, worst->leftLoss > worst->rightLoss};
+}
+
+/// From the leaves alone, since a split that they don't need would change a feature for nothing.
+std::vector<Cells> Duel::cellsOfOffers() const
+{
+    std::vector<Cells> cells = m_open.cells;
+    for (const Offer &offer : m_offers) {
+        for (int child = offer.leaf; child != offer.root; child = m_open.nodes[child].parent) {
+            const OpenTrees::Node &split = m_open.nodes[m_open.nodes[child].parent];
+            Cells &range = cells[split.axis];
+            if (child == split.right)
+                range.low = std::max(range.low, split.cut + 1);
+            else
+                range.high = std::min(range.high, split.cut);
+        }
+    }
+    return cells;
+}
+
+std::optional<Duel::Half> Duel::anyOpenCut() const
+{
+    return m_needs.empty() ? std::nullopt : std::optional(m_needs.front().half);
+}
+
+void Duel::narrow(const Half &half)
+{
+    Cells &cells = m_cells[half.axis];
+    m_cellChanges.emplace_back(half.axis, cells);
+    cells = half.isLeft ? Cells{cells.low, half.cut} : Cells{half.cut + 1, cells.high};
+    for (int user = m_lastUser[half.axis]; user >= 0; user = m_users[user].second) {
+        Offer &offer = m_offers[m_users[user].first];
+        m_offerChanges.emplace_back(m_users[user].first, offer);
+        offer.lead = -HUGE_VAL;
+        improve(offer.root, offer);
+    }
+}
+
+void Duel::backTo(const Fork &fork)
+{
+    for (; m_cellChanges.size() > fork.cellChanges; m_cellChanges.pop_back())
+        m_cells[m_cellChanges.back().first] = m_cellChanges.back().second;
+    for (; m_offerChanges.size() > fork.offerChanges; m_offerChanges.pop_back())
+        m_offers[m_offerChanges.back().first] = m_offerChanges.back().second;
+}
+
+} // namespace latentlens::stability
