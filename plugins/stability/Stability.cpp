@@ -62,7 +62,7 @@ protected:
     {
         const Stopwatch clock;
         context.step("Reading", 0, 0);
-        Examination examination(settingsFrom(arguments), context);
+        Examination examination(settingsFrom(withOneRegion(arguments)), context);
         const Settings &settings = examination.settings();
         if (!settings.out.empty())
             createFolders(settings.out);
@@ -85,6 +85,23 @@ protected:
         result.inputHashes = {{"model", hashFile(settings.model, context)},
                               {"data", examination.samples().contentHash(context)}};
         return result;
+    }
+
+private:
+    /// The user's region takes the place of the example's.
+    Arguments withOneRegion(Arguments arguments) const
+    {
+        const auto dropExample = [&](const std::string &name) {
+            if (arguments.flag("example") && arguments.text(name) == example().text(name))
+                arguments.remove(name);
+        };
+        if (arguments.has("scale") || arguments.has("translate") || arguments.has("epsilon"))
+            dropExample("rotate");
+        if (arguments.has("epsilon")) {
+            dropExample("darken");
+            dropExample("brighten");
+        }
+        return arguments;
     }
 };
 

@@ -8,6 +8,7 @@ SOURCE is one of:
   hf:NAME                     a Hugging Face name or folder, such as hf:google/vit-base-patch16-224
   package.module:callable     a class or function that makes your model, or the model itself
   file.py:callable            the same, from a file
+  sklearn:FILE                a pickled scikit-learn forest, for the verb stability; --out forest.json
 
 From Python: export(module, "model.onnx", Preprocessing(height=32, width=32), classes).
 """
@@ -15,6 +16,7 @@ From Python: export(module, "model.onnx", Preprocessing(height=32, width=32), cl
 from __future__ import annotations
 
 import argparse
+import contextlib
 import dataclasses
 import importlib
 import io
@@ -29,7 +31,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
+with contextlib.suppress(ImportError):  # A forest needs no PyTorch.
+    import torch
 
 CHECK_IMAGES = 2
 PILLOW_FILTERS = ["nearest", "lanczos", "bilinear", "bicubic", "box"]  # In the order of Pillow's numbers.
@@ -409,6 +412,52 @@ def from_callable(place: str, name: str, weights: Path | None) -> Source:
     return Source(with_weights(build, weights, resizable=False) if weights else build())
 
 
+def export_forest(forest: Any, out: str | Path) -> None:
+    """Writes a fitted scikit-learn forest or tree as VoTE's JSON, with its class and feature names."""
+    kinds = {"RandomForestClassifier", "ExtraTreesClassifier", "DecisionTreeClassifier"}
+    if not kinds & {kind.__name__ for kind in type(forest).__mro__}:
+        raise ExportError(f"A {type(forest).__name__} cannot be exported. Give one of {', '.join(sorted(kinds))}.")
+    if getattr(forest, "n_outputs_", 0) != 1 or len(forest.classes_) < 2:
+        raise ExportError("The forest must be fitted, to one column of labels with two or more classes.")
+
+    def shares(weights: list[float]) -> list[float]:
+        # Before version 1.4, scikit-learn keeps counts.
+        total = sum(weights)
+        return weights if total == 0 or math.isclose(total, 1) else [weight / total for weight in weights]
+
+    trees = [
+        {
+            "nb_inputs": int(forest.n_features_in_),
+            "nb_outputs": len(forest.classes_),
+            "normalize": False,
+            "left": tree.children_left.tolist(),
+            "right": tree.children_right.tolist(),
+            "feature": tree.feature.tolist(),
+            # A split that only parts missing values from the rest has an infinite threshold.
+            "threshold": [min(threshold, sys.float_info.max) for threshold in tree.threshold.tolist()],
+            "value": [shares(node[0]) for node in tree.value.tolist()],
+        }
+        for tree in (member.tree_ for member in getattr(forest, "estimators_", [forest]))
+    ]
+    labels = [int(c) if isinstance(c, float) and c.is_integer() else c for c in forest.classes_.tolist()]
+    model = {
+        "post_process": "divisor",
+        "precision": "single",
+        "classes": [str(label) for label in labels],
+        "feature_names": [str(name) for name in getattr(forest, "feature_names_in_", [])],
+        "trees": trees,
+    }
+    Path(out).write_text(json.dumps(model, separators=(",", ":")) + "\n", encoding="utf-8")
+
+
+def run_for_forest(file: Path, out: Path) -> None:
+    if out.suffix != ".json" or out.resolve() == file.resolve():
+        raise ExportError(f"{out}: A forest is written as JSON. Give --out a new name that ends in .json.")
+    # joblib reads plain pickles too.
+    export_forest(require("joblib").load(file), out)
+    print(f"Wrote {out}.")
+
+
 def load(source: str, weights: Path | None) -> Source:
     libraries = {"torchvision": from_torchvision, "timm": from_timm, "hf": from_hugging_face}
     library, _, name = source.partition(":")
@@ -454,6 +503,10 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def run(options: argparse.Namespace) -> None:
+    if options.source.startswith("sklearn:"):
+        run_for_forest(Path(options.source.removeprefix("sklearn:")), options.out)
+        return
+    require("torch")
     checked_destination(options.out)
     if options.out.resolve() == (options.weights and options.weights.resolve()):
         raise ExportError(f"{options.out}: That would overwrite the weights. Choose another name for --out.")

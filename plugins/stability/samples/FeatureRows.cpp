@@ -1,6 +1,7 @@
 #include "plugins/stability/samples/FeatureRows.h"
 
 #include "core/base/Text.h"
+#include "core/data/arrays/ArrayFormats.h"
 #include "core/data/arrays/ByteSource.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/FileFormat.h"
