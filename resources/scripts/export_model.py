@@ -416,7 +416,9 @@ def export_forest(forest: Any, out: str | Path) -> None:
     """Writes a fitted scikit-learn forest or tree as VoTE's JSON, with its class and feature names."""
     kinds = {"RandomForestClassifier", "ExtraTreesClassifier", "DecisionTreeClassifier"}
     if not kinds & {kind.__name__ for kind in type(forest).__mro__}:
-        raise ExportError(f"A {type(forest).__name__} cannot be exported. Give one of {', '.join(sorted(kinds))}.")
+        raise ExportError(
+            f"A {type(forest).__name__} cannot be exported. Give one of {', '.join(sorted(kinds))}."
+        )
     if getattr(forest, "n_outputs_", 0) != 1 or len(forest.classes_) < 2:
         raise ExportError("The forest must be fitted, to one column of labels with two or more classes.")
 

@@ -1,7 +1,10 @@
 """Trains the forests and boosted models of Colaco and Nadjm-Tehrani's grid on MNIST, on one thread."""
 
 import gzip
+import os
 import pickle
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +13,11 @@ from scipy import ndimage
 
 GRID = [(3, 3), (3, 5), (5, 5), (5, 10), (5, 15), (5, 20)]
 SUFFIXES = {"forest": "pkl", "boosted": "json"}
+EXPORT = Path(__file__).resolve().parents[2] / "resources/scripts/export_model.py"
+
+
+def default_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "latentlens/stability-grid"
 
 
 def read_idx(file: Path) -> np.ndarray:
@@ -58,3 +66,16 @@ def trained(mnist: Path, folder: Path, kind: str, depth: int, trees: int) -> Pat
         )
         boosted.fit(*training_set(mnist)).save_model(str(unfinished), format="json")
     return unfinished.rename(file)
+
+
+def verifiable(mnist: Path, folder: Path, kind: str, depth: int, trees: int) -> Path:
+    """A forest goes through the export script, as a user's would."""
+    model = trained(mnist, folder, kind, depth, trees)
+    file = model.with_suffix(".json")
+    if not file.exists():
+        unfinished = folder / "unfinished.json"
+        subprocess.run(
+            [sys.executable, EXPORT, f"sklearn:{model}", "--out", unfinished], check=True, stdout=sys.stderr
+        )
+        unfinished.rename(file)
+    return file

@@ -1,0 +1,5 @@
+add_subdirectory(logic)
+if(LATENTLENS_GUI)
+    add_subdirectory(page)
+endif()
+add_test(NAME stability.export COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_export.py")
