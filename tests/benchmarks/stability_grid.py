@@ -1,6 +1,6 @@
-"""Trains Colaco and Nadjm-Tehrani's grid on MNIST, verifies all test images, and prints it beside their table.
+"""Trains Colaco and Nadjm-Tehrani's grid on MNIST, verifies all test images, and prints both tables.
 
-It runs on one thread. Models and results are kept in the folder, so a second run goes on where the first stopped.
+It runs on one thread. Models and results are kept, so a second run goes on where the first stopped.
 """
 
 import argparse
@@ -50,9 +50,8 @@ def verified(model: Path, name: str, *flags: str) -> dict:
     return json.loads(file.read_text())
 
 
-print(
-    "| Model | Depth, trees | Paper A / R | Ours A / R | R, sampled | V | Unknown | Realised | Cleared | Seconds |"
-)
+print("| Model | Depth, trees | Paper A / R | Ours A / R | R, sampled ", end="")
+print("| V | Unknown | Realised | Cleared | Seconds |")
 print("|---" * 10 + "|")
 for kind, published in PAPER.items():
     for (depth, trees), (accuracy, robust) in zip(GRID, published, strict=True):
