@@ -120,7 +120,7 @@ Parameters searchParameters()
              .label = "Parts of the range",
              .help = "In how many parts of the range to seek a real transformation that changes an unstable "
                      "image's answer. 0 tries a grid alone.",
-             .defaultValue = "64",
+             .defaultValue = "256",
              .minimum = 0,
              .maximum = 1'000'000},
             {.name = "sweep",

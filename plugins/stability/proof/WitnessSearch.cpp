@@ -31,6 +31,10 @@ WitnessSearch::WitnessSearch(const Cuts &cuts, const Canvas &canvas, const Pertu
 {
     m_perturbation.isSampled = false;
     m_perturbation.steps = stepsInPart;
+    for (const Cuts::Axis &axis : cuts.axes()) {
+        for (const double threshold : axis.thresholds)
+            m_levelCuts.insert(threshold * canvas.levels());
+    }
     const int count = perturbation.down.width() > 0 && perturbation.amount.width() > 0 ? 9 : 21;
     for (const double amount : valuesIn(perturbation.amount, count)) {
         for (const double down : valuesIn(perturbation.down, count)) {
@@ -94,6 +98,12 @@ std::pair<Perturbation, Perturbation> WitnessSearch::halvesOf(const Perturbation
                                                                        : &Perturbation::amount;
     std::pair halves(part, part);
     (halves.first.*range).high = (halves.second.*range).low = (part.*range).middle();
+    // Black pixels cross a threshold all at once. No box around that light can show it, however narrow.
+    if (const auto cut = m_levelCuts.lower_bound(part.light.low);
+        range == &Perturbation::light && cut != m_levelCuts.end() && *cut < part.light.high) {
+        halves.first.light.high = *cut;
+        halves.second.light.low = std::nextafter(*cut, HUGE_VAL);
+    }
     return halves;
 }
 

@@ -3,6 +3,8 @@
 #include "plugins/stability/proof/Region.h"
 #include "plugins/stability/proof/Verifier.h"
 
+#include <set>
+
 namespace latentlens::stability {
 
 /// A box also holds images that no transformation gives. What is known of the real ones?
@@ -37,6 +39,7 @@ private:
     Perturbation m_perturbation;
     int m_mostParts;
     std::vector<Warp> m_grid;
+    std::set<double> m_levelCuts; ///< The thresholds, in grey levels.
 };
 
 } // namespace latentlens::stability
