@@ -140,6 +140,8 @@ std::string JsonValue::text() const
 {
     if (m_json->is_structured())
         throw fault("is not a text");
+    if (m_json->is_number_float())
+        return fmt::to_string(number());
     return isText() ? m_json->get<std::string>() : m_json->dump();
 }
 

@@ -33,7 +33,7 @@ public:
 
     double number() const;
     int integer() const;
-    /// Also spells a number or a truth value.
+    /// Also spells a truth value, or a number: 3.0 as "3".
     std::string text() const;
     /// A single number counts as a list of one.
     std::vector<double> numbers() const;

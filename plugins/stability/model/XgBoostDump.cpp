@@ -57,6 +57,10 @@ public:
                                          "A dump lacks the base score, so a margin of 0 is assumed. XGBoost "
                                          "has fitted one since version "
                                          "2: give it with --base-margin, or give the file from save_model."});
+        if (outputs == 1)
+            ensemble.findings.push_back(
+                {Finding::Severity::Note, "two-classes",
+                 "The dump is read as a binary model. If it has more classes, give --dump-classes."});
         const std::vector<int> features = nameFeatures(ensemble);
         for (int number = 0; number < std::ssize(ensemble.trees); ++number) {
             Tree &tree = ensemble.trees[number];

@@ -132,6 +132,12 @@ FeatureRows readTable(const data::Table &table, const Ensemble &ensemble, const 
         std::erase_if(others, [](const Column &column) { return column.kind != Column::Kind::Number; });
         features = std::move(others);
         checkFeatureCount(table.file(), ensemble, std::ssize(features), settings.featureOffset);
+        if (table.hasHeader())
+            rows.info.findings.push_back(
+                {Finding::Severity::Note, "column-order",
+                 fmt::format(
+                     "The model names no features, so they are the columns from {} to {}, in that order.",
+                     features.front().title(), features.back().title())});
     }
 
     const int offset = isByName ? 0 : settings.featureOffset;
