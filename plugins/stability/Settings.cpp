@@ -260,6 +260,8 @@ Parameters stabilityParameters()
 
 Settings settingsFrom(const Arguments &checked)
 {
+    // Not within the braces: GCC 15 destroys nested members twice if a later one throws.
+    const Perturbation perturbation = perturbationFrom(checked);
     Settings settings{
         .model = checked.text("model"),
         .dump = {int(checked.integer("dump-classes")), checked.numbers("base-margin")},
@@ -271,7 +273,7 @@ Settings settingsFrom(const Arguments &checked)
                     .keys = checked.texts("sample"),
                     .limit = checked.has("limit") ? checked.integer("limit") : 0},
         .statesWhite = checked.has("white"),
-        .perturbation = perturbationFrom(checked),
+        .perturbation = perturbation,
         .timeLimit = checked.number("time-limit"),
         .mostParts = int(checked.integer("parts")),
         .sweep = int(checked.integer("sweep")),

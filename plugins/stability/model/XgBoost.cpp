@@ -20,6 +20,11 @@ std::int64_t countIn(const JsonValue &value)
     return count;
 }
 
+JsonValue treesModel(const JsonValue &booster)
+{
+    return (booster.has("gbtree") ? booster["gbtree"] : booster)["model"];
+}
+
 /// Treelite trusts these parts of the file, and its own refusals name no place.
 void checkBooster(const JsonValue &learner)
 {
@@ -35,7 +40,7 @@ void checkBooster(const JsonValue &learner)
     const JsonValue booster = learner["gradient_booster"];
     if (booster["name"].text() == "gblinear")
         throw linearLeaves(learner.file(), "the booster gblinear");
-    const JsonValue model = (booster.has("gbtree") ? booster["gbtree"] : booster)["model"];
+    const JsonValue model = treesModel(booster);
     const std::vector<JsonValue> trees = model["trees"].items();
     if (model["tree_info"].size() != std::ssize(trees) ||
         (booster.has("weight_drop") && booster["weight_drop"].size() != std::ssize(trees)))
@@ -88,12 +93,18 @@ Ensemble readXgBoost(const JsonValue &root, std::string_view text)
     Ensemble ensemble{
         .format = "XGBoost JSON", .base = model->base_scores.AsVector(), .features = model->num_feature};
     const int firstClass = ensemble.classes() == 1 ? 1 : 0;
-    ensemble.base.insert(ensemble.base.begin(), firstClass, 0.0);
+    // XGBClassifier cuts the output of logitraw at 0.5, as though it were a probability.
+    const bool isRaw = learner["objective"]["name"].text() == "binary:logitraw";
+    ensemble.base.insert(ensemble.base.begin(), firstClass, isRaw ? 0.5 : 0.0);
+    // Treelite applies the weights of dropout only where older versions keep them, beside this object.
+    const JsonValue trees = treesModel(learner["gradient_booster"]);
 
     for (const auto &source : std::get<treelite::ModelPreset<float, float>>(model->variant_).trees) {
         Tree tree{.firstClass = firstClass + model->class_id.at(ensemble.trees.size())};
+        const double weight =
+            trees.has("weight_drop") ? trees["weight_drop"][int(ensemble.trees.size())].number() : 1;
         for (int node = 0; node < source.num_nodes; ++node) {
-            const double value = source.LeafValue(node);
+            const double value = weight * source.LeafValue(node);
             tree.nodes.push_back(
                 source.IsLeaf(node) ? tree.leafWith({&value, 1})
                                     : Tree::Node{source.SplitIndex(node), singleBelow(source.Threshold(node)),

@@ -97,7 +97,7 @@ cv::Mat highlightChanges(const Canvas &canvas, std::span<const double> original,
     const cv::Vec3d darker(60, 170, 255);
     std::vector<double> differences(std::size_t(canvas.width) * canvas.height);
     std::vector<double> greys(differences.size());
-    double largest = 0;
+    double largest = 32 / canvas.levels();
     for (int feature = 0; feature < canvas.size(); ++feature) {
         const auto [x, y, channel] = canvas.placeOf(feature);
         const int pixel = y * canvas.width + x;

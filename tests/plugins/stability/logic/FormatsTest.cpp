@@ -69,6 +69,20 @@ private slots:
         }
     }
 
+    void olderDropoutModelsKeepTheirWeights()
+    {
+        const std::string text = readFile(model("xgboost-dart.json"));
+        const std::size_t start = text.find(",\"weight_drop\"");
+        const std::string weights = text.substr(start, text.find(']', start) + 1 - start);
+        std::string older = replaced(text, weights, "");
+        older = replaced(older, R"("gradient_booster":{)", R"("gradient_booster":{"gbtree":{)");
+        older = replaced(older, R"("name":"gbtree"})", R"("name":"gbtree"},"name":"dart")" + weights + "}");
+        writeFile(m_folder / "older.json", older);
+        const std::vector point{1.0, 0.9, -0.2};
+        VERIFY_NEAR(readEnsemble(m_folder / "older.json").scores(point)[2],
+                    readEnsemble(model("xgboost-dart.json")).scores(point)[2], 1e-6);
+    }
+
     void namesComeWithTheModel()
     {
         const std::vector<std::string> vehicles{"bus", "car", "van"};
