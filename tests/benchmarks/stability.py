@@ -194,3 +194,6 @@ compare(
     test_labels[:200],
     ["--epsilon", 8],
 )
+slow = {"n_estimators": 300, "max_depth": 6, "learning_rate": 0.05, "colsample_bytree": 0.3}
+deep = xgboost_model("deep", train_pair, train_labels, **slow)
+compare("The same, 300 deeper trees, 5 grey levels", deep, test_pair[:20], test_labels[:20], ["--epsilon", 5])
