@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/data/RegressionSet.h"
+
+#include <numbers>
+
+namespace latentlens::steering {
+
+/// In the order of AngleUnit.
+inline const std::vector<std::string> &unitNames()
+{
+    static const std::vector<std::string> names{"radians", "degrees", "normalised"};
+    return names;
+}
+
+/// How to read a number as an angle.
+struct Angles
+{
+    AngleUnit unit = AngleUnit::Radians;
+    double fullLock = 25; ///< The degrees of a normalised 1.
+    bool leftIsPositive = false;
+
+    const std::string &unitName() const { return unitNames()[std::size_t(unit)]; }
+
+    /// What a value of 1 means.
+    double degreesToTheRight() const
+    {
+        const double degrees = unit == AngleUnit::Radians      ? 180 / std::numbers::pi
+                               : unit == AngleUnit::Normalised ? fullLock
+                                                               : 1;
+        return leftIsPositive ? -degrees : degrees;
+    }
+};
+
+} // namespace latentlens::steering

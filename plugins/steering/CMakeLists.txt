@@ -1,0 +1,2 @@
+latentlens_add_plugin(steering)
+target_link_libraries(latentlens-steering PRIVATE opencv_imgproc)
