@@ -1,6 +1,7 @@
 #include "plugins/steering/Report.h"
 
 #include "core/base/Parallel.h"
+#include "core/data/Preprocess.h"
 
 #include <fmt/format.h>
 #include <opencv2/imgproc.hpp>
@@ -8,23 +9,20 @@
 namespace latentlens::steering {
 namespace {
 
-/// That of the window's gallery, so that the digits stay sharp.
+/// The height is that of the window's gallery, so that the digits stay sharp.
 constexpr int pictureHeight = 112;
-constexpr int widestPicture = 300;
+constexpr int captionHeight = 14;
+constexpr int narrowestPicture = 156;
+constexpr int widestPicture = 204;
 /// A steering wheel may turn past the level, and a needle must not.
 constexpr double steepestNeedle = 85;
 
 cv::Mat thumbnailOf(const cv::Mat &frame)
 {
-    const double factor = std::min(double(pictureHeight) / frame.rows, double(widestPicture) / frame.cols);
-    cv::Mat picture;
-    cv::resize(frame, picture,
-               {std::max(1, int(std::lround(frame.cols * factor))),
-                std::max(1, int(std::lround(frame.rows * factor)))},
-               0, 0, cv::INTER_AREA);
-    if (picture.channels() == 1)
-        cv::cvtColor(picture, picture, cv::COLOR_GRAY2RGB);
-    return picture;
+    const double factor =
+        std::min(double(pictureHeight - captionHeight) / frame.rows, double(widestPicture) / frame.cols);
+    const auto scaled = [&](int side) { return std::max(1, int(side * factor)); };
+    return fitImage({frame}, {.shape = {3, scaled(frame.rows), scaled(frame.cols)}});
 }
 
 void drawNeedle(cv::Mat &picture, double degrees, double length, const cv::Scalar &colour)
@@ -38,16 +36,13 @@ void drawNeedle(cv::Mat &picture, double degrees, double length, const cv::Scala
                  fractionBits);
 }
 
-void writeLine(cv::Mat &picture, int line, const std::string &text, const cv::Scalar &colour)
+void writeCaption(cv::Mat &picture, const std::string &text, bool atRight, const cv::Scalar &colour)
 {
-    constexpr int height = 13;
-    constexpr double size = 0.36;
-    const int width = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, size, 1, nullptr).width + 6;
-    cv::Mat band = picture(cv::Rect(0, line * height, width, height) & cv::Rect({}, picture.size()));
-    if (band.empty())
-        return;
-    band.convertTo(band, -1, 0.25);
-    cv::putText(band, text, {3, height - 3}, cv::FONT_HERSHEY_SIMPLEX, size, colour, 1, cv::LINE_AA);
+    constexpr double size = 0.35;
+    constexpr int margin = 3;
+    const int width = cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, size, 1, nullptr).width;
+    cv::putText(picture, text, {atRight ? picture.cols - margin - width : margin, captionHeight - margin - 1},
+                cv::FONT_HERSHEY_SIMPLEX, size, colour, 1, cv::LINE_AA);
 }
 
 cv::Mat withAngles(const cv::Mat &frame, double expected, double predicted, const Angles &angles)
@@ -55,12 +50,15 @@ cv::Mat withAngles(const cv::Mat &frame, double expected, double predicted, cons
     const cv::Scalar white(255, 255, 255);
     const cv::Scalar orange(255, 170, 0);
     const int decimals = angles.unit == AngleUnit::Degrees ? 1 : 3;
-    cv::Mat picture = thumbnailOf(frame);
+    const cv::Mat thumbnail = thumbnailOf(frame);
+    cv::Mat picture(pictureHeight, std::max(narrowestPicture, thumbnail.cols), CV_8UC3, cv::Scalar::all(40));
+    thumbnail.copyTo(picture(
+        cv::Rect({(picture.cols - thumbnail.cols) / 2, pictureHeight - thumbnail.rows}, thumbnail.size())));
     drawNeedle(picture, expected * angles.degreesToTheRight(), 0.62, white);
     drawNeedle(picture, predicted * angles.degreesToTheRight(), 0.5, orange);
     // Adding 0 drops the sign of a mirrored 0.
-    writeLine(picture, 0, fmt::format("true {:.{}f}", expected + 0, decimals), white);
-    writeLine(picture, 1, fmt::format("model {:.{}f}", predicted, decimals), orange);
+    writeCaption(picture, fmt::format("true {:.{}f}", expected + 0, decimals), false, white);
+    writeCaption(picture, fmt::format("model {:.{}f}", predicted, decimals), true, orange);
     return picture;
 }
 
@@ -71,9 +69,9 @@ ImageSet::Entry entryOf(const Report &report, std::size_t place)
     return {{withAngles(frame, row.untouched.angle, row.untouched.prediction, report.angles),
              withAngles(applyChange(frame, row.change, report.design.changes), row.expected(), row.prediction,
                         report.angles)},
-            fmt::format("{}\n{}: {:+.3g}, INC {}", row.change.describe(report.groupOf(place)),
-                        std::filesystem::path(report.frameOf(place)).filename().string(),
-                        row.addedDeviation(), report.incOf(place))};
+            fmt::format("{}\nDeviation {:+.3g}, INC {}, {}", row.change.describe(report.groupOf(place)),
+                        row.addedDeviation(), report.incOf(place),
+                        std::filesystem::path(report.frameOf(place)).filename().string())};
 }
 
 } // namespace

@@ -17,7 +17,7 @@ Plot barsOf(const Comparison &comparison, Measure measure, std::string title)
     std::ranges::stable_sort(groups, std::greater(),
                              [&](const GroupSummary &group) { return group.means[measure].value; });
     Plot plot{.kind = Plot::Kind::Bars, .title = std::move(title)};
-    Plot::Series bars{.colour = measure + 1};
+    Plot::Series bars{.name = "Mean, 95% over frames", .colour = measure + 1};
     for (const GroupSummary &group : groups) {
         const Mean &mean = group.means[measure];
         plot.categories.push_back(group.group.shortName() +
@@ -103,9 +103,9 @@ std::vector<Plot> plotsOf(const Report &report)
 {
     std::vector<Plot> plots;
     for (const Comparison &comparison : report.comparisons) {
-        plots.push_back(barsOf(comparison, Inc, "New neurons (mean INC)"));
+        plots.push_back(barsOf(comparison, Inc, "New neurons (INC)"));
         plots.push_back(
-            barsOf(comparison, Deviation, fmt::format("Mean deviation ({})", report.angles.unitName())));
+            barsOf(comparison, Deviation, fmt::format("Deviation ({})", report.angles.unitName())));
         plots.push_back(scatterOf(report, comparison));
     }
     plots.push_back(sweepOf(report));

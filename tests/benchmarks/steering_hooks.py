@@ -1,7 +1,7 @@
 """The steering study as one writes it in Python: OpenCV, a DataLoader, forward hooks and statsmodels.
 
-Arguments: weights, the folder of the frames, the rows that LatentLens wrote, the threshold and the workers. It takes
-the drawn parameters from those rows, so that the results can be compared.
+Arguments: weights, the folder of the frames, the rows that LatentLens wrote, the threshold and the workers.
+It takes the drawn parameters from those rows, so that the results can be compared.
 """
 
 import json
@@ -83,7 +83,7 @@ class Changed(torch.utils.data.Dataset):
 
 
 def compare(table: pd.DataFrame) -> dict[str, Any]:
-    """Tukey's test by its critical range: statsmodels' p for every pair would take longer than all the rest."""
+    """Tukey's test goes by its critical range, since statsmodels' p for every pair is slow."""
     pooled = ols("deviation ~ inc", table).fit()
     result = {"slope": pooled.params["inc"]}
     count = table.group.nunique()

@@ -26,8 +26,9 @@ ColumnRole roleOfColumn(std::string_view name)
     if (isOneOf(joined, "file filename filepath fname path relpath fullpath image imagefile imagefilename "
                         "imagename imagepath img imgfile imgname imgpath picture photo"))
         return ColumnRole::File;
-    if (isOneOf(joined,
-                "id idx index key row rowid no nr sample sampleid imageid imgid fileid name unnamed0"))
+    if (isOneOf(
+            joined,
+            "id idx index key row rowid no nr sample sampleid imageid imgid fileid frameid name unnamed0"))
         return ColumnRole::Id;
     if (isOneOf(joined, "label labels labelid labelname labelidx labelindex class classes classid classname "
                         "classidx classindex classlabel category categoryid categoryname target y ytrue gt "

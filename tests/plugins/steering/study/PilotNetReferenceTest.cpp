@@ -1,6 +1,9 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/data/RegressionSet.h"
+#include "core/extraction/Pipeline.h"
+#include "core/model/OpenModel.h"
+#include "core/model/Readings.h"
 #include "tests/app/Cli.h"
 
 using namespace latentlens;
@@ -29,15 +32,37 @@ private slots:
             QCOMPARE(result["frames"].toInt(), 99);
             QCOMPARE(result["neurons"].toInt(), 396);
             QCOMPARE(result["unit"].toString(), "normalised");
-            for (const auto &[step, covered] : {std::pair(3, 395), {9, 267}, {14, 72}})
-                VERIFY_NEAR(result["sweep"][step]["covered"].toInt(), covered, 2);
+            // As forward hooks find on the same frames.
+            for (const auto &[step, covered] : {std::pair(3, 395), {9, 261}, {14, 76}})
+                VERIFY_NEAR(result["sweep"][step]["covered"].toInt(), covered, 1);
             QVERIFY(result["saturated"].toBool());
             const auto rows =
                 QJsonDocument::fromJson(QByteArray::fromStdString(readFile(folder / "rows.json")));
-            // Those values come from a resize without Pillow's antialiasing.
+            double difference = 0;
             for (const QJsonValue row : rows.array())
-                VERIFY_NEAR(row["untouched_prediction"].toDouble(),
-                            published.at(row["frame"].toString().toStdString()), 0.01);
+                difference += std::abs(row["untouched_prediction"].toDouble() -
+                                       published.at(row["frame"].toString().toStdString())) /
+                              99;
+            // PyTorch on these files differs from that table by 0.01 too, and by over 0.2 without the swap.
+            VERIFY_NEAR(difference, 0, 0.015);
+        }
+    }
+
+    void bothRuntimesGiveTheCheckValues()
+    {
+        const ImageShape shape{3, 66, 200};
+        std::vector<float> inputs(shape.values());
+        for (int value = 0; value < shape.values(); ++value)
+            inputs.push_back(
+                float((7 * (value / (66 * 200)) + 3 * (value / 200 % 66) + value % 200) % 256) / 127.5F - 1);
+        for (const char *file : {"pilotnet.pt", "pilotnet.onnx"}) {
+            const OpenedModel opened =
+                openModel(referencePath("driving/pilotnet-sim") / file, {DeviceChoice::Kind::Cpu});
+            Batch batch;
+            infer(*opened.model->createRunner({.input = shape, .layers = {returnedOutput}}), inputs, 2,
+                  batch);
+            VERIFY_NEAR(batch.layers[0](0), 0.032049, 5e-6);
+            VERIFY_NEAR(batch.layers[0](1), -0.029995, 5e-6);
         }
     }
 
