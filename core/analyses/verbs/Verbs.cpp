@@ -13,6 +13,9 @@ const Analyses &builtInAnalyses()
         createLayout(),
         createTag(),
         createExport(),
+        createValidate(),
+        createTrain(),
+        createCorrelate(),
     };
     // clang-format on
     static const Analyses all = [] {
