@@ -44,6 +44,17 @@ cv::Mat blurred(const cv::Mat &image, int setting)
     return result;
 }
 
+/// That part of zoomed(), without the work for the rows above and below it.
+cv::Mat zoomedPart(const cv::Mat &image, double factor, const cv::Rect &part)
+{
+    const double step = 1 / factor;
+    const cv::Matx23d toSource(step, 0, (image.cols - 1) / 2.0 * (1 - step), 0, step,
+                               (image.rows - 1) / 2.0 * (1 - step) + part.y * step);
+    cv::Mat rows;
+    cv::warpAffine(image, rows, toSource, {image.cols, part.height}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP);
+    return rows.colRange(part.x, part.x + part.width);
+}
+
 cv::Mat withScaledCanvas(const cv::Mat &image, double factor, Preprocessing::Margins &margins)
 {
     cv::Mat result;
@@ -130,9 +141,8 @@ cv::Mat applyChange(const cv::Mat &frame, const Change &change, const ChangeOpti
                     Preprocessing::Margins margins)
 {
     cv::Mat image = change.x != 0 || change.y != 0 ? shifted(frame, change.x, change.y) : frame;
-    if (change.scale != 1)
-        image = options.resizesCanvas ? withScaledCanvas(image, change.scale, margins)
-                                      : zoomed(image, change.scale);
+    if (change.scale != 1 && options.resizesCanvas)
+        image = withScaledCanvas(image, change.scale, margins);
 
     // The other changes need only the part that the model will see.
     const cv::Rect seen(change.flip ? margins.right : margins.left, margins.top,
@@ -140,7 +150,8 @@ cv::Mat applyChange(const cv::Mat &frame, const Change &change, const ChangeOpti
     const int reach = change.blur > 0 ? blurReach : 0;
     const cv::Rect needed =
         (seen - cv::Point(reach, reach) + cv::Size(2 * reach, 2 * reach)) & cv::Rect({}, image.size());
-    image = image(needed);
+    image =
+        change.scale != 1 && !options.resizesCanvas ? zoomedPart(image, change.scale, needed) : image(needed);
     if (change.contrast != 1)
         image = withLevels(image, change.contrast, 0);
     if (change.brightness != 0)

@@ -90,10 +90,11 @@ SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessi
     checkOutput(model, m_runner->info().layerDimensions.front(), options.outputIndex);
 }
 
-std::vector<float> SteeringModel::inputsFor(std::span<const cv::Mat> frames) const
+std::span<const float> SteeringModel::inputsFor(std::span<const cv::Mat> frames) const
 {
     const auto values = std::size_t(m_preprocessing.shape.values());
-    std::vector<float> inputs(frames.size() * values);
+    thread_local std::vector<float> inputs;
+    inputs.resize(frames.size() * values);
     for (std::size_t frame = 0; frame < frames.size(); ++frame) {
         cv::Mat swapped;
         if (m_options.swapsRedAndBlue && frames[frame].channels() == 3)

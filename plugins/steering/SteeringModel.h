@@ -46,7 +46,8 @@ public:
     Answers run(std::span<const cv::Mat> frames) const;
 
 private:
-    std::vector<float> inputsFor(std::span<const cv::Mat> frames) const;
+    /// They last until this thread's next call.
+    std::span<const float> inputsFor(std::span<const cv::Mat> frames) const;
 
     Preprocessing m_preprocessing;
     ModelOptions m_options;

@@ -1,10 +1,12 @@
 #include "core/backends/torch/runtime/Fusion.h"
 
 #include "core/backends/torch/runtime/Executable.h"
+#include "core/model/Elu.h"
 
 #include <ATen/core/Tensor.h>
 #include <ATen/core/ivalue.h>
 #include <ATen/core/jit_type.h>
+#include <ATen/ops/empty_like.h>
 
 #include <algorithm>
 #include <optional>
@@ -30,6 +32,20 @@ struct Activation
     c10::IValue name;
     c10::List<std::optional<at::Scalar>> parameters;
 };
+
+Operation withOwnElu(Operation general, bool inPlace)
+{
+    return [general = std::move(general), inPlace](Stack &stack) {
+        const at::Tensor input = stack[0].toTensor();
+        const auto setting = [&](int position) { return stack[position].toScalar().toFloat(); };
+        if (input.scalar_type() != at::kFloat || input.is_mkldnn() || !input.is_non_overlapping_and_dense() ||
+            setting(2) != 1 || setting(3) != 1)
+            return general(stack);
+        const at::Tensor output = inPlace ? input : at::empty_like(input);
+        applyElu(input.data_ptr<float>(), output.data_ptr<float>(), std::size_t(input.numel()), setting(1));
+        stack = {output};
+    };
+}
 
 class Rewriter
 {
@@ -71,6 +87,8 @@ public:
             // A tensor with its channels last cannot always be viewed.
             if (step.is({"view"}) && !(isConstant(step.inputs[1]) && constant(step, 1).isInt()))
                 step.operation = findOperation("aten::reshape");
+            if (step.is({"elu"}) && step.inputs.size() == 4)
+                step.operation = withOwnElu(step.operation, !step.writes.empty());
             if (const auto convolution = convolutionOf(step))
                 pack(step, *convolution, batchSize);
         }

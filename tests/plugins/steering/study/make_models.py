@@ -51,8 +51,8 @@ def observe(inputs, per_position):
 
 
 net = nn.Sequential(
-    *(nn.Conv2d(3, 12, 3, 2), nn.ELU(), nn.Conv2d(12, 40, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()),
-    *(nn.Linear(40 * 2 * 6, 60), nn.Tanh(), nn.Linear(60, 1)),
+    *(nn.Conv2d(3, 12, 3, 2), nn.ELU(0.7), nn.Conv2d(12, 40, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten()),
+    *(nn.Linear(40 * 2 * 6, 60), nn.ELU(inplace=True), nn.Linear(60, 1)),
 )
 for parameter in net.parameters():
     parameter *= 3
