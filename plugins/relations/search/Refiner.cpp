@@ -20,6 +20,11 @@ double withDigits(double value, int digits)
     return parseNumber(fmt::format("{:.{}g}", value, digits)).value_or(value);
 }
 
+double plainValue(const Term &term, const Signature &signature)
+{
+    return term.kind == Term::Kind::Factor ? 2 : withDigits(term.unit(signature), 1);
+}
+
 /// The differences in one row, on enough samples to outnumber the terms.
 std::optional<RowMatrixD> errorsOf(const Relation &relation, const Trial &trial)
 {
@@ -109,22 +114,24 @@ bool Refiner::isContinuous(Relation relation) const
     });
 }
 
+Relation Refiner::anchored(Relation relation) const
+{
+    for (Term &term : relation.terms)
+        term.value = &term == relation.terms.data() ? plainValue(term, signature) : term.identity();
+    return polished(std::move(relation), 1);
+}
+
 Relation Refiner::plainestMember(Relation relation) const
 {
     if (!isContinuous(relation))
         return relation;
-    const Term first = relation.terms[0];
-    const double plain = first.kind == Term::Kind::Factor ? 2 : withDigits(first.unit(signature), 1);
-    Relation fromIdentity = relation;
-    for (Term &term : fromIdentity.terms)
-        term.value = term.identity();
-    for (const double value : {plain, plain / 4}) {
-        // From the identity, the other factors come out positive where they can.
-        for (Relation start : {fromIdentity, relation}) {
-            start.terms[0].value = value;
-            if (Relation member = polished(std::move(start), 1); trial.holds(member))
-                return member;
-        }
+    if (Relation member = anchored(relation); trial.holds(member))
+        return member;
+    for (const double share : {1.0, 0.25}) {
+        Relation start = relation;
+        start.terms[0].value = share * plainValue(start.terms[0], signature);
+        if (Relation member = polished(std::move(start), 1); trial.holds(member))
+            return member;
     }
     return relation;
 }

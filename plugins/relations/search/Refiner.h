@@ -13,6 +13,10 @@ struct Refiner
     /// terms keep their values.
     Relation polished(Relation relation, int pinned = 0) const;
 
+    /// Holds the first term at a plain value and polishes the others from the identity. Factors then come out
+    /// positive where they can.
+    Relation anchored(Relation relation) const;
+
     /// Of a relation that holds: one with as few parts as still hold, the smallest shifts, and round values
     /// that are positive where they can be.
     Relation simplified(Relation relation) const;

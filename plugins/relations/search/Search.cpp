@@ -149,10 +149,14 @@ private:
             return false;
         ++m_outcome.restarts;
         const Relation best = walk(pool, start, steps, random);
-        const Relation polished = m_refiner.polished(best);
-        bool isFruitful = false;
-        if (m_fitting.holds(polished))
-            isFruitful = consider(m_refiner.simplified(polished), familyNames[int(pool.family)]);
+        const auto yields = [&](const Relation &candidate) {
+            return m_fitting.holds(candidate) &&
+                   consider(m_refiner.simplified(candidate), familyNames[int(pool.family)]);
+        };
+        bool isFruitful = yields(m_refiner.polished(best));
+        // A continuous family runs through the identity, and a walk can stall in a valley beside it.
+        if (!isFruitful && best.terms.size() > 1 && !isInKnownFamily(best) && !mustStop())
+            isFruitful = yields(m_refiner.anchored(best));
         if (m_outcome.relations.empty() && !isIdentity(best)) {
             if (const double residual = m_fitting.residual(best); residual < m_outcome.nearestMissResidual) {
                 m_outcome.nearestMiss = best;
