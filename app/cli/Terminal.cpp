@@ -59,16 +59,21 @@ void printAligned(const std::vector<std::vector<std::string>> &lines,
 
 void printTable(const Table &table)
 {
+    if (table.printedRows == 0)
+        return;
+    const std::size_t printed = std::min(table.printedRows, table.rows.size());
     std::vector<std::vector<std::string>> lines(1);
     for (const Table::Column &column : table.columns)
         lines[0].push_back(printable(column.title));
-    for (const std::vector<Value> &row : table.rows) {
+    for (const std::vector<Value> &row : std::span(table.rows).first(printed)) {
         std::vector<std::string> &line = lines.emplace_back();
         for (std::size_t column = 0; column < row.size(); ++column)
             line.push_back(printable(formatValue(row[column], table.columns[column].format)));
     }
     std::cout << '\n' << printable(table.title) << '\n';
     printAligned(lines, table.columns);
+    if (printed < table.rows.size())
+        std::cout << "  and " << formatValue(double(table.rows.size() - printed), ValueFormat::Count) << " more\n";
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/analyses/Analysis.h"
 
 #include "core/analyses/KeptResults.h"
+#include "core/analyses/NoteTaker.h"
 #include "core/analyses/Plugins.h"
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
@@ -65,7 +66,9 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         const std::string folder = checked.text("project");
         const bool needsProject = std::ranges::contains(ownParameters(), "project", &Parameter::name);
         const auto project = needsProject ? Project::open(folder) : Project::openOrCreate(folder);
-        Result result = compute(checked, context);
+        NoteTaker noteTaker(context);
+        Result result = compute(checked, noteTaker);
+        noteTaker.addNotesTo(result);
         keepResult(*project, *this, given, result);
         return result;
     } catch (...) {

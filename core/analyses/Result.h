@@ -2,6 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <variant>
@@ -35,6 +36,7 @@ struct Table
     std::string title;
     std::vector<Column> columns;
     std::vector<std::vector<Value>> rows;
+    std::size_t printedRows = SIZE_MAX; ///< The command line prints no more. The window shows all.
 };
 
 /// A chart, as data. The window draws it, and the command line leaves it out.

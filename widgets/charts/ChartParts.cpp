@@ -52,13 +52,20 @@ QString formatPercent(double fraction)
     return formatNumber(100 * fraction, digits) + '%';
 }
 
-void setTicks(QCPAxis &axis, int pixels, bool percent)
+void setTicks(QCPAxis &axis, int pixels, bool percent, bool whole)
 {
     QSharedPointer<QCPAxisTicker> ticker = QSharedPointer<Ticker<QCPAxisTicker>>::create(percent);
     if (axis.scaleType() == QCPAxis::stLogarithmic)
         ticker = QSharedPointer<Ticker<QCPAxisTickerLog>>::create(percent);
     const int spacing = lineHeight() * (axis.orientation() == Qt::Horizontal ? 5 : 3);
-    ticker->setTickCount(std::max(2, pixels / spacing));
+    const int count = std::max(2, pixels / spacing);
+    ticker->setTickCount(count);
+    // Steps of 2.5 or under 1 would name versions and epochs that do not exist.
+    if (const double step = axis.range().size() / count; whole && step < 5) {
+        const auto fixed = QSharedPointer<Ticker<QCPAxisTickerFixed>>::create(percent);
+        fixed->setTickStep(step <= 1 ? 1 : step <= 2 ? 2 : 5);
+        ticker = fixed;
+    }
     axis.setTicker(ticker);
 }
 

@@ -24,6 +24,14 @@ int colourNumber(const Plot &plot, int series)
     return chosen == Plot::Series::byPosition ? series + 1 : chosen;
 }
 
+bool hasWholeX(const Plot &plot)
+{
+    return std::ranges::all_of(plot.series, [](const Plot::Series &series) {
+        return series.style != Style::Points &&
+               std::ranges::all_of(series.x, [](double x) { return std::isnan(x) || x == std::round(x); });
+    });
+}
+
 void padRange(QCPAxis &axis)
 {
     const QCPRange range = axis.range();
@@ -194,7 +202,7 @@ void CurveChart::arrange()
         widest = std::max(widest, QFontMetrics(Theme::smallFont()).horizontalAdvance(label));
     plot().axisRect()->setMargins(
         {widest + (m_data.yTitle.empty() ? 0 : line) + 2 * Theme::grid, top, 3 * Theme::grid, bottom});
-    setTicks(*plot().xAxis, plotArea().width(), false);
+    setTicks(*plot().xAxis, plotArea().width(), false, hasWholeX(m_data));
 }
 
 void CurveChart::paintRings(QPainter &painter) const

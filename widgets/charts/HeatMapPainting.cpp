@@ -99,7 +99,7 @@ void HeatMap::arrangeMargins()
     const int line = lineHeight();
     const int left = 2 * gap + line + std::min(m_rowNameWidth, width() / 5) + gap;
     const double middle = m_data.logarithmic ? m_lowest : std::midpoint(m_lowest, m_highest);
-    const int right = 4 * gap + scaleWidth + line +
+    const int right = 5 * gap + scaleWidth + line +
                       widestOf({formatNumber(m_lowest), formatNumber(middle), formatNumber(m_highest)});
     const double cellWidth = double(width() - left - right) / m_window.width();
     m_slanted = m_columnNameWidth > cellWidth && m_columnNameWidth > 2 * line;

@@ -112,6 +112,7 @@ Table lineageTable(const Timeline &timeline)
                  {"Lifespan", Count},
                  {"Fate"},
                  {"Last outcome"}}};
+    table.printedRows = 10;
     for (const Lineage &lineage : std::span(timeline.lineages).first(shown)) {
         const Mutation &mutant = timeline.mutant(lineage, lineage.last());
         table.rows.push_back({timeline.pathOf(lineage), double(mutant.line), mutant.operatorName,
