@@ -12,16 +12,16 @@ const Analyses &builtInAnalyses()
         createExplain(),
         createLayout(),
         createTag(),
-        createMutate(),
         createExport(),
         createFuzz(),
-        createReplay(),
-        createShrink(),
         createValidate(),
-        createTrain(),
-        createRetrain(),
-        createCorrelate(),
         createReview(),
+        createShrink(),
+        createReplay(),
+        createTrain(),
+        createMutate(),
+        createCorrelate(),
+        createRetrain(),
     };
     // clang-format on
     static const Analyses all = [] {

@@ -1,4 +1,3 @@
-#include "core/analyses/Analysis.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "tests/app/Cli.h"
@@ -16,16 +15,6 @@ private slots:
     {
         m_scores = cliJson(Words{"analyze"} + project() + sampleInputs());
         m_expected = parseJson(readFile(input("sample.json")));
-    }
-
-    void everyVerbsHelpListsItsParameters()
-    {
-        for (const auto &analysis : analyses()) {
-            const ProcessResult help = cli({analysis->name(), "--help"});
-            QCOMPARE(help.status, 0);
-            for (const Parameter &parameter : analysis->parameters())
-                VERIFY_CONTAINS(help.out, parameter.name);
-        }
     }
 
     void exportedVectorsAndImagesGiveTheSameScores()

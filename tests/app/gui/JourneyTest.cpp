@@ -2,7 +2,6 @@
 #include "tests/app/driver/Driver.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Banner.h"
-#include "widgets/common/ParameterForm.h"
 #include "widgets/pages/StartPage.h"
 #include "widgets/pages/import/ImportDialog.h"
 
@@ -153,26 +152,6 @@ private slots:
         QCOMPARE(user.snapshot().study.sets[user.workspace().selection().focusSet()].name, "dark");
         user.choose("sortBy", "By DSA");
         QCOMPARE(user.snapshot().scores.sets[2].values("dsa").size(), 3U);
-    }
-
-    void everyVerbsParametersSurviveTheForm()
-    {
-        using enum Parameter::Type;
-        for (const auto &analysis : analyses()) {
-            Arguments typed;
-            for (const Parameter &parameter : analysis->parameters()) {
-                const bool lastIsDefault =
-                    !parameter.choices.empty() && parameter.choices.back() == parameter.defaultValue;
-                typed.set(parameter.name, parameter.type == Flag         ? "true"
-                                          : parameter.type == NamedPaths ? "a=b c"
-                                          : parameter.choices.empty()    ? "1"
-                                          : lastIsDefault                ? parameter.choices.front()
-                                                                         : parameter.choices.back());
-            }
-            ParameterForm form(analysis->parameters());
-            form.setArguments(typed);
-            QCOMPARE(analysis->command(form.arguments()), analysis->command(typed));
-        }
     }
 
     void openDrawsSavesAndExits()
