@@ -20,7 +20,7 @@ TRAINING = {
     "preset": "fashion-mnist",
     "validation-share": 0,
     "epochs": 14,
-    "batch": 64,
+    "batch-size": 64,
     "optimiser": "adamw",
     "learning-rate": 0.005,
     "weight-decay": 0.05,

@@ -75,7 +75,7 @@ def main() -> None:
                 ("ours, one thread", []),
                 ("ours, one thread, AVX2 only", ["ATEN_CPU_CAPABILITY=avx2"]),
             ):
-                result = run("env", *variables, *train, "--batch", batch).result
+                result = run("env", *variables, *train, "--batch-size", batch).result
                 show(name, result["seconds"]["training"], result["epochs"][-1]["loss"])
             for threads in (1, THREADS):
                 show(f"PyTorch, threads: {threads}", *usual_loop(images, labels, batch, threads))

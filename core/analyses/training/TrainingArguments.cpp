@@ -56,7 +56,7 @@ Parameters trainingParameters(int defaultEpochs)
           .defaultValue = std::to_string(defaultEpochs),
           .minimum = 1,
           .maximum = 100'000},
-         {.name = "batch",
+         {.name = "batch-size",
           .type = Type::Integer,
           .label = "Batch size",
           .help = "How many images make one step.",
@@ -101,7 +101,7 @@ Parameters trainingParameters(int defaultEpochs)
 TrainingSettings trainingSettings(const Arguments &arguments)
 {
     return {.epochs = int(arguments.integer("epochs")),
-            .batchSize = int(arguments.integer("batch")),
+            .batchSize = int(arguments.integer("batch-size")),
             .optimiser = chosen<TrainingSettings::Optimiser>(arguments.text("optimiser"), optimiserNames()),
             .learningRate = arguments.number("learning-rate"),
             .weightDecay = arguments.number("weight-decay"),

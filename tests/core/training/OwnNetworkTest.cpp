@@ -20,7 +20,7 @@ class OwnNetworkTest : public QObject
     {
         return {
             {"model", model}, {"train", fixture("train.npz")}, {"test", fixture("test.npz")}, {"epochs", "2"},
-            {"batch", "32"},  {"learning-rate", "0.005"},      {"out", m_folder / "again.pt"}};
+            {"batch-size", "32"},  {"learning-rate", "0.005"},      {"out", m_folder / "again.pt"}};
     }
 
 private slots:
@@ -64,7 +64,7 @@ private slots:
     void learnsAlikeOnSeveralThreads()
     {
         const auto firstLoss = [&](const Arguments &more) {
-            return runVerb("train", again(fixture("lenet-max.pt")) + Arguments{{"batch", "400"}} +
+            return runVerb("train", again(fixture("lenet-max.pt")) + Arguments{{"batch-size", "400"}} +
                                         more)["epochs"][0]["loss"]
                 .toDouble();
         };
@@ -92,7 +92,7 @@ private slots:
         runVerb("train", {{"train", fixture("tiny.npz")},
                           {"out", file},
                           {"epochs", "1"},
-                          {"batch", "7"},
+                          {"batch-size", "7"},
                           {"width", "fc1=20"},
                           {"activation", "tanh"}});
         const Retraining found = plan(file);

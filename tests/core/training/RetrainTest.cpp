@@ -34,7 +34,7 @@ private slots:
         runVerb("train", {{"train", fixture("train.npz")},
                           {"out", m_folder / "model.pt"},
                           {"epochs", "4"},
-                          {"batch", "32"},
+                          {"batch-size", "32"},
                           {"learning-rate", "0.005"}});
         runVerb("analyze", m_project + Arguments{{"model", m_folder / "model.pt"},
                                                  {"train", fixture("train.npz")},
@@ -50,7 +50,7 @@ private slots:
     void learnsCasesOfOriginalsThatItNeverSaw()
     {
         const QJsonValue result = runVerb("retrain", m_project + Arguments{{"unreviewed", "true"},
-                                                                           {"batch", "32"},
+                                                                           {"batch-size", "32"},
                                                                            {"learning-rate", "0.003"},
                                                                            {"epochs", "6"}});
         const QJsonValue held = result["held_out"];

@@ -22,7 +22,7 @@ class TrainTest : public QObject
                 {"test", fixture("test.npz")},
                 {"out", m_folder / out},
                 {"epochs", "4"},
-                {"batch", "32"},
+                {"batch-size", "32"},
                 {"learning-rate", "0.005"}};
     }
 
@@ -276,7 +276,7 @@ private slots:
                                                     {"train", fixture("road")},
                                                     {"test", fixture("road/log.csv")},
                                                     {"epochs", "8"},
-                                                    {"batch", "8"},
+                                                    {"batch-size", "8"},
                                                     {"out", m_folder / "pilot.pt"}});
         QCOMPARE(result["parameters"], 252'219); // As in NVIDIA's network.
         QCOMPARE(result["validation_count"], 12);

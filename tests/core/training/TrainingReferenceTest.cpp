@@ -40,7 +40,7 @@ private slots:
         const QJsonValue result = runVerb("train", {{"arch", "stn"},
                                                     {"train", fixturePath("signs/GTSRB")},
                                                     {"epochs", "3"},
-                                                    {"batch", "32"},
+                                                    {"batch-size", "32"},
                                                     {"out", m_folder / "stn.pt"}});
         // Chance is one in 43.
         QVERIFY(result["test"]["accuracy"].toDouble() > 0.4);
