@@ -192,4 +192,15 @@ std::vector<KeptResult> keptResults(const Project &project, const std::string &a
     return results;
 }
 
+std::vector<std::string> verbsWithResults(const Project &project)
+{
+    const std::string prefix = runKind("");
+    std::vector<std::string> verbs;
+    for (const std::string &kind : project.analysesWithRuns()) {
+        if (kind.starts_with(prefix))
+            verbs.push_back(kind.substr(prefix.size()));
+    }
+    return verbs;
+}
+
 } // namespace latentlens

@@ -21,4 +21,7 @@ void keepResult(Project &project, const Analysis &analysis, const Arguments &arg
 /// The newest first.
 std::vector<KeptResult> keptResults(const Project &project, const std::string &analysis);
 
+/// The verbs that the project keeps results of, whether or not they are installed.
+std::vector<std::string> verbsWithResults(const Project &project);
+
 } // namespace latentlens

@@ -103,12 +103,17 @@ cv::Mat toEightBit(const cv::Mat &image)
     return result;
 }
 
-void writePng(const fs::path &file, const cv::Mat &greyOrRgb)
+std::vector<uchar> encodePng(const cv::Mat &greyOrRgb)
 {
     const cv::Mat image = toEightBit(greyOrRgb);
     std::vector<uchar> bytes;
     cv::imencode(".png", image.channels() == 1 ? image : convertColour(image, cv::COLOR_RGB2BGR, 3), bytes);
+    return bytes;
+}
 
+void writePng(const fs::path &file, const cv::Mat &greyOrRgb)
+{
+    const std::vector<uchar> bytes = encodePng(greyOrRgb);
     const fs::path partial = file.parent_path() / fmt::format(".{}-png.partial", ::gettid());
     std::FILE *output = std::fopen(partial.c_str(), "wbe");
     if (!output)

@@ -15,6 +15,7 @@ bool isImageFile(const std::filesystem::path &file);
 
 /// In 8 bits. The file is not synced, since exports write many thousands.
 void writePng(const std::filesystem::path &file, const cv::Mat &greyOrRgb);
+std::vector<uchar> encodePng(const cv::Mat &greyOrRgb);
 
 /// Rounds CV_32F in 0..1 to CV_8U. An 8-bit image is returned as it is, and shares its pixels.
 cv::Mat toEightBit(const cv::Mat &image);

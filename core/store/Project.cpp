@@ -135,6 +135,16 @@ std::vector<Run> Project::runsOf(const std::string &analysis) const
     return selectRuns(*this, "analysis", analysis);
 }
 
+std::vector<std::string> Project::analysesWithRuns() const
+{
+    std::vector<std::string> names;
+    m_database->read([&](SQLite::Database &db) {
+        forEachRow(db, "SELECT DISTINCT analysis FROM runs ORDER BY analysis",
+                   [&](SQLite::Statement &row) { names.push_back(textAt(row, 0)); });
+    });
+    return names;
+}
+
 void Project::storeRun(const Run &run, const std::function<void(const fs::path &)> &writeFiles,
                        IfStored ifStored)
 {

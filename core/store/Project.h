@@ -73,6 +73,8 @@ public:
     std::optional<Run> findRun(const std::string &key) const;
     /// The newest first.
     std::vector<Run> runsOf(const std::string &analysis) const;
+    /// Each analysis that has a run, sorted.
+    std::vector<std::string> analysesWithRuns() const;
     /// The files are written into a folder of their own before the row, so a run is whole or absent.
     void storeRun(const Run &run, const std::function<void(const std::filesystem::path &)> &writeFiles,
                   IfStored ifStored = IfStored::Keep);
