@@ -77,7 +77,7 @@ public:
 private:
     TrainingRequest trainingRequest() const
     {
-        return {*m_job.recipe, m_device, m_model, m_job.preprocessing, m_job.classNames};
+        return {.recipe = *m_job.recipe, .device = m_device, .modelFile = m_model, .preprocessing = m_job.preprocessing, .classNames = m_job.classNames};
     }
 
     TrainingOutcome train() const
