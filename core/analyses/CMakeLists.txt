@@ -1,3 +1,5 @@
+find_package(tomlplusplus REQUIRED)
+
 latentlens_add_library(analyses SHARED)
 target_link_libraries(latentlens-analyses
     PUBLIC latentlens-store $<TARGET_NAME_IF_EXISTS:latentlens-fuzz> $<TARGET_NAME_IF_EXISTS:latentlens-mutation>

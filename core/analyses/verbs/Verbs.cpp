@@ -22,6 +22,9 @@ const Analyses &builtInAnalyses()
         createMutate(),
         createCorrelate(),
         createRetrain(),
+        createCompare(),
+        createCheck(),
+        createReport(),
     };
     // clang-format on
     static const Analyses all = [] {

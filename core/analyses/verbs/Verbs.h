@@ -19,5 +19,8 @@ std::unique_ptr<Analysis> createTrain();
 std::unique_ptr<Analysis> createRetrain();
 std::unique_ptr<Analysis> createMutate();
 std::unique_ptr<Analysis> createCorrelate();
+std::unique_ptr<Analysis> createCompare();
+std::unique_ptr<Analysis> createCheck();
+std::unique_ptr<Analysis> createReport();
 
 } // namespace latentlens

@@ -1,0 +1,165 @@
+#include "core/analyses/release/Gate.h"
+
+#include "core/analyses/release/ReviewedCases.h"
+#include "core/analyses/release/Spelling.h"
+#include "core/base/Text.h"
+#include "core/model/OpenModel.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace latentlens {
+namespace {
+
+using enum Rule::Scope;
+
+std::string someOf(std::span<const std::string> samples)
+{
+    constexpr std::size_t most = 5;
+    return samples.empty() ? ""
+                           : fmt::format("{} {}.", samples.size() > most ? "Among them:" : "They are:",
+                                         join(samples.first(std::min(most, samples.size())), ", "));
+}
+
+class Gate
+{
+public:
+    Gate(const Release &release, const Release *baseline, const Arguments &machine, Context &context)
+        : m_release(release)
+        , m_study(release.study)
+        , m_baseline(baseline)
+        , m_machine(machine)
+        , m_context(context)
+        , m_scores(scoreStudy(m_study, scoreSettings(storedScoreArguments(m_study)), context))
+    {
+        for (const StudySet &set : m_study.sets)
+            m_setNames.push_back(set.name);
+        for (int label = 0; label < m_study.classCount(); ++label)
+            m_labels.emplace(m_study.classNames[label], label);
+    }
+
+    RuleOutcome apply(const Rule &rule)
+    {
+        if (rule.scope == CornerCases)
+            return ofCornerCases(rule);
+        if (!hasSet(rule.set))
+            return {rule, undefined, "The project has no such set. " + suggestName(rule.set, m_setNames)};
+        if (rule.scope == OneClass && !m_labels.contains(rule.className))
+            return {rule, undefined,
+                    "The project has no such class. " + suggestName(rule.className, m_study.classNames)};
+        const int set = m_study.setIndex(rule.set);
+        const int label = rule.scope == OneClass ? m_labels.at(rule.className) : noClass;
+        if (rule.kind.gauge == Gauge::Leaks)
+            return ofLeaks(rule, set, label);
+        if (rule.kind.gauge == Gauge::Skipped)
+            return ofSkipped(rule, set);
+        const SetDispersion &dispersion = m_scores.sets[set].dispersion;
+        return ofFigures(rule, label == noClass ? dispersion.overall : dispersion.perClass[label]);
+    }
+
+    bool hasSet(const std::string &name) const { return std::ranges::contains(m_setNames, name); }
+
+private:
+    static RuleOutcome ofFigures(const Rule &rule, const Dispersion &figures)
+    {
+        if (rule.kind.gauge == Gauge::Count)
+            return {rule, double(figures.count)};
+        const bool isAccuracy = rule.kind.gauge == Gauge::Accuracy;
+        const double value = isAccuracy ? figures.accuracy : figures.ratio;
+        return {rule, value,
+                !std::isnan(value)   ? ""
+                : figures.count == 0 ? "It has no samples."
+                : isAccuracy         ? "It has no predictions or no labels."
+                                     : "It has no labels, or its training samples are missing or all equal."};
+    }
+
+    RuleOutcome ofSkipped(const Rule &rule, int set) const
+    {
+        std::vector<std::string> paths;
+        for (const SkippedSample &sample : m_study.tables[set]->skipped)
+            paths.push_back(sample.path);
+        return {rule, double(paths.size()), someOf(paths)};
+    }
+
+    RuleOutcome ofLeaks(const Rule &rule, int set, int label)
+    {
+        if (set == 0)
+            return {rule, undefined, "Leaks are counted in the other sets, against this one."};
+        if (!m_diagnoses.contains(set))
+            m_diagnoses[set] = diagnoseSet(m_study, m_scores, set, parseDevice(m_machine.text("device")), m_context);
+        const Diagnosis &diagnosis = m_diagnoses.at(set);
+        const LatentTable &table = *m_study.tables[set];
+        if (!diagnosis.vectorsShowLeaks && table.pixelHashes.empty())
+            return {rule, undefined, "Different samples get equal vectors here, and there are no images to compare."};
+        std::vector<std::string> keys;
+        for (const Leak &leak : label == noClass ? diagnosis.leaks : diagnosis.perClass[label].leaks)
+            keys.push_back(table.keys[leak.row]);
+        return {rule, double(keys.size()), someOf(keys)};
+    }
+
+    RuleOutcome ofCornerCases(const Rule &rule)
+    {
+        const bool countsRegressions = rule.kind.gauge == Gauge::Regressions;
+        if (countsRegressions && !m_baseline)
+            return {rule, undefined, "Give the last release's project or model with --baseline."};
+        if (!m_cases)
+            m_cases = runReviewedCases(m_release, m_baseline, m_machine, m_context);
+        if (m_cases->count == 0)
+            return {rule, undefined, "No corner case is reviewed as a real failure."};
+        const std::string among = fmt::format("of {}.", counted(m_cases->count, "reviewed case"));
+        if (countsRegressions)
+            return {rule, double(m_cases->regressions.size()),
+                    std::string(trimmed(fmt::format("{} {} {}", grouped(std::ssize(m_cases->regressions)), among,
+                                                    someOf(m_cases->regressions))))};
+        return {rule, double(m_cases->failing) / double(m_cases->count), grouped(m_cases->failing) + ' ' + among};
+    }
+
+    const Release &m_release;
+    const LoadedStudy &m_study;
+    const Release *m_baseline;
+    const Arguments &m_machine;
+    Context &m_context;
+    StudyScores m_scores;
+    std::vector<std::string> m_setNames;
+    std::map<std::string, int> m_labels;
+    std::map<int, Diagnosis> m_diagnoses;
+    std::optional<ReviewedCases> m_cases;
+};
+
+} // namespace
+
+RuleOutcome::Status RuleOutcome::status() const
+{
+    if (std::isnan(value))
+        return Status::Undefined;
+    return (rule.kind.isMinimum ? value >= rule.limit : value <= rule.limit) ? Status::Passed : Status::Failed;
+}
+
+std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &release,
+                                    const Release *baseline, const Arguments &machine, Context &context)
+{
+    std::set<std::array<std::string, 3>> ownLimits;
+    for (const Rule &rule : rules) {
+        if (rule.scope == OneClass)
+            ownLimits.insert({rule.set, rule.className, rule.kind.key});
+    }
+    Gate gate(release, baseline, machine, context);
+    std::vector<RuleOutcome> outcomes;
+    for (Rule rule : rules) {
+        context.checkpoint();
+        if (rule.scope != EachClass || !gate.hasSet(rule.set)) {
+            outcomes.push_back(gate.apply(rule));
+            continue;
+        }
+        rule.scope = OneClass;
+        for (const std::string &name : release.study.classNames) {
+            rule.className = name;
+            if (!ownLimits.contains({rule.set, name, rule.kind.key}))
+                outcomes.push_back(gate.apply(rule));
+        }
+    }
+    return outcomes;
+}
+
+} // namespace latentlens

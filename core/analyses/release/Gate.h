@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analyses/release/Release.h"
+#include "core/analyses/release/Rules.h"
+
+namespace latentlens {
+
+/// One rule on one set or class.
+struct RuleOutcome
+{
+    enum class Status { Passed, Failed, Undefined };
+
+    Rule rule; ///< A rule for each class gives one outcome for each, with the scope OneClass.
+    double value = undefined;
+    std::string detail; ///< Why there is no value, or some of the samples at fault.
+
+    Status status() const;
+};
+
+/// A class's own limit takes the place of the same key for each class. The baseline may be null.
+std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &release,
+                                    const Release *baseline, const Arguments &machine, Context &context);
+
+/// The text of a rules file whose limits lie a little short of the release's own figures.
+std::string draftRules(const Release &release, Progress &progress);
+
+} // namespace latentlens

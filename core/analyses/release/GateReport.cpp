@@ -1,0 +1,156 @@
+#include "core/analyses/release/GateReport.h"
+
+#include "core/analyses/Json.h"
+#include "core/analyses/report/Markup.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+namespace latentlens {
+namespace {
+
+using enum RuleOutcome::Status;
+
+const char *nameOf(RuleOutcome::Status status)
+{
+    return status == Passed ? "passed" : status == Failed ? "failed" : "undefined";
+}
+
+std::string groupOf(const Rule &rule)
+{
+    return rule.scope == Rule::Scope::CornerCases ? "reviewed corner cases" : rule.set;
+}
+
+std::string subjectOf(const Rule &rule)
+{
+    return rule.scope == Rule::Scope::OneClass ? rule.set + ": " + rule.className : groupOf(rule);
+}
+
+/// With more digits where the usual ones would make a miss look like a tie.
+std::pair<std::string, std::string> valueAndLimit(const RuleOutcome &outcome)
+{
+    const std::string value = formatValue(outcome.value, outcome.rule.kind.format);
+    const std::string limit = formatValue(outcome.rule.limit, outcome.rule.kind.format);
+    if (value == limit && outcome.status() == Failed)
+        return {fmt::format("{}", outcome.value), fmt::format("{}", outcome.rule.limit)};
+    return {value, limit};
+}
+
+std::string messageOf(const RuleOutcome &outcome)
+{
+    const auto [value, limit] = valueAndLimit(outcome);
+    return fmt::format("{}, and it must be at {} {}.{}{}", value, outcome.rule.kind.isMinimum ? "least" : "most",
+                       limit, outcome.detail.empty() ? "" : " ", outcome.detail);
+}
+
+std::int64_t countOf(std::span<const RuleOutcome> outcomes, RuleOutcome::Status status)
+{
+    return std::ranges::count(outcomes, status, &RuleOutcome::status);
+}
+
+std::string verdictOf(std::span<const RuleOutcome> outcomes)
+{
+    const std::int64_t missed = std::ssize(outcomes) - countOf(outcomes, Passed);
+    return missed == 0 ? fmt::format("Passed: {} of {}", grouped(std::ssize(outcomes)), counted(std::ssize(outcomes), "check"))
+                       : fmt::format("Failed: {} of {}", grouped(missed), counted(std::ssize(outcomes), "check"));
+}
+
+Table tableOf(std::span<const RuleOutcome> outcomes, bool passed)
+{
+    Table table{.title = passed ? "Passed" : "Not passed",
+                .columns = {{"Of"}, {"Rule"}, {"Value", ValueFormat::Number}, {"Limit", ValueFormat::Number}, {"Detail"}},
+                .printedRows = passed ? 0 : SIZE_MAX};
+    for (const RuleOutcome &outcome : outcomes) {
+        if ((outcome.status() == Passed) == passed) {
+            const auto [value, limit] = valueAndLimit(outcome);
+            table.rows.push_back({subjectOf(outcome.rule), outcome.rule.kind.key, value, limit, outcome.detail});
+        }
+    }
+    return table;
+}
+
+std::string markdownOf(const Table &table)
+{
+    constexpr std::size_t mostRows = 200;
+    std::string text = "| Of | Rule | Value | Limit | Detail |\n|---|---|--:|--:|---|\n";
+    for (const std::vector<Value> &row : std::span(table.rows).first(std::min(mostRows, table.rows.size()))) {
+        for (const Value &cell : row)
+            text += "| " + escapeMarkdown(std::get<std::string>(cell)) + ' ';
+        text += "|\n";
+    }
+    if (table.rows.size() > mostRows)
+        text += fmt::format("\nThe first {} of {}.\n", mostRows, grouped(std::ssize(table.rows)));
+    return text;
+}
+
+Json toJson(const RuleOutcome &outcome)
+{
+    const Rule &rule = outcome.rule;
+    return {{"rule", rule.kind.key},
+            {"set", rule.scope == Rule::Scope::CornerCases ? Json() : Json(rule.set)},
+            {"class", rule.scope == Rule::Scope::OneClass ? Json(rule.className) : Json()},
+            {"line", rule.line},
+            {"limit", rule.limit},
+            {"value", outcome.value},
+            {"status", nameOf(outcome.status())},
+            {"detail", outcome.detail}};
+}
+
+} // namespace
+
+Result GateReport::result() const
+{
+    const Study &study = release.study;
+    Result result{.scalars = {{"Gate", verdictOf(outcomes)}, {"Project", release.name}},
+                  .ruleFailed = countOf(outcomes, Passed) < std::ssize(outcomes)};
+    for (const bool passed : {false, true}) {
+        if (Table table = tableOf(outcomes, passed); !table.rows.empty())
+            result.tables.push_back(std::move(table));
+    }
+    Json json{{"passed", !result.ruleFailed},
+              {"model_hash", study.model.empty() ? Json() : Json(study.modelHash)}};
+    for (const RuleOutcome::Status status : {Passed, Failed, Undefined})
+        json["counts"][nameOf(status)] = countOf(outcomes, status);
+    for (const RuleOutcome &outcome : outcomes)
+        json["checks"].push_back(toJson(outcome));
+    result.json = jsonText(json);
+    return result;
+}
+
+std::string GateReport::junit() const
+{
+    std::string cases;
+    for (const RuleOutcome &outcome : outcomes) {
+        const Rule &rule = outcome.rule;
+        cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", escapeXml(groupOf(rule)),
+                             escapeXml(subjectOf(rule) + ": " + rule.kind.key));
+        if (outcome.status() != Passed)
+            cases += fmt::format(R"(<failure type="{0}" message="{1}">{1}</failure>)", nameOf(outcome.status()),
+                                 escapeXml(messageOf(outcome)));
+        cases += "</testcase>\n";
+    }
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="{1}" failures="{2}">
+  <testsuite name="{0}" tests="{1}" failures="{2}" errors="0" skipped="0">
+{3}  </testsuite>
+</testsuites>
+)",
+                       escapeXml("LatentLens: " + release.name), outcomes.size(),
+                       std::ssize(outcomes) - countOf(outcomes, Passed), cases);
+}
+
+std::string GateReport::markdown() const
+{
+    std::string text = fmt::format("## LatentLens: {}\n\n**{}**\n", escapeMarkdown(release.name), verdictOf(outcomes));
+    if (const Study &study = release.study; !study.model.empty())
+        text += fmt::format("\nModel: {}, SHA-256 `{}`\n", escapeMarkdown(study.model.filename().string()),
+                            study.modelHash);
+    if (const Table missed = tableOf(outcomes, false); !missed.rows.empty())
+        text += '\n' + markdownOf(missed);
+    if (const Table passed = tableOf(outcomes, true); !passed.rows.empty())
+        text += fmt::format("\n<details><summary>{} passed</summary>\n\n{}\n</details>\n",
+                            grouped(std::ssize(passed.rows)), markdownOf(passed));
+    return text;
+}
+
+} // namespace latentlens

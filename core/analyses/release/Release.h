@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/analyses/Analysis.h"
+#include "core/analyses/study/Scores.h"
+
+namespace latentlens {
+
+/// One model with its sets: a side of a comparison, or what a gate judges.
+struct Release
+{
+    std::string name; ///< The last part of its path.
+    std::shared_ptr<Project> project;
+    LoadedStudy study;
+};
+
+Release openRelease(const std::filesystem::path &folder, Progress &progress);
+
+/// A project, or else a model, which is then run on the other's sets. One that does not say how its input is
+/// prepared or what its classes are takes the other's.
+Release openReleaseBeside(const std::filesystem::path &path, const Release &other, const Arguments &machine,
+                          Context &context);
+
+/// Of the model, the preprocessing and the data together.
+std::string contentHashOf(const Release &release);
+
+} // namespace latentlens

@@ -1,0 +1,52 @@
+#include "core/analyses/KeptResults.h"
+#include "core/analyses/report/Sections.h"
+#include "core/base/Text.h"
+
+#include <fmt/format.h>
+
+namespace latentlens {
+namespace {
+
+std::string titleOf(const std::string &verb)
+{
+    const Analyses installed = analyses();
+    const auto found = std::ranges::find(installed, verb, &Analysis::name);
+    return found == installed.end() ? verb : (*found)->title();
+}
+
+std::string markupOf(const KeptResult &kept)
+{
+    Result result = kept.read();
+    std::vector<Scalar> origin{{"Command", kept.command}};
+    for (const auto &[input, hash] : result.inputHashes)
+        origin.push_back({"Hash of " + input, hash});
+    if (result.ruleFailed)
+        origin.push_back({"Outcome", "A rule or a test failed"});
+    result.scalars.insert_range(result.scalars.begin(), origin);
+    return html::element("h3", "Run of " + kept.run.finished) + html::of(result);
+}
+
+} // namespace
+
+std::vector<html::Section> keptResultSections(const ReportSource &source)
+{
+    constexpr std::size_t mostRuns = 3;
+    std::vector<html::Section> sections;
+    for (const std::string &verb : verbsWithResults(source.project)) {
+        source.progress.step("Reading the kept results", 0, 0);
+        const std::vector<KeptResult> runs = keptResults(source.project, verb);
+        html::Section &section = sections.emplace_back(titleOf(verb));
+        section.markup = html::element(
+            "p",
+            fmt::format("{}Each is as it was stored, for the inputs that the project had then.",
+                        runs.size() > mostRuns
+                            ? fmt::format("The newest {} of {}. ", mostRuns, counted(std::ssize(runs), "run"))
+                            : ""),
+            "note");
+        for (const KeptResult &kept : std::span(runs).first(std::min(mostRuns, runs.size())))
+            section.markup += markupOf(kept);
+    }
+    return sections;
+}
+
+} // namespace latentlens

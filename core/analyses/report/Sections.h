@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analyses/Analysis.h"
+#include "core/analyses/report/Html.h"
+#include "core/analyses/study/Scores.h"
+
+// The parts of a project's report. They run no model and read none of the user's data.
+namespace latentlens {
+
+struct ReportSource
+{
+    Project &project;
+    const LoadedStudy &study;
+    const StudyScores &scores;
+    DeviceChoice device;
+    Progress &progress;
+};
+
+html::Section overviewSection(const ReportSource &source);
+html::Section classSection(const ReportSource &source);
+html::Section campaignSection(const ReportSource &source);
+html::Section mutationSection(const ReportSource &source);
+/// One for each verb whose results the project keeps, installed or not.
+std::vector<html::Section> keptResultSections(const ReportSource &source);
+html::Section provenanceSection(const ReportSource &source);
+
+} // namespace latentlens
