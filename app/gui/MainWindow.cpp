@@ -17,6 +17,7 @@
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/pages/latent/Inspector.h"
 #include "widgets/pages/mutation/MutationPage.h"
+#include "widgets/pages/release/ReleasePage.h"
 #include "widgets/state/Strings.h"
 
 #include <QDropEvent>
@@ -114,6 +115,7 @@ void MainWindow::createPages()
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
     m_tabs->addPage("corner-cases", tr("Corner cases"), new CornerCasesPage(m_workspace));
     m_tabs->addPage("mutation", tr("Mutation"), new MutationPage(m_workspace));
+    m_tabs->addPage("release", tr("Release"), new ReleasePage(m_workspace));
     m_error->setObjectName("errorBanner");
     m_warning->setObjectName("warningBanner");
 

@@ -3,7 +3,7 @@ find_package(tomlplusplus REQUIRED)
 latentlens_add_library(analyses SHARED)
 target_link_libraries(latentlens-analyses
     PUBLIC latentlens-store $<TARGET_NAME_IF_EXISTS:latentlens-fuzz> $<TARGET_NAME_IF_EXISTS:latentlens-mutation>
-    PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+    PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus opencv_imgproc ${CMAKE_DL_LIBS})
 latentlens_optimise_lightly(latentlens-analyses)
 target_precompile_headers(latentlens-analyses PRIVATE
     <Eigen/Core> <opencv2/core/mat.hpp> <fmt/format.h> <nlohmann/json.hpp> <filesystem> <functional>)

@@ -7,6 +7,7 @@
 #include "core/extraction/TableImages.h"
 
 #include <fmt/format.h>
+#include <opencv2/imgproc.hpp>
 
 namespace latentlens {
 namespace {
@@ -95,6 +96,15 @@ Json toJson(const ComparedFigures &figures)
             {"p", change.p}};
 }
 
+cv::Mat thumbnailOf(const cv::Mat &pixels)
+{
+    constexpr double longestSide = 256;
+    cv::Mat picture = toEightBit(pixels).clone();
+    if (const double scale = longestSide / std::max(pixels.cols, pixels.rows); scale < 1)
+        cv::resize(picture, picture, {cvCeil(scale * pixels.cols), cvCeil(scale * pixels.rows)}, 0, 0, cv::INTER_AREA);
+    return picture;
+}
+
 /// The samples of one set whose answers turned one way.
 class Turned
 {
@@ -121,7 +131,6 @@ public:
     void addPictures(const TableImages &images, Result &result) const
     {
         constexpr std::size_t most = 96;
-        constexpr int longestSide = 256;
         const std::size_t count = std::min(most, m_rows.size());
         ImageSet set{count < m_rows.size() ? fmt::format("{} ({} of {})", m_title, count, grouped(std::ssize(m_rows)))
                                            : m_title};
@@ -129,7 +138,7 @@ public:
             // Spread evenly, since a set is often sorted by class.
             const RowPair rows = m_rows[index * m_rows.size() / count];
             const auto [key, label, before, after] = wordsOf(rows);
-            set.entries.push_back({{thumbnailOf(images.image(rows.after).pixels, longestSide)},
+            set.entries.push_back({{thumbnailOf(images.image(rows.after).pixels)},
                                    fmt::format("{}\n{} → {}", key, before, after)});
         }
         if (count > 0)

@@ -2,8 +2,7 @@
 
 #include "core/analyses/campaigns/Replaying.h"
 #include "core/base/Error.h"
-#include "core/base/Hash.h"
-#include "core/data/Dataset.h"
+#include "core/extraction/Pipeline.h"
 #include "core/store/Verdicts.h"
 
 #include <fmt/format.h>

@@ -83,7 +83,10 @@ class ContractTest : public QObject
             {"train", {{"train", test}, {"epochs", "1"}, {"out", m_out}}},
             {"retrain", {{"unreviewed", "true"}, {"epochs", "1"}, {"out", m_out}}},
             {"mutate", {{"operators", "weight-noise=0.2,no-step"}, {"epochs", "1"}}},
-            {"correlate", {{"out", m_out}}}};
+            {"correlate", {{"out", m_out}}},
+            {"compare", {{"before", resourceFolder() / "sample/lenet5.pt"}}},
+            {"check", {{"rules", m_work / "rules.toml"}, {"draft", "true"}, {"junit", m_out}}},
+            {"report", {{"out", m_out}}}};
         Arguments arguments =
             runs.contains(analysis.name()) ? runs.at(analysis.name()) : Arguments{{"example", "true"}};
         for (const Parameter &parameter : analysis.parameters()) {
