@@ -73,7 +73,8 @@ void printTable(const Table &table)
     std::cout << '\n' << printable(table.title) << '\n';
     printAligned(lines, table.columns);
     if (printed < table.rows.size())
-        std::cout << "  and " << formatValue(double(table.rows.size() - printed), ValueFormat::Count) << " more\n";
+        std::cout << "  and " << formatValue(double(table.rows.size() - printed), ValueFormat::Count)
+                  << " more\n";
 }
 
 } // namespace

@@ -69,7 +69,8 @@ private:
                              describePreprocessing(m_before.preprocessing),
                              describePreprocessing(m_after.preprocessing)));
         if (scoreSettings(storedScoreArguments(m_before)).centroids != m_settings.centroids)
-            note(Note, "centroids-differ", "They take their centroids differently. Both use the later rule here.");
+            note(Note, "centroids-differ",
+                 "They take their centroids differently. Both use the later rule here.");
     }
 
     void matchClasses()
@@ -87,10 +88,11 @@ private:
             m_placeOfEarlierClass.push_back(entry->second);
         }
         if (shared == 0)
-            throw Error(Error::Kind::Usage, m_result.after.project->folder(),
-                        fmt::format(R"(It has no class name in common with "{}": "{}" against "{}", and so on.)",
-                                    m_result.before.name, m_after.classNames.front(), m_before.classNames.front()),
-                        "Analyse both with the same --classes.");
+            throw Error(
+                Error::Kind::Usage, m_result.after.project->folder(),
+                fmt::format(R"(It has no class name in common with "{}": "{}" against "{}", and so on.)",
+                            m_result.before.name, m_after.classNames.front(), m_before.classNames.front()),
+                "Analyse both with the same --classes.");
         if (const std::int64_t lone = std::ssize(m_classNames) - shared; lone > 0)
             note(Warning, "classes-differ",
                  fmt::format("{} on one side only.", counted(lone, "class is", "classes are")));
@@ -161,7 +163,8 @@ private:
                  fmt::format("One side has no predictions for \"{}\", so nothing is paired.", name));
         else if (before.pixelHashes.empty() || after.pixelHashes.empty())
             note(Note, "paired-by-key",
-                 fmt::format("\"{}\" holds ready-made vectors, which are paired by key and label alone.", name));
+                 fmt::format("\"{}\" holds ready-made vectors, which are paired by key and label alone.",
+                             name));
     }
 
     static void count(ComparedSet &set, const LatentTable &before, const LatentTable &after, RowPair rows)

@@ -101,7 +101,8 @@ cv::Mat thumbnailOf(const cv::Mat &pixels)
     constexpr double longestSide = 256;
     cv::Mat picture = toEightBit(pixels).clone();
     if (const double scale = longestSide / std::max(pixels.cols, pixels.rows); scale < 1)
-        cv::resize(picture, picture, {cvCeil(scale * pixels.cols), cvCeil(scale * pixels.rows)}, 0, 0, cv::INTER_AREA);
+        cv::resize(picture, picture, {cvCeil(scale * pixels.cols), cvCeil(scale * pixels.rows)}, 0, 0,
+                   cv::INTER_AREA);
     return picture;
 }
 
@@ -132,8 +133,9 @@ public:
     {
         constexpr std::size_t most = 96;
         const std::size_t count = std::min(most, m_rows.size());
-        ImageSet set{count < m_rows.size() ? fmt::format("{} ({} of {})", m_title, count, grouped(std::ssize(m_rows)))
-                                           : m_title};
+        ImageSet set{count < m_rows.size()
+                         ? fmt::format("{} ({} of {})", m_title, count, grouped(std::ssize(m_rows)))
+                         : m_title};
         for (std::size_t index = 0; index < count; ++index) {
             // Spread evenly, since a set is often sorted by class.
             const RowPair rows = m_rows[index * m_rows.size() / count];
@@ -219,10 +221,11 @@ Result comparisonResult(const Comparison &comparison, Context &context)
         entry["newly_fixed"] = Turned(comparison, set, false).json();
         if (set.setAfter == 0 && comparison.sets.size() > 1)
             continue;
-        result.scalars.push_back({set.overall.name, set.overall.paired == 0
-                                                        ? "No sample is paired"
-                                                        : fmt::format("{} broken, {} fixed", grouped(set.overall.broken),
-                                                                      grouped(set.overall.fixed))});
+        result.scalars.push_back(
+            {set.overall.name, set.overall.paired == 0
+                                   ? "No sample is paired"
+                                   : fmt::format("{} broken, {} fixed", grouped(set.overall.broken),
+                                                 grouped(set.overall.fixed))});
         result.tables.push_back(classTable(set));
         result.plots.append_range(plotsOf(set));
         for (const bool areBroken : {true, false})

@@ -24,8 +24,9 @@ std::string rulesOf(const LoadedStudy &study, int set, const SetDispersion &disp
 {
     const std::string heading = "sets." + ruleKey(study.sets[set].name);
     const std::int64_t fewest = std::ranges::min(dispersion.perClass, {}, &Dispersion::count).count;
-    std::string text = fmt::format("\n[{0}]\n{1}max-leaks = 0\nmax-skipped = 0\n\n[{0}.each-class]\nmin-count = {2}\n",
-                                   heading, limitsOf(dispersion.overall), std::max<std::int64_t>(fewest, 1));
+    std::string text =
+        fmt::format("\n[{0}]\n{1}max-leaks = 0\nmax-skipped = 0\n\n[{0}.each-class]\nmin-count = {2}\n",
+                    heading, limitsOf(dispersion.overall), std::max<std::int64_t>(fewest, 1));
     for (int label = 0; label < study.classCount(); ++label) {
         if (const std::string limits = limitsOf(dispersion.perClass[label]); !limits.empty())
             text += fmt::format("\n[{}.classes.{}]\n{}", heading, ruleKey(study.classNames[label]), limits);

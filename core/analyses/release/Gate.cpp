@@ -87,11 +87,13 @@ private:
         if (set == 0)
             return {rule, undefined, "Leaks are counted in the other sets, against this one."};
         if (!m_diagnoses.contains(set))
-            m_diagnoses[set] = diagnoseSet(m_study, m_scores, set, parseDevice(m_machine.text("device")), m_context);
+            m_diagnoses[set] =
+                diagnoseSet(m_study, m_scores, set, parseDevice(m_machine.text("device")), m_context);
         const Diagnosis &diagnosis = m_diagnoses.at(set);
         const LatentTable &table = *m_study.tables[set];
         if (!diagnosis.vectorsShowLeaks && table.pixelHashes.empty())
-            return {rule, undefined, "Different samples get equal vectors here, and there are no images to compare."};
+            return {rule, undefined,
+                    "Different samples get equal vectors here, and there are no images to compare."};
         std::vector<std::string> keys;
         for (const Leak &leak : label == noClass ? diagnosis.leaks : diagnosis.perClass[label].leaks)
             keys.push_back(table.keys[leak.row]);
@@ -110,9 +112,10 @@ private:
         const std::string among = fmt::format("of {}.", counted(m_cases->count, "reviewed case"));
         if (countsRegressions)
             return {rule, double(m_cases->regressions.size()),
-                    std::string(trimmed(fmt::format("{} {} {}", grouped(std::ssize(m_cases->regressions)), among,
-                                                    someOf(m_cases->regressions))))};
-        return {rule, double(m_cases->failing) / double(m_cases->count), grouped(m_cases->failing) + ' ' + among};
+                    std::string(trimmed(fmt::format("{} {} {}", grouped(std::ssize(m_cases->regressions)),
+                                                    among, someOf(m_cases->regressions))))};
+        return {rule, double(m_cases->failing) / double(m_cases->count),
+                grouped(m_cases->failing) + ' ' + among};
     }
 
     const Release &m_release;
@@ -133,7 +136,8 @@ RuleOutcome::Status RuleOutcome::status() const
 {
     if (std::isnan(value))
         return Status::Undefined;
-    return (rule.kind.isMinimum ? value >= rule.limit : value <= rule.limit) ? Status::Passed : Status::Failed;
+    return (rule.kind.isMinimum ? value >= rule.limit : value <= rule.limit) ? Status::Passed
+                                                                             : Status::Failed;
 }
 
 std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &release,

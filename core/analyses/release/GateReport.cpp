@@ -39,8 +39,9 @@ std::pair<std::string, std::string> valueAndLimit(const RuleOutcome &outcome)
 std::string messageOf(const RuleOutcome &outcome)
 {
     const auto [value, limit] = valueAndLimit(outcome);
-    return fmt::format("{}, and it must be at {} {}.{}{}", value, outcome.rule.kind.isMinimum ? "least" : "most",
-                       limit, outcome.detail.empty() ? "" : " ", outcome.detail);
+    return fmt::format("{}, and it must be at {} {}.{}{}", value,
+                       outcome.rule.kind.isMinimum ? "least" : "most", limit,
+                       outcome.detail.empty() ? "" : " ", outcome.detail);
 }
 
 std::int64_t countOf(std::span<const RuleOutcome> outcomes, RuleOutcome::Status status)
@@ -51,19 +52,26 @@ std::int64_t countOf(std::span<const RuleOutcome> outcomes, RuleOutcome::Status 
 std::string verdictOf(std::span<const RuleOutcome> outcomes)
 {
     const std::int64_t missed = std::ssize(outcomes) - countOf(outcomes, Passed);
-    return missed == 0 ? fmt::format("Passed: {} of {}", grouped(std::ssize(outcomes)), counted(std::ssize(outcomes), "check"))
-                       : fmt::format("Failed: {} of {}", grouped(missed), counted(std::ssize(outcomes), "check"));
+    return missed == 0
+               ? fmt::format("Passed: {} of {}", grouped(std::ssize(outcomes)),
+                             counted(std::ssize(outcomes), "check"))
+               : fmt::format("Failed: {} of {}", grouped(missed), counted(std::ssize(outcomes), "check"));
 }
 
 Table tableOf(std::span<const RuleOutcome> outcomes, bool passed)
 {
     Table table{.title = passed ? "Passed" : "Not passed",
-                .columns = {{"Of"}, {"Rule"}, {"Value", ValueFormat::Number}, {"Limit", ValueFormat::Number}, {"Detail"}},
+                .columns = {{"Of"},
+                            {"Rule"},
+                            {"Value", ValueFormat::Number},
+                            {"Limit", ValueFormat::Number},
+                            {"Detail"}},
                 .printedRows = passed ? 0 : SIZE_MAX};
     for (const RuleOutcome &outcome : outcomes) {
         if ((outcome.status() == Passed) == passed) {
             const auto [value, limit] = valueAndLimit(outcome);
-            table.rows.push_back({subjectOf(outcome.rule), outcome.rule.kind.key, value, limit, outcome.detail});
+            table.rows.push_back(
+                {subjectOf(outcome.rule), outcome.rule.kind.key, value, limit, outcome.detail});
         }
     }
     return table;
@@ -125,8 +133,8 @@ std::string GateReport::junit() const
         cases += fmt::format(R"(    <testcase classname="{}" name="{}">)", escapeXml(groupOf(rule)),
                              escapeXml(subjectOf(rule) + ": " + rule.kind.key));
         if (outcome.status() != Passed)
-            cases += fmt::format(R"(<failure type="{0}" message="{1}">{1}</failure>)", nameOf(outcome.status()),
-                                 escapeXml(messageOf(outcome)));
+            cases += fmt::format(R"(<failure type="{0}" message="{1}">{1}</failure>)",
+                                 nameOf(outcome.status()), escapeXml(messageOf(outcome)));
         cases += "</testcase>\n";
     }
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -141,7 +149,8 @@ std::string GateReport::junit() const
 
 std::string GateReport::markdown() const
 {
-    std::string text = fmt::format("## LatentLens: {}\n\n**{}**\n", escapeMarkdown(release.name), verdictOf(outcomes));
+    std::string text =
+        fmt::format("## LatentLens: {}\n\n**{}**\n", escapeMarkdown(release.name), verdictOf(outcomes));
     if (const Study &study = release.study; !study.model.empty())
         text += fmt::format("\nModel: {}, SHA-256 `{}`\n", escapeMarkdown(study.model.filename().string()),
                             study.modelHash);

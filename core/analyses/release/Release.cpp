@@ -31,9 +31,10 @@ Release openReleaseBeside(const fs::path &path, const Release &other, const Argu
     if (std::error_code ignored; Project::existsAt(path) || !fs::exists(path, ignored))
         return openRelease(path, context);
     if (other.study.model.empty())
-        throw Error(Error::Kind::Usage, path,
-                    fmt::format("It is not a project, and \"{}\" has no images to run a model on.", other.name),
-                    "Analyse its vectors into a project, and give that.");
+        throw Error(
+            Error::Kind::Usage, path,
+            fmt::format("It is not a project, and \"{}\" has no images to run a model on.", other.name),
+            "Analyse its vectors into a project, and give that.");
     const OpenedModel model = openModel(path, {DeviceChoice::Kind::Cpu}, context);
     const Study study = studyToExtend(other.project->folder(), context);
     const std::shared_ptr scratch = Project::temporary();

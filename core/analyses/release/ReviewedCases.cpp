@@ -20,7 +20,8 @@ struct RealFailures
 };
 
 /// Each picture once, since a baseline is often a copy of the project.
-std::vector<RealFailures> realFailuresOf(const Project &project, std::set<std::uint64_t> &seen, Progress &progress)
+std::vector<RealFailures> realFailuresOf(const Project &project, std::set<std::uint64_t> &seen,
+                                         Progress &progress)
 {
     std::vector<RealFailures> all;
     for (const Campaign &campaign : listCampaigns(project)) {
@@ -90,7 +91,8 @@ ReviewedCases runReviewedCases(const Release &release, const Release *baseline, 
     ReviewedCases result;
     for (const RealFailures &failures : all) {
         const std::vector<bool> isRight = answersOf(release, failures, machine, context);
-        const std::vector<bool> wasRight = baseline ? answersOf(*baseline, failures, machine, context) : isRight;
+        const std::vector<bool> wasRight =
+            baseline ? answersOf(*baseline, failures, machine, context) : isRight;
         for (std::size_t index = 0; index < isRight.size(); ++index) {
             ++result.count;
             result.failing += !isRight[index];

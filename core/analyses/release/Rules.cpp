@@ -130,9 +130,10 @@ std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path 
     try {
         return reader.read(toml::parse(text));
     } catch (const toml::parse_error &error) {
-        reader.fail(error.source(), std::string(error.description()) + '.',
-                    "The file is TOML: write numbers as 0.95, and put a name in quotes unless it is one plain "
-                    "word.");
+        reader.fail(
+            error.source(), std::string(error.description()) + '.',
+            "The file is TOML: write numbers as 0.95, and put a name in quotes unless it is one plain "
+            "word.");
     }
 }
 
@@ -147,7 +148,9 @@ std::string readRulesText(const std::filesystem::path &file)
 
 std::string ruleKey(std::string_view name)
 {
-    const auto isPlain = [](unsigned char letter) { return (letter < 0x80 && std::isalnum(letter)) || letter == '-' || letter == '_'; };
+    const auto isPlain = [](unsigned char letter) {
+        return (letter < 0x80 && std::isalnum(letter)) || letter == '-' || letter == '_';
+    };
     // TOML's strings have JSON's escapes.
     return !name.empty() && std::ranges::all_of(name, isPlain) ? std::string(name) : jsonText(Json(name));
 }

@@ -30,7 +30,8 @@ struct Rule
     int line = 0;
 };
 
-/// In the order of their lines. Anything unknown or out of range is an Error that names the file and the line.
+/// In the order of their lines. Anything unknown or out of range is an Error that names the file and the
+/// line.
 std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path &file);
 /// The text of a rules file, in any usual encoding.
 std::string readRulesText(const std::filesystem::path &file);

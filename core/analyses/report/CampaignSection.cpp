@@ -28,8 +28,9 @@ std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
             {"Settings", join(flags, " ")},
             {"Candidates", double(campaign.candidates), Count},
             {"Distinct failures", double(data.cases.size()), Count},
-            {"Validity", judged == 0 ? "Not checked"
-                                     : fmt::format("{} of {} checked are valid", grouped(valid), grouped(judged))}};
+            {"Validity", judged == 0
+                             ? "Not checked"
+                             : fmt::format("{} of {} checked are valid", grouped(valid), grouped(judged))}};
 }
 
 ImageSet picturesOf(const JudgedCases &judged, std::span<const int> cases, const std::string &title)
@@ -42,10 +43,10 @@ ImageSet picturesOf(const JudgedCases &judged, std::span<const int> cases, const
                              grouped(std::ssize(cases)))};
     for (const int number : shown) {
         const CornerCase &found = data.cases[number];
-        set.entries.push_back({{images.original(found.original), images.cornerCase(number)},
-                               fmt::format("{}: {} as {}\n{}", number, data.campaign.classNames[found.label],
-                                           data.campaign.classNames[found.prediction()],
-                                           describeRecipe(found.recipe))});
+        set.entries.push_back(
+            {{images.original(found.original), images.cornerCase(number)},
+             fmt::format("{}: {} as {}\n{}", number, data.campaign.classNames[found.label],
+                         data.campaign.classNames[found.prediction()], describeRecipe(found.recipe))});
     }
     return set;
 }
@@ -70,13 +71,15 @@ std::string markupOf(const ReportSource &source, const Campaign &campaign)
                               .grouping = Facet::TrueClass,
                               .audit = store.audit()};
     Result review = report.result(judged);
-    std::erase_if(review.scalars,
-                  [](const Scalar &scalar) { return scalar.label != "Audit" && scalar.label != "Real failures"; });
+    std::erase_if(review.scalars, [](const Scalar &scalar) {
+        return scalar.label != "Audit" && scalar.label != "Real failures";
+    });
     if (!report.audit)
         review.scalars.push_back({"Audit", "None was drawn, so the share of real failures is not known"});
     review.scalars.insert_range(review.scalars.begin(), figuresOf(data, source.study));
     for (const CaseGroup &group : groupCases(judged, report.matching, Facet::Verdict))
-        review.imageSets.push_back(picturesOf(judged, group.cases, groupTitle(data, Facet::Verdict, group.key)));
+        review.imageSets.push_back(
+            picturesOf(judged, group.cases, groupTitle(data, Facet::Verdict, group.key)));
     return html::element("h3", campaign.name) + html::of(review) + html::of(notesOf(judgements));
 }
 

@@ -64,7 +64,8 @@ void stamp(cv::Mat_<cv::Vec3b> &canvas, cv::Point centre, const cv::Vec3b &colou
     for (int down = -3; down <= 3; ++down) {
         for (int across = -3; across <= 3; ++across) {
             const cv::Point place = centre + cv::Point(across, down);
-            const bool isInk = isCross ? std::abs(across) == std::abs(down) : across * across + down * down <= 5;
+            const bool isInk =
+                isCross ? std::abs(across) == std::abs(down) : across * across + down * down <= 5;
             if (isInk && place.inside({0, 0, width, height}))
                 canvas(place) = colour;
         }
@@ -81,7 +82,8 @@ std::string cloudFigure(const LoadedStudy &study, const Layout &layout)
     std::vector<LegendEntry> classes;
     std::vector<cv::Vec3b> colours;
     for (int label = 0; label < study.classCount() && study.classCount() <= mostColours; ++label)
-        colours.push_back(palette::rgbOf(classes.emplace_back(study.classNames[label], palette::ofClass(label)).colour));
+        colours.push_back(
+            palette::rgbOf(classes.emplace_back(study.classNames[label], palette::ofClass(label)).colour));
 
     cv::Mat_<cv::Vec3b> canvas(height, width, cv::Vec3b(255, 255, 255));
     for (const auto [set, row] : shown) {
@@ -101,7 +103,8 @@ std::string cloudFigure(const LoadedStudy &study, const Layout &layout)
                      svgText(place.x, place.y - 16, classes[label].name);
     }
     const std::string note = fmt::format(
-        "{}. {} of {} samples, from all sets. Crosses are misclassified, and {}. The scores come from the full space.",
+        "{}. {} of {} samples, from all sets. Crosses are misclassified, and {}. The scores come from the "
+        "full space.",
         layout.description, grouped(std::ssize(shown)), grouped(std::ssize(all)),
         classes.empty() ? "there are too many classes to colour" : "rings are the training centroids");
     return fmt::format(

@@ -28,6 +28,7 @@ struct Section
     std::string title;
     std::string markup;
 };
-std::string document(const std::string &title, const std::string &subtitle, std::span<const Section> sections);
+std::string document(const std::string &title, const std::string &subtitle,
+                     std::span<const Section> sections);
 
 } // namespace latentlens::html

@@ -36,13 +36,13 @@ std::vector<html::Section> keptResultSections(const ReportSource &source)
         source.progress.step("Reading the kept results", 0, 0);
         const std::vector<KeptResult> runs = keptResults(source.project, verb);
         html::Section &section = sections.emplace_back(titleOf(verb));
-        section.markup = html::element(
-            "p",
-            fmt::format("{}Each is as it was stored, for the inputs that the project had then.",
-                        runs.size() > mostRuns
-                            ? fmt::format("The newest {} of {}. ", mostRuns, counted(std::ssize(runs), "run"))
-                            : ""),
-            "note");
+        section.markup =
+            html::element("p",
+                          fmt::format("{}Each is as it was stored, for the inputs that the project had then.",
+                                      runs.size() > mostRuns ? fmt::format("The newest {} of {}. ", mostRuns,
+                                                                           counted(std::ssize(runs), "run"))
+                                                             : ""),
+                          "note");
         for (const KeptResult &kept : std::span(runs).first(std::min(mostRuns, runs.size())))
             section.markup += markupOf(kept);
     }

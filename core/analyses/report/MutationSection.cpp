@@ -50,8 +50,9 @@ html::Section mutationSection(const ReportSource &source)
             return mutant.state == Mutant::State::Done && mutant.kind != Mutant::Kind::Baseline;
         }))
         return {"Mutation study", html::element("p", "No mutant of this model was scored.")};
-    const CorrelationStudy study = correlateProject(
-        source.project, source.study, Arguments().checked(correlationParameters()), source.device, source.progress);
+    const CorrelationStudy study =
+        correlateProject(source.project, source.study, Arguments().checked(correlationParameters()),
+                         source.device, source.progress);
     std::string markup = html::element("p", describeStudy(study));
     for (const ScoreAgreement &agreement : study.agreements) {
         if (agreement.score != "lscd_ratio")

@@ -84,15 +84,16 @@ std::vector<Scalar> settingsOf(const ReportSource &source)
 
 html::Section overviewSection(const ReportSource &source)
 {
-    const Layout layout =
-        computeLayout(source.study, source.scores, {.dimensions = 2}, nullptr, source.device, source.progress);
-    return {"Overview",
-            html::element("p", "Latent Space Class Dispersion (LSCD) is the mean distance of a class's samples "
-                               "from its training centroid. A ratio under 1 means that a set stays closer to "
-                               "the typical case than training does, and so tests less.") +
-                html::of(findingTable(source, Finding::Severity::Warning, "Warnings")) +
-                html::of(overviewTable(source.study, source.scores)) +
-                html::of(adequacyTable(source.study, source.scores)) + html::cloudFigure(source.study, layout)};
+    const Layout layout = computeLayout(source.study, source.scores, {.dimensions = 2}, nullptr,
+                                        source.device, source.progress);
+    return {
+        "Overview",
+        html::element("p", "Latent Space Class Dispersion (LSCD) is the mean distance of a class's samples "
+                           "from its training centroid. A ratio under 1 means that a set stays closer to "
+                           "the typical case than training does, and so tests less.") +
+            html::of(findingTable(source, Finding::Severity::Warning, "Warnings")) +
+            html::of(overviewTable(source.study, source.scores)) +
+            html::of(adequacyTable(source.study, source.scores)) + html::cloudFigure(source.study, layout)};
 }
 
 html::Section classSection(const ReportSource &source)
@@ -120,7 +121,8 @@ html::Section provenanceSection(const ReportSource &source)
           "A high LSCD does not prove a good test set: wrong labels and invalid images raise it too.",
           "Intervals cover the chance of sampling. They do not cover a set that is unlike real use.",
           "The diagnosis is by rules of thumb. Leaks are equal or nearly equal samples only.",
-          "Corner cases are searched for, so their number is no failure rate. Only an audit says what share is real.",
+          "Corner cases are searched for, so their number is no failure rate. Only an audit says what share "
+          "is real.",
           "The figures are those of the files with these hashes, as the project stored them."})
         limits += html::element("li", limit);
     return {"Inputs and limits",

@@ -150,13 +150,14 @@ Drawing heatMap(const Plot &plot)
         const std::vector<double> &values = plot.series[row].y;
         for (int column = 0; column < std::min(columns, int(values.size())); ++column) {
             if (std::isfinite(values[column]))
-                cells(row, column) = palette::heat(most > least ? (values[column] - least) / (most - least) : 1);
+                cells(row, column) =
+                    palette::heat(most > least ? (values[column] - least) / (most - least) : 1);
         }
     }
     const double height = std::clamp(18.0 * rows, 36.0, 400.0);
-    std::string markup = fmt::format(
-        R"(<image x="{}" y="{}" width="{}" height="{}" preserveAspectRatio="none" href="{}"/>)", labelWidth,
-        top, right - labelWidth, height, dataUrl(cells));
+    std::string markup =
+        fmt::format(R"(<image x="{}" y="{}" width="{}" height="{}" preserveAspectRatio="none" href="{}"/>)",
+                    labelWidth, top, right - labelWidth, height, dataUrl(cells));
     for (int row = 0; row < rows; row += (rows - 1) / 25 + 1)
         markup += svgText(labelWidth - 8, top + height * (row + 0.5) / rows + 4,
                           shortened(plot.series[row].name), "end");
@@ -182,10 +183,11 @@ std::string plotFigure(const Plot &plot)
         if (!plot.series[index].name.empty())
             entries.push_back({plot.series[index].name, colourOf(plot, index)});
     }
-    return fmt::format(R"(<figure class="plot">{}{}<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>{}</figure>)"
-                       "\n",
-                       element("figcaption", plot.title), legend(entries), width, drawing.height,
-                       escapeXml(plot.title), drawing.markup, element("p", drawing.note, "note"));
+    return fmt::format(
+        R"(<figure class="plot">{}{}<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>{}</figure>)"
+        "\n",
+        element("figcaption", plot.title), legend(entries), width, drawing.height, escapeXml(plot.title),
+        drawing.markup, element("p", drawing.note, "note"));
 }
 
 } // namespace latentlens::html

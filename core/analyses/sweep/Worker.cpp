@@ -77,7 +77,11 @@ public:
 private:
     TrainingRequest trainingRequest() const
     {
-        return {.recipe = *m_job.recipe, .device = m_device, .modelFile = m_model, .preprocessing = m_job.preprocessing, .classNames = m_job.classNames};
+        return {.recipe = *m_job.recipe,
+                .device = m_device,
+                .modelFile = m_model,
+                .preprocessing = m_job.preprocessing,
+                .classNames = m_job.classNames};
     }
 
     TrainingOutcome train() const

@@ -28,7 +28,9 @@ void writeDraft(const fs::path &file, const Release &release, Context &context)
 
 void checkOutputs(const Arguments &arguments, const Release &release)
 {
-    const auto resolved = [&](const char *flag) { return fs::weakly_canonical(fs::absolute(arguments.text(flag))); };
+    const auto resolved = [&](const char *flag) {
+        return fs::weakly_canonical(fs::absolute(arguments.text(flag)));
+    };
     std::set taken{resolved("rules")};
     if (arguments.has("baseline"))
         taken.insert(resolved("baseline"));
@@ -37,7 +39,8 @@ void checkOutputs(const Arguments &arguments, const Release &release)
             continue;
         protectInputs(*release.project, release.study, arguments.text(flag));
         if (!taken.insert(resolved(flag)).second)
-            throw Error(Error::Kind::Usage, arguments.text(flag), "This run reads or writes that file already.",
+            throw Error(Error::Kind::Usage, arguments.text(flag),
+                        "This run reads or writes that file already.",
                         fmt::format("Give --{} another name.", flag));
         const AtomicFile trial(arguments.text(flag));
     }
@@ -59,7 +62,8 @@ protected:
     {
         using Type = Parameter::Type;
         const auto output = [](const char *name, const char *label, const char *help) {
-            return Parameter{.name = name, .type = Type::Path, .label = label, .help = help, .placeholder = "FILE"};
+            return Parameter{
+                .name = name, .type = Type::Path, .label = label, .help = help, .placeholder = "FILE"};
         };
         return {{.name = "rules",
                  .type = Type::Path,
@@ -94,8 +98,8 @@ protected:
         if (arguments.has("baseline"))
             baseline = openReleaseBeside(arguments.text("baseline"), release, arguments, context);
 
-        const GateReport report{release,
-                                applyRules(rules, release, baseline ? &*baseline : nullptr, arguments, context)};
+        const GateReport report{
+            release, applyRules(rules, release, baseline ? &*baseline : nullptr, arguments, context)};
         Result result = report.result();
         result.inputHashes = {{"rules", hashFile(file)}, {"project", contentHashOf(release)}};
         const std::array texts{result.json + '\n', report.junit(), report.markdown()};

@@ -19,19 +19,20 @@ public:
 protected:
     Parameters ownParameters() const override
     {
-        return {{.name = "before",
-                 .type = Parameter::Type::Path,
-                 .label = "Before",
-                 .help = "The earlier release's project, or a model to run on the later one's sets.",
-                 .placeholder = "BEFORE",
-                 .required = true,
-                 .positional = true},
-                {.name = "after",
-                 .type = Parameter::Type::Path,
-                 .label = "After",
-                 .help = "The later project, or a model to run on the earlier one's sets. Without it, --project.",
-                 .placeholder = "AFTER",
-                 .positional = true}};
+        return {
+            {.name = "before",
+             .type = Parameter::Type::Path,
+             .label = "Before",
+             .help = "The earlier release's project, or a model to run on the later one's sets.",
+             .placeholder = "BEFORE",
+             .required = true,
+             .positional = true},
+            {.name = "after",
+             .type = Parameter::Type::Path,
+             .label = "After",
+             .help = "The later project, or a model to run on the earlier one's sets. Without it, --project.",
+             .placeholder = "AFTER",
+             .positional = true}};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
@@ -49,7 +50,8 @@ protected:
         for (const Finding &difference : comparison.differences)
             context.note(difference);
         Result result = comparisonResult(comparison, context);
-        const auto warnings = std::ranges::count(comparison.differences, Finding::Severity::Warning, &Finding::severity);
+        const auto warnings =
+            std::ranges::count(comparison.differences, Finding::Severity::Warning, &Finding::severity);
         result.scalars.push_back({"Like with like", warnings == 0 ? "Yes" : "No: see the warnings"});
         return result;
     }

@@ -17,7 +17,10 @@ class Report : public Analysis
 public:
     std::string name() const override { return "report"; }
     std::string title() const override { return "Report"; }
-    std::string summary() const override { return "Write all that a project holds as one printable HTML file."; }
+    std::string summary() const override
+    {
+        return "Write all that a project holds as one printable HTML file.";
+    }
 
 protected:
     Parameters ownParameters() const override

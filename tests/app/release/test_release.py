@@ -26,7 +26,9 @@ WORK = Path(SCRATCH.name)
 
 
 def run(*words):
-    return subprocess.run([PROGRAM, *map(str, words)], cwd=WORK, capture_output=True, text=True, env={"HOME": WORK})
+    return subprocess.run(
+        [PROGRAM, *map(str, words)], cwd=WORK, capture_output=True, text=True, env={"HOME": WORK}
+    )
 
 
 def verb(*words, status=0):
@@ -37,7 +39,10 @@ def verb(*words, status=0):
 
 def analyse(project, labels, predictions, names=NAMES):
     """Training points lie 1 from their centroid and test points 2, so every ratio is 2."""
-    for split, classes, guesses, radius in (("train", np.arange(120) % 3, None, 1), ("test", labels, predictions, 2)):
+    for split, classes, guesses, radius in (
+        ("train", np.arange(120) % 3, None, 1),
+        ("test", labels, predictions, 2),
+    ):
         angles = np.arange(len(classes)) // 3 * np.pi / 10
         centres = [100 * NAMES.index(names[label]) for label in classes]
         np.savez(
@@ -87,8 +92,13 @@ def exported(project, name):
 class CompareTest(unittest.TestCase):
     def test_samples_are_paired_and_counted(self):
         result = verb("compare", "old", "new")["sets"]["test"]
-        self.assertEqual([entry["sample"] for entry in result["newly_broken"]], ["3", "6", "9", "12", "15", "18"])
-        self.assertEqual(result["newly_fixed"][1], {"sample": "1", "class": NAMES[1], "before": NAMES[2], "after": NAMES[1]})
+        self.assertEqual(
+            [entry["sample"] for entry in result["newly_broken"]], ["3", "6", "9", "12", "15", "18"]
+        )
+        self.assertEqual(
+            result["newly_fixed"][1],
+            {"sample": "1", "class": NAMES[1], "before": NAMES[2], "after": NAMES[1]},
+        )
         self.assertEqual([(c["broken"], c["fixed"]) for c in result["per_class"]], [(6, 1), (0, 1), (0, 0)])
         self.assertAlmostEqual(result["accuracy_change"], -4 / 60)
         self.assertAlmostEqual(result["p"], binomtest(2, 8).pvalue)
@@ -160,11 +170,17 @@ class CheckTest(unittest.TestCase):
             np.savez(WORK / "leaky.npz", latents=latents, labels=train["labels"])
         verb("analyze", "--train", "clean.npz", "--test", "leaky.npz", "--project", "leaky")
         result = check("[sets.test]\nmax-leaks = 0\nmax-skipped = 0", status=1, project="leaky")
-        self.assertEqual([(c["value"], c["detail"]) for c in result["checks"]], [(2, "They are: 0, 1."), (1, "They are: 7.")])
+        self.assertEqual(
+            [(c["value"], c["detail"]) for c in result["checks"]],
+            [(2, "They are: 0, 1."), (1, "They are: 7.")],
+        )
 
     def test_bad_rules_are_refused_with_their_line(self):
         for rules, message in (
-            ("[sets.test]\n\nmin_acuracy = 0.5", 'Line 3: "min_acuracy" is not known here.\n       Did you mean "min-accuracy"?'),
+            (
+                "[sets.test]\n\nmin_acuracy = 0.5",
+                'Line 3: "min_acuracy" is not known here.\n       Did you mean "min-accuracy"?',
+            ),
             ("[set.test]\nmin-count = 1", 'Did you mean "sets"?'),
             ("[sets.test.each-class]\nmax-skipped = 1", "not known here"),
             ("min-count = 1", "under no heading"),
@@ -201,14 +217,18 @@ class CheckTest(unittest.TestCase):
         self.assertEqual(json.loads((WORK / "r.json").read_text()), result)
         suite = ElementTree.parse(WORK / "j.xml").find("testsuite")
         self.assertEqual((suite.get("tests"), suite.get("failures")), ("3", "1"))
-        self.assertEqual([case.get("name") for case in suite], [f"test: {name}: min-accuracy" for name in NAMES])
+        self.assertEqual(
+            [case.get("name") for case in suite], [f"test: {name}: min-accuracy" for name in NAMES]
+        )
         self.assertEqual(suite[0].find("failure").text, "70.00%, and it must be at least 95.00%.")
         summary = (WORK / "s.md").read_text()
         self.assertIn(r"| test: =cmd\|' \*a\* \]\]\> | min-accuracy | 100.00% | 95.00% |", summary)
         self.assertNotIn(" <script", summary)
         verb("export", "--project", "new", "--set", "test", "--out", "rows.csv")
         with (WORK / "rows.csv").open(encoding="utf-8-sig") as rows:
-            self.assertEqual([row[2] for row in list(csv.reader(rows))[1:4]], [NAMES[0], "'" + NAMES[1], NAMES[2]])
+            self.assertEqual(
+                [row[2] for row in list(csv.reader(rows))[1:4]], [NAMES[0], "'" + NAMES[1], NAMES[2]]
+            )
 
     def test_regressions_on_reviewed_cases(self):
         mended = exported("weak", NAMES[2])[1:]

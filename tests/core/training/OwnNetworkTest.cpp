@@ -18,9 +18,13 @@ class OwnNetworkTest : public QObject
 
     Arguments again(const std::string &model) const
     {
-        return {
-            {"model", model}, {"train", fixture("train.npz")}, {"test", fixture("test.npz")}, {"epochs", "2"},
-            {"batch-size", "32"},  {"learning-rate", "0.005"},      {"out", m_folder / "again.pt"}};
+        return {{"model", model},
+                {"train", fixture("train.npz")},
+                {"test", fixture("test.npz")},
+                {"epochs", "2"},
+                {"batch-size", "32"},
+                {"learning-rate", "0.005"},
+                {"out", m_folder / "again.pt"}};
     }
 
 private slots:

@@ -44,7 +44,8 @@ GateDialog::GateDialog(Workspace &workspace, const Arguments &start, QWidget *pa
     draft->setAutoDefault(false);
     auto *panel = new Panel("panel", 2 * Theme::grid);
     panel->setMinimumSize(640, 480);
-    panel->column()->addLayout(row({plainLabel(tr("Rules"), "heading"), m_state, nullptr, draft}, Theme::grid));
+    panel->column()->addLayout(
+        row({plainLabel(tr("Rules"), "heading"), m_state, nullptr, draft}, Theme::grid));
     panel->column()->addWidget(m_editor, 1);
     panel->column()->addWidget(m_problem);
     addBesideForm(panel);
@@ -92,7 +93,8 @@ void GateDialog::load(bool asDraft)
 void GateDialog::validate()
 {
     try {
-        m_state->setText(qs(counted(std::ssize(parseRules(m_editor->toPlainText().toStdString(), {})), "rule")));
+        m_state->setText(
+            qs(counted(std::ssize(parseRules(m_editor->toPlainText().toStdString(), {})), "rule")));
         m_problem->hide();
         runButton().setEnabled(true);
     } catch (const Error &error) {
@@ -105,7 +107,8 @@ void GateDialog::validate()
 void GateDialog::accept()
 {
     try {
-        if (std::error_code ignored; !m_file.empty() && (m_editor->document()->isModified() || !std::filesystem::exists(m_file, ignored))) {
+        if (std::error_code ignored; !m_file.empty() && (m_editor->document()->isModified() ||
+                                                         !std::filesystem::exists(m_file, ignored))) {
             // A file of another kind that was chosen by mistake must not be replaced.
             if (std::filesystem::exists(m_file, ignored) && m_file.extension() != ".toml")
                 parseRules(readRulesText(m_file), m_file);

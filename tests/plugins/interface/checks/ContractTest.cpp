@@ -69,7 +69,8 @@ class ContractTest : public QObject
     {
         const fs::path test = resourceFolder() / "sample/test-images-idx3-ubyte.gz";
         const std::map<std::string, Arguments> runs{
-            {"analyze", {{"set", "again=" + (resourceFolder() / "sample/train-images-idx3-ubyte.gz").string()}}},
+            {"analyze",
+             {{"set", "again=" + (resourceFolder() / "sample/train-images-idx3-ubyte.gz").string()}}},
             {"inspect", {{"path", test}}},
             {"explain", {{"sample", "3"}, {"saliency", m_out}}},
             {"layout", {{"method", "umap"}, {"out", m_out}}},
@@ -189,7 +190,8 @@ private slots:
         for (const std::int64_t allowed : {std::int64_t(0), patient.passed / 3}) {
             startAfresh();
             Canceller canceller(allowed);
-            QCOMPARE(errorOf([&] { analysis.run(shortRun(analysis), canceller); }), Error::cancelled().what());
+            QCOMPARE(errorOf([&] { analysis.run(shortRun(analysis), canceller); }),
+                     Error::cancelled().what());
             QCOMPARE(finishedWork(analysis), before);
         }
     }
