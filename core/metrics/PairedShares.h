@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/Matrix.h"
+#include "core/metrics/LabelledVectors.h"
 
 #include <cstdint>
 
