@@ -79,8 +79,9 @@ void printTable(const Table &table)
 
 } // namespace
 
-Terminal::Terminal()
-    : m_isInteractive(::isatty(STDERR_FILENO) != 0)
+Terminal::Terminal(Parameters parameters)
+    : m_parameters(std::move(parameters))
+    , m_isInteractive(::isatty(STDERR_FILENO) != 0)
 {
     std::signal(SIGINT, onSignal);
     std::signal(SIGTERM, onSignal);
@@ -135,10 +136,13 @@ void Terminal::note(const Finding &finding)
 {
     const std::scoped_lock lock(m_mutex);
     clearLine();
+    // A fix that this verb has no flags for comes from an import.
     const Arguments fix(finding.fix);
+    std::string flags = fix.asFlags(m_parameters);
+    if (const std::string ofAnalyze = fix.asFlags(importParameters()); flags.empty() && !ofAnalyze.empty())
+        flags = "analyze " + ofAnalyze;
     std::cerr << (finding.severity == Finding::Severity::Warning ? "warning: " : "note: ")
-              << printable(finding.message)
-              << (finding.fix.empty() ? "" : " To change that: " + fix.asFlags(importParameters())) << '\n';
+              << printable(finding.message) << (flags.empty() ? "" : " To change that: " + flags) << '\n';
 }
 
 void printResult(const Result &result, bool asJson)

@@ -12,7 +12,8 @@ namespace latentlens {
 class Terminal : public Context
 {
 public:
-    Terminal();
+    /// The parameters are the running verb's, by which a finding's fix is spelt as flags.
+    explicit Terminal(Parameters parameters);
     ~Terminal() override;
 
     void report(std::string_view stage, std::int64_t done, std::int64_t total) override;
@@ -22,6 +23,7 @@ public:
 private:
     void clearLine();
 
+    Parameters m_parameters;
     std::mutex m_mutex;
     bool m_isInteractive;
     bool m_lineIsDrawn = false;

@@ -26,8 +26,9 @@ enum ExitStatus { Done = 0, RuleFailed = 1, CouldNotEvaluate = 2, Cancelled = 13
 
 Result run(const Command &command)
 {
-    Terminal terminal;
-    return findAnalysis(command.verb).run(command.arguments, terminal);
+    const Analysis &analysis = findAnalysis(command.verb);
+    Terminal terminal(analysis.parameters());
+    return analysis.run(command.arguments, terminal);
 }
 
 } // namespace
