@@ -11,17 +11,15 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
 ROOT = Path.cwd()
 INCLUDE = re.compile(r'^\s*#\s*include "([^"]+)"', re.MULTILINE)
-LIBRARY_INCLUDE = re.compile(r"^#include <([^>]+)>", re.MULTILINE)
 # GCC's own options mean nothing to clang.
-GCC_ONLY = re.compile(r" -Winvalid-pch| -mno-direct-extern-access| -Werror\b")
+GCC_ONLY = re.compile(r" -mno-direct-extern-access| -Werror\b")
 
 
 @cache
@@ -65,32 +63,18 @@ def clean_mark(clang_tidy: str, results: Path, file: Path, flags: list[str]) -> 
     return results / key.hexdigest()
 
 
-def library_headers(file: Path) -> set[str]:
-    return {name for path in with_includes(file) for name in LIBRARY_INCLUDE.findall(path.read_text())}
-
-
-def with_shared_header(clang_tidy: str, files: list[Path], flags: list[str], folder: Path) -> list[str]:
-    """Parsing the libraries is most of the time, so files with the same flags share it."""
-    uses = Counter(name for file in files for name in library_headers(file))
-    # Highway's headers are included once for each instruction set.
-    shared = sorted(name for name, count in uses.items() if count > 1 and not name.startswith("hwy/"))
-    if "-include" in flags:
-        # The build's own precompiled header is in GCC's format.
-        at = flags.index("-include")
-        shared = LIBRARY_INCLUDE.findall((ROOT / "build" / flags[at + 1]).read_text()) + shared
-        flags = flags[:at] + flags[at + 2 :]
-    source, output = folder / "shared.h", folder / "shared.pch"
-    source.write_text("".join(f"#include <{name}>\n" for name in shared))
-    if len(files) == 1:
-        return [*flags, "-include", str(source)]
-    options = ["--no-default-config", "-w", "-fpch-instantiate-templates", "-x", "c++-header"]
-    subprocess.run([Path(clang_tidy).with_name("clang"), *flags, *options, source, "-o", output], check=True)
-    return [*flags, "-include-pch", str(output)]
-
-
-def check(clang_tidy: str, file: Path, flags: list[str], clean: Path) -> bool:
-    headers = f"--header-filter=^{re.escape(str(ROOT))}/(app|core|plugins|tests|widgets)/"
-    command = [clang_tidy, "--quiet", headers, str(file), "--", *flags, "-w"]
+def check(clang_tidy: str, unit: Path, flags: list[str], clean: Path) -> bool:
+    ours = f"--header-filter=^{re.escape(str(ROOT))}/(app|core|packaging|plugins|tests|widgets)/"
+    command = [
+        clang_tidy,
+        "--quiet",
+        f"--config-file={ROOT / '.clang-tidy'}",
+        ours,
+        str(unit),
+        "--",
+        *flags,
+        "-w",
+    ]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode == 0:
         clean.touch()
@@ -99,29 +83,28 @@ def check(clang_tidy: str, file: Path, flags: list[str], clean: Path) -> bool:
     return result.returncode == 0
 
 
-def check_together(clang_tidy: str, flags: list[str], marks: dict[Path, Path]) -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        flags = with_shared_header(clang_tidy, list(marks), flags, Path(folder))
-        verdicts = [check(clang_tidy, file, flags, clean) for file, clean in marks.items()]
-    return all(verdicts)
-
-
 def main(clang_tidy: str, cache_folder: str, *names: str) -> int:
     results = Path(cache_folder)
     results.mkdir(parents=True, exist_ok=True)
     flags, toolchain = compile_flags(), toolchain_flags()
+    # The build compiles a folder as one unit that includes its files, and so does this.
+    unit_of = {
+        file: unit for unit in flags for file in (unit, *direct_includes(unit)) if file.suffix == ".cpp"
+    }
     files = [ROOT / name for name in names]
-    unbuilt = [file for file in files if file not in flags]
+    unbuilt = [file for file in files if file not in unit_of]
     for file in unbuilt:
         print(f"{file}: no target builds this file, so it cannot be checked")
-    groups: dict[tuple[str, ...], dict[Path, Path]] = defaultdict(dict)
-    for file in (file for file in files if file in flags):
-        if not (mark := clean_mark(clang_tidy, results, file, flags[file] + toolchain)).exists():
-            groups[(*flags[file], *toolchain)][file] = mark
-    largest_first = sorted(groups, key=lambda group: -len(groups[group]))
+    sizes = Counter(unit_of[file] for file in files if file in unit_of)
+    marks = {
+        unit: clean_mark(clang_tidy, results, unit, flags[unit] + toolchain)
+        for unit, _ in sizes.most_common()
+    }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         jobs = [
-            pool.submit(check_together, clang_tidy, list(group), groups[group]) for group in largest_first
+            pool.submit(check, clang_tidy, unit, flags[unit] + toolchain, mark)
+            for unit, mark in marks.items()
+            if not mark.exists()
         ]
     return 0 if all(job.result() for job in jobs) and not unbuilt else 1
 

@@ -2,6 +2,7 @@
 
 #include "core/analyses/KeptResults.h"
 #include "core/analyses/NoteTaker.h"
+#include "core/analyses/OutputFiles.h"
 #include "core/analyses/Plugins.h"
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
@@ -55,6 +56,7 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         Arguments given = arguments.flag("example") ? example() : Arguments();
         given.merge(arguments);
         const Arguments checked = given.checked(parameters());
+        checkOutputFiles(parameters(), checked);
         // Asking for a GPU that is not there fails now, even if this run would never have reached it.
         if (const DeviceChoice device = parseDevice(checked.text("device"));
             device.kind == DeviceChoice::Kind::Cuda)

@@ -45,7 +45,7 @@ private:
     Context &m_frontEnd;
     std::mutex m_mutex;
     /// The command line has printed them already.
-    Table m_notes{.title = "Notes", .columns = {{"Kind"}, {"Note"}}, .printedRows = 0};
+    Table m_notes{.title = notesTitle, .columns = {{"Kind"}, {"Note"}}, .printedRows = 0};
 };
 
 } // namespace latentlens

@@ -40,9 +40,22 @@ struct Parameter
     double maximum = std::numeric_limits<double>::infinity();
     bool required = false;
     bool positional = false;
+    bool isOutputFile = false; ///< The form then asks for a name to save as.
 
     bool repeats() const { return type == Type::Texts || type == Type::Paths || type == Type::NamedPaths; }
 };
+
+/// A file that the verb writes.
+inline Parameter outputFile(std::string name, std::string label, std::string help, bool required = false)
+{
+    return {.name = std::move(name),
+            .type = Parameter::Type::Path,
+            .label = std::move(label),
+            .help = std::move(help),
+            .placeholder = "FILE",
+            .required = required,
+            .isOutputFile = true};
+}
 
 using Parameters = std::vector<Parameter>;
 

@@ -39,6 +39,9 @@ struct Table
     std::size_t printedRows = SIZE_MAX; ///< The command line prints no more. The window shows all.
 };
 
+/// Of the last table of a kept result whose run had findings. Each row is "Warning" or "Note", and a message.
+inline constexpr const char *notesTitle = "Notes";
+
 /// A chart, as data. The window draws it, and the command line leaves it out.
 struct Plot
 {

@@ -10,8 +10,6 @@ target_link_libraries(latentlens-data
     PUBLIC latentlens-base opencv_core
     PRIVATE opencv_imgproc opencv_imgcodecs PkgConfig::formats GIF::GIF ${ICONV_LIBRARY} ${MATIO_LIBRARY}
         nlohmann_json::nlohmann_json)
-target_precompile_headers(latentlens-data PRIVATE
-    <Eigen/Core> <algorithm> <filesystem> <fmt/format.h> <functional> <map> <opencv2/core.hpp> <unordered_map>)
 # Fused steps would make a recipe's bytes depend on the processor.
 set_source_files_properties(transforms/Blurs.cpp transforms/Noise.cpp transforms/Similarity.cpp transforms/Tones.cpp
-    transforms/Weather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
+    transforms/Weather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")

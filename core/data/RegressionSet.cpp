@@ -134,6 +134,15 @@ RegressionSet readLog(const fs::path &file, Progress &progress)
         for (const std::string &target : images.labels)
             set.targets.push_back(parseNumber(target).value_or(0));
         set.likelyUnit = likelyUnit(columns, set.targets);
+        if (const AngleUnit usual = likelyUnit(columns, {}); usual != set.likelyUnit) {
+            const auto largest =
+                std::ranges::max_element(set.targets, {}, [](double angle) { return std::abs(angle); });
+            info.findings.push_back(
+                {Finding::Severity::Warning, "unit-by-size",
+                 fmt::format("The angles are taken for degrees, since {} has {}. If that is a stray value "
+                             "and they are {}, remove its row.",
+                             images.keys[largest - set.targets.begin()], *largest, unitNames()[int(usual)])});
+        }
         set.images = std::static_pointer_cast<const ImageDataset>(
             makeFileImages(std::move(info), std::vector<int>(set.targets.size(), noClass),
                            std::move(images.root), std::move(images.keys)));

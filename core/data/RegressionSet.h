@@ -12,6 +12,13 @@ enum class AngleUnit {
     Normalised, ///< Full lock is 1.
 };
 
+/// In the order of AngleUnit.
+inline const std::vector<std::string> &unitNames()
+{
+    static const std::vector<std::string> names{"radians", "degrees", "normalised"};
+    return names;
+}
+
 /// Images whose target is a number, such as the frames of a driving log with their steering angles.
 struct RegressionSet
 {

@@ -9,3 +9,5 @@ target_compile_definitions(latentlens-metrics PRIVATE
 set_source_files_properties(algebra/Decompositions.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
 # Fused steps would make the settled distances depend on the processor.
 set_source_files_properties(algebra/Kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Highway compiles this once for each instruction set, by including it again.
+set_source_files_properties(algebra/Panels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,5 +1,7 @@
 #include "core/metrics/Correlation.h"
 
+#include "core/metrics/Mean.h"
+
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
@@ -38,15 +40,6 @@ Column picked(Observations values, std::span<const std::size_t> places)
 double dot(Observations left, Observations right)
 {
     return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
-}
-
-/// Summed from the first value, so that the mean of equal values is exactly that value.
-double meanOf(Observations values)
-{
-    double sum = 0;
-    for (const double value : values)
-        sum += value - values.front();
-    return values.empty() ? undefined : values.front() + sum / double(values.size());
 }
 
 Column centred(Column values)

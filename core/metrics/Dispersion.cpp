@@ -16,7 +16,7 @@ namespace {
 constexpr int resamples = 1000;
 constexpr int classesPerPiece = 32;
 
-double meanOf(std::span<const float> values)
+double meanDistance(std::span<const float> values)
 {
     return std::accumulate(values.begin(), values.end(), 0.0) / double(values.size());
 }
@@ -48,7 +48,7 @@ std::vector<double> resampledMeans(std::span<const float> values, int mostDraws,
 {
     const auto size = std::uint32_t(values.size());
     const int draws = int(std::min<std::uint32_t>(size, mostDraws));
-    const double mean = meanOf(values);
+    const double mean = meanDistance(values);
     const double scale = std::sqrt(double(draws) / size);
     std::vector<double> means(resamples);
     for (double &resampled : means) {
@@ -164,10 +164,10 @@ SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistan
         const std::vector<float> own = definedDistances(set, rows);
         const std::vector<float> trained = definedDistances(training, trainingRows.of(label));
         Dispersion &one = result.perClass[label];
-        one = {std::ssize(rows), accuracyOf(set, rows), own.empty() ? undefined : meanOf(own)};
+        one = {std::ssize(rows), accuracyOf(set, rows), own.empty() ? undefined : meanDistance(own)};
         if (own.empty() || trained.empty())
             return;
-        RatioTerms terms{one.lscd, meanOf(trained)};
+        RatioTerms terms{one.lscd, meanDistance(trained)};
         if (!isTraining) {
             terms.resampledSet = resampledMeans(own, mostDraws, RandomStream(seed, 2 * label));
             terms.resampledTraining = resampledMeans(trained, mostDraws, RandomStream(seed, 2 * label + 1));

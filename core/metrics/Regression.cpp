@@ -1,5 +1,7 @@
 #include "core/metrics/Regression.h"
 
+#include "core/metrics/Mean.h"
+
 #include "core/metrics/Anova.h"
 
 #include <algorithm>
@@ -7,15 +9,6 @@
 
 namespace latentlens {
 namespace {
-
-/// Exact where all are equal, so that a constant has no variance.
-double meanOf(std::span<const double> values)
-{
-    double offsets = 0;
-    for (const double value : values)
-        offsets += value - values.front();
-    return values.empty() ? undefined : values.front() + offsets / double(values.size());
-}
 
 struct Moments
 {

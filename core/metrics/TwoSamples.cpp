@@ -1,20 +1,13 @@
 #include "core/metrics/TwoSamples.h"
 
+#include "core/metrics/Mean.h"
+
 #include <boost/math/distributions/students_t.hpp>
 
 #include <cmath>
 
 namespace latentlens {
 namespace {
-
-/// Taken about the first value, so that equal values give exactly that value.
-double meanOf(std::span<const double> values)
-{
-    double sum = 0;
-    for (const double value : values)
-        sum += value - values.front();
-    return values.front() + sum / double(values.size());
-}
 
 double squaresOf(std::span<const double> values)
 {

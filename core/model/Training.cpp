@@ -202,10 +202,12 @@ private:
         recipe.network.source.clear(); // The model may travel, and a local path should not.
         Preprocessing preprocessing = m_request.preprocessing;
         preprocessing.shape = recipe.network.input;
-        const Json json{{"version", 1},
-                        {"classes", m_request.classNames},
-                        {"preprocessing", Json::parse(preprocessingToJson(preprocessing))},
-                        {"training", Json::parse(recipeToJson(recipe))}};
+        Json json{{"version", 1},
+                  {"classes", m_request.classNames},
+                  {"preprocessing", Json::parse(preprocessingToJson(preprocessing))},
+                  {"training", Json::parse(recipeToJson(recipe))}};
+        if (!m_request.angles.empty())
+            json["angles"] = m_request.angles;
         return json.dump(-1, ' ', false, Json::error_handler_t::replace);
     }
 

@@ -6,6 +6,7 @@
 #include "core/model/Recipe.h"
 
 #include <functional>
+#include <map>
 
 namespace latentlens {
 
@@ -27,10 +28,12 @@ struct TrainingRequest
     /// number.
     int threads = 1;
 
-    /// Written whole or not at all, as TorchScript, with the next two and the recipe in its metadata.
+    /// Written whole or not at all, as TorchScript, with the next three and the recipe in its metadata.
     std::filesystem::path modelFile;
     Preprocessing preprocessing;
     std::vector<std::string> classNames;
+    /// Of a steering model, for the metadata's "angles": its "unit", and the side that is "positive".
+    std::map<std::string, std::string> angles;
 
     /// If not empty: written after each epoch, and removed at the end. One that the same recipe and data
     /// left is resumed, to the result of an unbroken run.

@@ -14,7 +14,7 @@ namespace {
 constexpr const char *vectorsName = "vectors.bin";
 constexpr std::string_view zero("\0", 1);
 
-constexpr const char *schema = R"(
+constexpr const char *campaignSchema = R"(
 CREATE TABLE IF NOT EXISTS campaigns (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE,
     criterion TEXT NOT NULL, arguments BLOB NOT NULL, classes BLOB NOT NULL, space TEXT NOT NULL,
     model_hash TEXT NOT NULL, finished INTEGER DEFAULT 0, cases INTEGER DEFAULT 0, originals INTEGER DEFAULT 0,
@@ -50,7 +50,7 @@ std::string packedArguments(const Campaign &campaign)
 void insertCampaign(Project &project, const Campaign &campaign)
 {
     project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(campaignSchema);
         SQLite::Statement statement(
             db, "INSERT OR IGNORE INTO campaigns (name, criterion, arguments, classes, space, "
                 "model_hash) VALUES (?, ?, ?, ?, ?, ?)");

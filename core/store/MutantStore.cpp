@@ -12,7 +12,7 @@ namespace latentlens {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char *schema = R"(
+constexpr const char *mutantSchema = R"(
 CREATE TABLE IF NOT EXISTS mutants (training TEXT NOT NULL, name TEXT NOT NULL, repeat INTEGER NOT NULL,
     kind TEXT NOT NULL, fault TEXT NOT NULL, setting TEXT NOT NULL, recipe TEXT NOT NULL, state TEXT NOT NULL,
     message TEXT NOT NULL, seconds REAL NOT NULL, key TEXT NOT NULL, PRIMARY KEY (training, name, repeat)))";
@@ -86,7 +86,7 @@ std::vector<Mutant> MutantStore::mutants() const
 void MutantStore::put(std::span<const Mutant> mutants)
 {
     m_project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(mutantSchema);
         for (const Mutant &mutant : mutants)
             execute(db, upsert, m_study.sets.front().tableKey, mutant.name, mutant.repeat,
                     nameOf(mutant.kind), mutant.fault, mutant.setting, mutant.recipe, nameOf(mutant.state),
@@ -97,7 +97,7 @@ void MutantStore::put(std::span<const Mutant> mutants)
 void MutantStore::remove(const Mutant &mutant)
 {
     m_project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(mutantSchema);
         execute(db, "DELETE FROM mutants WHERE training = ? AND name = ? AND repeat = ?",
                 m_study.sets.front().tableKey, mutant.name, mutant.repeat);
     });

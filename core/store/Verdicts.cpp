@@ -12,7 +12,7 @@
 namespace latentlens {
 namespace {
 
-constexpr const char *schema = R"(
+constexpr const char *reviewSchema = R"(
 CREATE TABLE IF NOT EXISTS review_steps (id INTEGER PRIMARY KEY, campaign INTEGER NOT NULL, kind TEXT NOT NULL,
     verdict TEXT NOT NULL, text TEXT NOT NULL, cases TEXT NOT NULL, time TEXT NOT NULL, undone INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS review_audits (campaign INTEGER PRIMARY KEY, seed INTEGER NOT NULL,
@@ -60,7 +60,7 @@ bool changeOneRow(const Project &project, const char *sql, std::int64_t campaign
 {
     bool changed = false;
     project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(reviewSchema);
         execute(db, sql, campaign);
         changed = db.getChanges() > 0;
     });
@@ -138,7 +138,7 @@ ReviewLog VerdictStore::log() const
 void VerdictStore::add(const ReviewStep &step)
 {
     m_project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(reviewSchema);
         execute(db, "DELETE FROM review_steps WHERE campaign = ? AND undone", m_campaign);
         execute(db,
                 "INSERT INTO review_steps VALUES (NULL, ?, ?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'), 0)",
@@ -181,7 +181,7 @@ std::optional<AuditSample> VerdictStore::audit() const
 void VerdictStore::setAudit(const AuditSample &sample)
 {
     m_project.database().write([&](SQLite::Database &db) {
-        db.exec(schema);
+        db.exec(reviewSchema);
         execute(db, "INSERT OR REPLACE INTO review_audits VALUES (?, ?, ?, ?, ?)", m_campaign,
                 std::int64_t(sample.seed), sample.population, sample.scope, listed(sample.cases));
     });

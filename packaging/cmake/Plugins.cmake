@@ -10,8 +10,6 @@ function(latentlens_add_plugin name)
     add_library(latentlens-${name} SHARED ${logic})
     set_target_properties(latentlens-${name} PROPERTIES OUTPUT_NAME ${name})
     target_link_libraries(latentlens-${name} PUBLIC latentlens-analyses nlohmann_json::nlohmann_json)
-    target_precompile_headers(latentlens-${name} PRIVATE
-        <Eigen/Core> <opencv2/core.hpp> <fmt/format.h> <nlohmann/json.hpp> <algorithm> <filesystem> <functional>)
 
     if(panel AND LATENTLENS_GUI)
         list(APPEND targets latentlens-${name}-panel)

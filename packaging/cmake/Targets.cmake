@@ -10,13 +10,25 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 # The programs run with no environment activated.
 list(TRANSFORM CMAKE_PREFIX_PATH APPEND /lib OUTPUT_VARIABLE CMAKE_BUILD_RPATH)
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../lib" "$ORIGIN/.." ${CMAKE_BUILD_RPATH})
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_link_options(LINKER:--as-needed)
 
 function(latentlens_configure_target target)
-    target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
         -fno-semantic-interposition $<$<BOOL:${LATENTLENS_WERROR}>:-Werror>)
+    # With CMAKE_UNITY_BUILD each folder is one translation unit, since parsing the libraries' headers is
+    # most of the time. A file with compile options of its own stays apart.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        string(MAKE_C_IDENTIFIER "${group}" group)
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+    endforeach()
 endfunction()
 
 # latentlens_add_library(NAME SHARED|STATIC|MODULE): latentlens-NAME, from all sources under this folder.

@@ -114,8 +114,13 @@ void readGridMove(Move &move, const Json &json, const Signature &signature)
     }
     require(!move.inputs.empty() && rank > 0, "a move needs inputs that have axes");
     move.axis = wholeNumber(json.at("axis"), "an axis", 0, rank - 1);
-    if (move.kind == Move::Kind::Shift)
-        move.by = wholeNumber(json.at("by"), "a shift", 1, mostValuesPerSample);
+    if (move.kind == Move::Kind::Shift) {
+        const int length = signature.inputs[move.inputs.front()].shape[move.axis];
+        move.by = (wholeNumber(json.at("by"), "a shift", -mostValuesPerSample, mostValuesPerSample) % length +
+                   length) %
+                  length;
+        require(move.by > 0, "a shift by the axis's length changes nothing");
+    }
     if (move.kind != Move::Kind::Transpose)
         return;
     move.otherAxis = wholeNumber(json.at("other_axis"), "an axis", 0, rank - 1);
@@ -218,6 +223,9 @@ std::vector<Input> inputsFromJson(const Json &list)
     std::vector<Input> inputs;
     double total = 0;
     for (const Json &json : list) {
+        allowOnly(json, {"name", "shape", "axes", "magnitude", "range", "value", "limits"});
+        require(json.value("name", Json()).is_string(),
+                fmt::format("input {} needs a name", inputs.size() + 1));
         Input input{json.at("name").get<std::string>()};
         require(!input.name.empty() && !std::ranges::contains(inputs, input.name, &Input::name),
                 "each input needs a name of its own");
@@ -241,6 +249,9 @@ RelationFile relationsFromJson(const Json &json)
     require(json.is_object() && json.value("format", "") == formatName,
             fmt::format("its format is not \"{}\"", formatName));
     require(json.at("version") == formatVersion, fmt::format("only version {} can be read", formatVersion));
+    // The last four are what --json adds.
+    allowOnly(json, {"format", "version", "subject", "tolerance", "inputs", "relations", "violated", "search",
+                     "attributes", "seconds"});
     RelationFile file{json.value("subject", ""), {inputsFromJson(json.at("inputs"))}};
     file.signature.tolerance = json.value("tolerance", file.signature.tolerance);
     require(file.signature.tolerance > 0, "the tolerance must be above 0");

@@ -71,11 +71,13 @@ public:
             drawSamples(0, 0);
         else
             summary.emplace(search());
-        while (m_replays.size() < m_subjects.size())
-            replayOn(*m_subjects[m_replays.size()]);
+        // First, so that the search is not lost if another implementation fails.
         m_context.checkpoint();
         if (m_arguments.has("save"))
             writeFile(m_arguments.text("save"), jsonText(toJson(m_file)) + '\n');
+        while (m_replays.size() < m_subjects.size())
+            replayOn(*m_subjects[m_replays.size()]);
+        m_context.checkpoint();
         if (m_arguments.has("failures"))
             writeFile(m_arguments.text("failures"), failures());
         Result result = report(m_file, m_replays, summary, m_clock.seconds());
@@ -98,10 +100,19 @@ private:
                             fmt::format("It takes {}, but the relations are over {}.",
                                         subject->signature().describe(), signature.describe()),
                             "Give implementations with the same inputs, in the same order.");
-            signature.tolerance = std::max(signature.tolerance, subject->signature().tolerance);
         }
+        // What is under test has no say in how strictly it is tested.
         if (m_arguments.has("tolerance"))
             signature.tolerance = m_arguments.number("tolerance");
+        for (const auto &subject : m_subjects) {
+            if (const double own = subject->signature().tolerance;
+                own > signature.tolerance && !m_arguments.has("tolerance"))
+                m_context.note({Finding::Severity::Note,
+                                "stricter-tolerance",
+                                fmt::format("{} is held to a tolerance of {:g}, and not to its own.",
+                                            subject->name(), signature.tolerance),
+                                {{"tolerance", fmt::format("{:g}", own)}}});
+        }
     }
 
     /// The fresh samples come first, so that a replay with the same seed meets the same ones.
@@ -148,9 +159,6 @@ private:
         };
         m_outcome = searchRelations(subject, m_file.signature, std::span(m_samples).subspan(m_fresh.size()),
                                     fresh, settings, m_context, show);
-        if (m_outcome.relations.empty() && m_subjects.size() > 1)
-            m_context.note({Finding::Severity::Warning, "nothing-tested",
-                            "No relation was found, so the other implementations were not tested."});
         return take(m_outcome);
     }
 
@@ -169,6 +177,12 @@ private:
                                  "every follow-up.",
                                  replay.verdicts.size(), subject.name())});
         }
+        if (std::ranges::all_of(replay.verdicts, [](const auto &verdict) { return verdict.tested == 0; }))
+            throw Error(Error::Kind::Input, subject.name(),
+                        "No relation could be tested on it, so nothing is known of it.",
+                        m_file.relations.empty()
+                            ? "The search found none. Run it without --against to see the nearest miss."
+                            : "Widen its limits, or give relations that keep within them.");
     }
 
     std::string failures() const

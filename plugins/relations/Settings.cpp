@@ -39,9 +39,10 @@ Parameters subjectParameters()
                  "given several times.",
          .placeholder = "SUBJECT"},
         {"replay", Type::Path, "Saved relations", "Tests the relations in this file, and does not search."},
-        {"save", Type::Path, "Save relations as", "Writes the relations to this JSON file."},
-        {"failures", Type::Path, "Save failures as",
-         "Writes the worst source and follow-up input of each violation to this file, as JSON lines."},
+        outputFile("save", "Save relations as", "Writes the relations to this JSON file."),
+        outputFile(
+            "failures", "Save failures as",
+            "Writes the worst source and follow-up input of each violation to this file, as JSON lines."),
         {"data", Type::Path, "Images", "The source inputs, where the subject is a model."},
         count("seed", "Seed", "Decides the samples and the search.", 0, 0, 4'294'967'295),
         count("checks", "Fresh samples", "How many samples, unseen by the search, a relation must hold on.",

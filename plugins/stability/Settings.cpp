@@ -166,7 +166,7 @@ Parameters formatParameters()
              .maximum = limits::modelInputSide},
             {.name = "label-column",
              .label = "Column of labels",
-             .help = "Its name, or its number from 1.",
+             .help = "Its name, its number from 1, or none.",
              .placeholder = "COLUMN"},
             {.name = "first-label",
              .type = Type::Integer,
@@ -192,7 +192,8 @@ Parameters formatParameters()
             {.name = "base-margin",
              .type = Type::Numbers,
              .label = "Base margin of a dump",
-             .help = "The raw score from which an XGBoost dump starts: one, or one for each class.",
+             .help = "The raw score from which an XGBoost dump starts: one, or one for each class. For "
+                     "binary:logistic it is ln(p / (1 - p)) of base_score.",
              .placeholder = "A,B,C"}};
 }
 

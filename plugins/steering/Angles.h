@@ -6,13 +6,6 @@
 
 namespace latentlens::steering {
 
-/// In the order of AngleUnit.
-inline const std::vector<std::string> &unitNames()
-{
-    static const std::vector<std::string> names{"radians", "degrees", "normalised"};
-    return names;
-}
-
 /// How to read a number as an angle.
 struct Angles
 {
@@ -21,6 +14,12 @@ struct Angles
     bool leftIsPositive = false;
 
     const std::string &unitName() const { return unitNames()[std::size_t(unit)]; }
+
+    std::string describe() const
+    {
+        return unitName() + (leftIsPositive ? ", positive to the left" : ", positive to the right");
+    }
+    bool operator==(const Angles &) const = default;
 
     /// What a value of 1 means.
     double degreesToTheRight() const

@@ -23,6 +23,10 @@ Parts::Parts(Result whole)
     } catch (const Json::exception &) {
         m_titles.clear();
     }
+    if (!m_whole.tables.empty() && m_whole.tables.back().title == notesTitle) {
+        m_notes = std::move(m_whole.tables.back());
+        m_whole.tables.pop_back();
+    }
     // A kept result of another shape is shown whole.
     const std::size_t sizes = m_titles.size();
     if (sizes == 0 || m_whole.plots.size() != PlotsPerComparison * sizes + 1 ||
@@ -33,6 +37,14 @@ Parts::Parts(Result whole)
 }
 
 Result Parts::view(int index, const std::string &group) const
+{
+    Result part = figuresOf(index, group);
+    if (m_notes)
+        part.tables.push_back(*m_notes);
+    return part;
+}
+
+Result Parts::figuresOf(int index, const std::string &group) const
 {
     if (index < 0 || index > sweepView())
         return m_whole;

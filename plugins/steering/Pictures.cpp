@@ -56,9 +56,12 @@ cv::Mat withAngles(const cv::Mat &frame, double expected, double predicted, cons
         cv::Rect({(picture.cols - thumbnail.cols) / 2, pictureHeight - thumbnail.rows}, thumbnail.size())));
     drawNeedle(picture, expected * angles.degreesToTheRight(), 0.62, white);
     drawNeedle(picture, predicted * angles.degreesToTheRight(), 0.5, orange);
-    // Adding 0 drops the sign of a mirrored 0.
-    writeCaption(picture, fmt::format("true {:.{}f}", expected + 0, decimals), false, white);
-    writeCaption(picture, fmt::format("model {:.{}f}", predicted, decimals), true, orange);
+    // Adding 0 drops the sign of what rounds to 0.
+    const auto shown = [&](double angle) {
+        return std::round(angle * std::pow(10, decimals)) / std::pow(10, decimals) + 0;
+    };
+    writeCaption(picture, fmt::format("true {:.{}f}", shown(expected), decimals), false, white);
+    writeCaption(picture, fmt::format("model {:.{}f}", shown(predicted), decimals), true, orange);
     return picture;
 }
 
@@ -69,7 +72,7 @@ ImageSet::Entry entryOf(const Report &report, std::size_t place)
     return {{withAngles(frame, row.untouched.angle, row.untouched.prediction, report.angles),
              withAngles(applyChange(frame, row.change, report.design.changes), row.expected(), row.prediction,
                         report.angles)},
-            fmt::format("{}\nDeviation {:+.3g}, INC {}, {}", row.change.describe(report.groupOf(place)),
+            fmt::format("{}\nAdded {:+.3g}, INC {}, {}", row.change.describe(report.groupOf(place)),
                         row.addedDeviation(), report.incOf(place),
                         std::filesystem::path(report.frameOf(place)).filename().string())};
 }

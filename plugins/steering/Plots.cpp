@@ -55,7 +55,7 @@ Plot scatterOf(const Report &report, const Comparison &comparison)
         const bool isSingle = comparison.size == 1;
         Plot::Series points{.name = isSingle ? group.group.name() : "",
                             .style = Style::Points,
-                            .colour = isSingle ? std::countr_zero(group.group.members) : 1};
+                            .colour = isSingle ? 1 + std::countr_zero(group.group.members) : 1};
         for (std::size_t point = 0; point < shown; ++point) {
             const std::size_t row = group.firstRow + point * rows / shown;
             points.x.push_back(report.incOf(row));
@@ -73,12 +73,11 @@ Plot scatterOf(const Report &report, const Comparison &comparison)
     }
     Plot::Series &pooled = plot.series.emplace_back(lineOf(comparison.pooled, lowestOfAll, highestOfAll));
     pooled.name = std::isnan(comparison.pooled.slope.value) ? "" : "Pooled";
-    pooled.style = Style::Line;
     pooled.colour = Plot::Series::neutral;
     return plot;
 }
 
-Plot sweepOf(const Report &report)
+Plot sweepPlot(const Report &report)
 {
     Plot::Series coverage{.name = "Neurons in the baseline"};
     Plot::Series waking{.name = "Changed frames that wake a new one"};
@@ -108,7 +107,7 @@ std::vector<Plot> plotsOf(const Report &report)
             barsOf(comparison, Deviation, fmt::format("Deviation ({})", report.angles.unitName())));
         plots.push_back(scatterOf(report, comparison));
     }
-    plots.push_back(sweepOf(report));
+    plots.push_back(sweepPlot(report));
     return plots;
 }
 

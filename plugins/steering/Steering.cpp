@@ -1,3 +1,4 @@
+#include "core/analyses/Json.h"
 #include "core/analyses/Plugins.h"
 #include "core/analyses/study/InputArguments.h"
 #include "core/base/Files.h"
@@ -61,6 +62,20 @@ Angles anglesOf(const Arguments &arguments, const std::string &prefix, Angles an
     return angles;
 }
 
+/// What train has stored in the model, as the flags unit and positive.
+Arguments statedAngles(const OpenedModel &model)
+{
+    const Json metadata = Json::parse(model.model->info().metadata, nullptr, false);
+    Arguments stated;
+    for (const std::string &unit : unitNames()) {
+        for (const char *side : {"left", "right"}) {
+            if (metadata.contains("angles") && metadata["angles"] == Json{{"positive", side}, {"unit", unit}})
+                stated = {{"unit", unit}, {"positive", side}};
+        }
+    }
+    return stated;
+}
+
 ModelOptions modelOptionsOf(const Arguments &arguments)
 {
     return {arguments.text("output"),
@@ -99,6 +114,7 @@ public:
             openModel(m_arguments.text("model"), parseDevice(m_arguments.text("device")), m_context);
         if (m_arguments.has("rows"))
             checkRowFile(m_arguments.text("rows"), {model.file, m_report.design.log.images->info().path});
+        settleAngles(model);
         const SteeringModel pilot = prepare(model);
 
         const Stopwatch running;
@@ -152,18 +168,25 @@ private:
         design.stride = m_arguments.integer("stride");
         if (design.stride == 0)
             design.stride = (design.log.images->size() - 1) / usualFrames + 1;
+    }
 
+    void settleAngles(const OpenedModel &model)
+    {
+        Design &design = m_report.design;
         const Angles &angles = m_report.angles =
             anglesOf(m_arguments, "",
                      {design.log.likelyUnit, m_arguments.number("full-lock"), design.log.leftIsPositive});
-        const Angles ofModel = anglesOf(m_arguments, "model-", angles);
+        // On a log like the one that it was trained on, a correction of the log corrects the model too.
+        const Angles guessed = {design.log.likelyUnit, angles.fullLock, design.log.leftIsPositive};
+        const Angles stated = anglesOf(statedAngles(model), "", guessed);
+        const Angles ofModel = anglesOf(m_arguments, "model-", stated == guessed ? angles : stated);
         design.outputFactor = ofModel.degreesToTheRight() / angles.degreesToTheRight();
-        if (!m_arguments.has("unit"))
-            note(
-                {Note, "angle-unit",
-                 fmt::format("The angles of this {} are read as {}, and the model's output as {}. --unit and "
-                             "--model-unit change that.",
-                             design.log.images->info().format, angles.unitName(), ofModel.unitName())});
+        if (!m_arguments.has("unit") || stated != guessed)
+            note({Note, "angle-unit",
+                  fmt::format("The angles of this {} are read as {}; and the model's output as {}. --unit, "
+                              "--positive and their "
+                              "--model- forms change that.",
+                              design.log.images->info().format, angles.describe(), ofModel.describe())});
     }
 
     SteeringModel prepare(const OpenedModel &model)

@@ -93,7 +93,7 @@ Parameters angleParameters()
         {.name = "model-unit",
          .type = Type::Choice,
          .label = "Unit of the model",
-         .help = "The unit of the model's output, if it is not the log's.",
+         .help = "The unit of the model's output. Without it, the one that train stored, or else the log's.",
          .choices = unitNames()},
         {.name = "model-positive",
          .type = Type::Choice,
@@ -141,12 +141,9 @@ Parameters resultParameters()
          .label = "Failure limit",
          .help = "A changed frame with a larger deviation is a failure, and the exit status is then 1.",
          .minimum = 0},
-        {.name = "rows",
-         .type = Type::Path,
-         .label = "File for the rows",
-         .help =
-             "Writes a row for each changed frame: as JSON if the name ends in .json, and otherwise as CSV.",
-         .placeholder = "FILE"}};
+        outputFile(
+            "rows", "File for the rows",
+            "Writes a row for each changed frame: as JSON if the name ends in .json, and otherwise as CSV.")};
 }
 
 } // namespace

@@ -66,7 +66,7 @@ Table testsOf(const Report &report)
     return table;
 }
 
-Table sweepOf(const Report &report)
+Table sweepTable(const Report &report)
 {
     Table table{"Threshold sweep",
                 {{"Threshold"},
@@ -110,7 +110,7 @@ std::vector<Table> tablesOf(const Report &report)
     for (const Comparison &comparison : report.comparisons)
         tables.push_back(rankingOf(report, comparison));
     tables.push_back(testsOf(report));
-    tables.push_back(sweepOf(report));
+    tables.push_back(sweepTable(report));
     return tables;
 }
 

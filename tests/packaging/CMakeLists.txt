@@ -1,3 +1,5 @@
 add_test(NAME packaging.setup COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_setup.py")
 add_test(NAME packaging.study
     COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_study.py" $<TARGET_FILE:latentlens>)
+add_test(NAME packaging.install COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_install.py"
+    "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${CMAKE_CXX_COMPILER}" "${CMAKE_PREFIX_PATH}")

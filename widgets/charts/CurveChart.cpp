@@ -168,7 +168,21 @@ void CurveChart::fitAxes()
         axis->setRange(1, axis->scaleType() == QCPAxis::stLogarithmic ? 10
                           : axis == plot().yAxis && m_data.isShare    ? 1.1
                                                                       : 2);
+        const double flatWidth = axis->range().size();
         axis->rescale();
+        // Values that are all 0, or all 1, are at an end of their scale.
+        if (axis->scaleType() == QCPAxis::stLinear) {
+            const auto isAll = [&](double value) {
+                return std::ranges::all_of(m_data.series, [&](const Plot::Series &series) {
+                    return std::ranges::all_of(axis == plot().xAxis ? series.x : series.y,
+                                               [&](double one) { return one == value || std::isnan(one); });
+                });
+            };
+            if (isAll(0))
+                axis->setRange(0, flatWidth);
+            else if (isAll(1))
+                axis->setRange(1 - flatWidth, 1);
+        }
         padRange(*axis);
     }
 }

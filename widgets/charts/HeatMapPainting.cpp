@@ -97,7 +97,7 @@ void HeatMap::arrange()
 void HeatMap::arrangeMargins()
 {
     const int line = lineHeight();
-    const int left = 2 * gap + line + std::min(m_rowNameWidth, width() / 5) + gap;
+    const int left = 2 * gap + line + std::min(m_rowNameWidth, width() / 3) + gap;
     const double middle = m_data.logarithmic ? m_lowest : std::midpoint(m_lowest, m_highest);
     const int right = 5 * gap + scaleWidth + line +
                       widestOf({formatNumber(m_lowest), formatNumber(middle), formatNumber(m_highest)});
@@ -130,8 +130,9 @@ void HeatMap::paintCells(QPainter &painter) const
     constexpr double smallestDetailed = 7;
     if (std::min(cellSize().width(), cellSize().height()) >= smallestDetailed) {
         QFont font = Theme::smallFont();
-        const double needed = std::max(QFontMetricsF(font).ascent() / cellSize().height(),
-                                       (widestOf({formatNumber(m_highest)}) + 1) / cellSize().width());
+        const double needed = std::max(
+            QFontMetricsF(font).ascent() / cellSize().height(),
+            (widestOf({formatNumber(m_highest), m_highest <= 1 ? "0.888" : ""}) + 1) / cellSize().width());
         constexpr double mostShrinking = 1.22;
         font.setPointSizeF(font.pointSizeF() / std::clamp(needed, 1.0, mostShrinking));
         painter.setFont(font);

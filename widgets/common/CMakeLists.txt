@@ -1,8 +1,6 @@
 latentlens_add_library(common SHARED)
 latentlens_optimise_lightly(latentlens-common)
 target_link_libraries(latentlens-common PUBLIC Qt6::Widgets $<TARGET_NAME_IF_EXISTS:latentlens-state> PRIVATE Qt6::Svg)
-target_precompile_headers(latentlens-common PRIVATE <QApplication> <QBoxLayout> <QLabel> <QListView> <QPainter>
-    <QPushButton> <filesystem>)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 file(GLOB_RECURSE looks CONFIGURE_DEPENDS "${resources}/icons/*" "${resources}/palettes/*")

@@ -13,8 +13,8 @@
 namespace latentlens {
 namespace {
 
-constexpr int gap = 4;
-constexpr int captionHeight = 16;
+constexpr int stripGap = 4;
+constexpr int stripCaptionHeight = 16;
 
 } // namespace
 
@@ -22,7 +22,7 @@ ImageStrip::ImageStrip(int places, int side)
     : m_places(places)
     , m_side(side)
 {
-    setFixedHeight(side + captionHeight);
+    setFixedHeight(side + stripCaptionHeight);
     setFocusPolicy(Qt::TabFocus);
 }
 
@@ -35,13 +35,13 @@ void ImageStrip::setItems(QList<Item> items)
 
 QRect ImageStrip::placeOf(int index) const
 {
-    const int side = std::min(m_side, (width() + gap) / m_places - gap);
-    return {index * (side + gap), m_side - side, side, side};
+    const int side = std::min(m_side, (width() + stripGap) / m_places - stripGap);
+    return {index * (side + stripGap), m_side - side, side, side};
 }
 
 int ImageStrip::indexAt(const QPoint &position) const
 {
-    const int index = position.x() / std::max(1, placeOf(0).width() + gap);
+    const int index = position.x() / std::max(1, placeOf(0).width() + stripGap);
     return index < m_items.size() ? index : -1;
 }
 
@@ -58,7 +58,7 @@ void ImageStrip::paintEvent(QPaintEvent *)
                 place, Qt::AlignCenter,
                 painter.fontMetrics().elidedText(m_items[index].name, Qt::ElideLeft, place.width()));
         painter.drawText(
-            QRect(place.left(), m_side, place.width(), captionHeight), Qt::AlignCenter,
+            QRect(place.left(), m_side, place.width(), stripCaptionHeight), Qt::AlignCenter,
             painter.fontMetrics().elidedText(m_items[index].caption, Qt::ElideMiddle, place.width()));
         painter.setPen(QPen(Theme::colour(Theme::Role::Accent), 2));
         if (hasFocus() && index == m_cursor)

@@ -127,6 +127,15 @@ Field pathField(const Parameter &parameter, const Notify &notify)
 {
     auto *holder = new QWidget;
     auto *edit = new QLineEdit;
+    if (parameter.isOutputFile) {
+        QAction *action = createAction(holder, {}, "open", ParameterForm::tr("Save as"));
+        QObject::connect(action, &QAction::triggered, holder, [holder, edit, title = qs(parameter.label)] {
+            if (const QString path = QFileDialog::getSaveFileName(holder, title, edit->text());
+                !path.isEmpty())
+                edit->setText(path);
+        });
+        return editorField(besideButtons(holder, edit, {toolButton(action)}), edit, parameter, notify);
+    }
     QList<QWidget *> buttons =
         browseButtons(holder, qs(parameter.label), [edit](const QString &path) { edit->setText(path); });
     if (parameter.placeholder == "DIR")
@@ -172,7 +181,7 @@ ParameterForm::ParameterForm(const Parameters &parameters)
             form = new QFormLayout(page);
             form->setContentsMargins(0, Theme::grid, 0, 0);
             form->setSpacing(Theme::grid);
-            addTab(page, qs(parameter.group));
+            addTab(page, parameter.group.empty() ? tr("General") : qs(parameter.group));
         }
         const Field &field = m_fields[parameter.name] = createField(parameter);
         field.widget->setObjectName(qs(parameter.name));

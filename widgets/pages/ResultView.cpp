@@ -1,6 +1,7 @@
 #include "widgets/pages/ResultView.h"
 
 #include "widgets/charts/PlotView.h"
+#include "widgets/common/Banner.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/ImageSetView.h"
 #include "widgets/common/ResultTable.h"
@@ -50,7 +51,8 @@ QWidget *scalarTile(const Scalar &scalar)
 } // namespace
 
 ResultView::ResultView()
-    : m_scalarGrid(new QGridLayout)
+    : m_warning(new Banner(true))
+    , m_scalarGrid(new QGridLayout)
     , m_plotGrid(new QGridLayout(new QWidget))
     , m_splitter(new QSplitter(Qt::Vertical))
     , m_details(new QTabWidget)
@@ -75,16 +77,34 @@ ResultView::ResultView()
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(Theme::grid);
+    m_warning->setObjectName("resultWarning");
+    layout->addWidget(m_warning);
     layout->addWidget(figures);
     layout->addWidget(m_splitter, 1);
 }
 
 void ResultView::setResult(const Result &result)
 {
+    showWarnings(result);
     showScalars(result.scalars);
     showPlots(result.plots);
     showDetails(result);
     arrangeGrids();
+}
+
+void ResultView::showWarnings(const Result &result)
+{
+    std::vector<std::string> warnings;
+    if (!result.tables.empty() && result.tables.back().title == notesTitle) {
+        for (const std::vector<Value> &row : result.tables.back().rows) {
+            if (row.front() == Value("Warning"))
+                warnings.push_back(formatValue(row.back(), ValueFormat::Text));
+        }
+    }
+    if (warnings.empty())
+        return m_warning->hide();
+    const std::string more = warnings.size() > 1 ? " The tab Notes has further warnings." : "";
+    m_warning->showFinding({.severity = Finding::Severity::Warning, .message = warnings.front() + more});
 }
 
 void ResultView::showScalars(const std::vector<Scalar> &scalars)

@@ -10,6 +10,7 @@ class QTabWidget;
 
 namespace latentlens {
 
+class Banner;
 class PlotView;
 
 /// Any analysis's result: its figures on top, its plots below them, and then a tab for each set of pictures
@@ -34,11 +35,13 @@ protected:
     void resizeEvent(QResizeEvent *event) override;
 
 private:
+    void showWarnings(const Result &result);
     void showScalars(const std::vector<Scalar> &scalars);
     void showPlots(const std::vector<Plot> &plots);
     void showDetails(const Result &result);
     void arrangeGrids();
 
+    Banner *m_warning;
     QGridLayout *m_scalarGrid;
     QGridLayout *m_plotGrid;
     QSplitter *m_splitter;

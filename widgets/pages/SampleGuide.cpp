@@ -41,7 +41,7 @@ std::vector<GuideStep> guideSteps()
         {SampleGuide::tr("3. Mutate"),
          "mutation",
          "mutate",
-         {{"operators", "short,weights"}, {"epochs", "3"}},
+         {{"operators", "short,baseline,weights"}, {"epochs", "3"}},
          SampleGuide::tr("Step 3 makes faulty networks, and tests which set exposes them."),
          SampleGuide::tr("All three pages are filled. Click a mutant's dot to see it beside the original.")}};
 }

@@ -41,7 +41,7 @@ Result campaignResult(const Campaign &campaign)
                               {"Criterion", campaign.criterion},
                               {"Iterations", double(now.iterations), ValueFormat::Count},
                               {"Candidates", double(now.candidates), ValueFormat::Count},
-                              {"Corner cases, with repeats", double(now.failures), ValueFormat::Count},
+                              {"Cases with repeats", double(now.failures), ValueFormat::Count},
                               {"Distinct failures", double(now.cases), ValueFormat::Count},
                               {coverage, now.coverage, ValueFormat::Share},
                               {"LSCD", now.lscd, ValueFormat::Number}},

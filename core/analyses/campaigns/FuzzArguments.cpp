@@ -181,6 +181,8 @@ Parameters fuzzParameters()
 
 Campaign campaignFor(const Arguments &arguments, const Project &project, const Study &study)
 {
+    if (arguments.has("name") && trimmed(arguments.text("name")).empty())
+        throw Error(Error::Kind::Usage, {}, "--name is blank.", "Give a name, or leave it out.");
     const std::optional<Campaign> earlier = campaignToResume(arguments, project);
     Campaign campaign = earlier.value_or(Campaign{
         .name = arguments.has("name") ? arguments.text("name") : freeName(listCampaigns(project), study),

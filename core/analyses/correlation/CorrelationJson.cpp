@@ -87,6 +87,7 @@ Json mutantsToJson(const CorrelationStudy &study)
     for (const ScoredMutant &scored : study.scores.mutants)
         json.push_back({{"name", scored.mutant.title()},
                         {"fault", scored.mutant.fault},
+                        {"recipe", scored.mutant.recipe},
                         {"kind", nameOf(scored.mutant.kind)},
                         {"state", nameOf(scored.mutant.state)},
                         {"sets", modelToJson(study, scored.sets)}});

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace latentlens {
 namespace {
@@ -126,7 +127,31 @@ std::vector<Finding> correlationFindings(const CorrelationStudy &study)
         failed += !mutant.problem.empty();
         incomplete += mutant.problem.empty() && lacksASet;
     }
+    std::set<std::string> recipes;
+    std::set<int> collapsed;
+    for (const StudyPoint &point : study.points.points) {
+        if (point.mutant < 0)
+            continue;
+        const ScoredMutant &scored = scores.mutants[point.mutant];
+        if (const std::string &recipe = scored.mutant.recipe; scored.mutant.kind == Mutant::Kind::PreTraining)
+            recipes.insert(recipe.substr(0, recipe.rfind(", seed")));
+        const auto isSometimesRight = [](const ModelFigures &figures) { return figures.accuracy > 0; };
+        if (std::ranges::count_if(scored.sets.front().perClass, isSometimesRight) == 1 &&
+            std::ranges::count_if(scores.original.front().perClass, isSometimesRight) > 1)
+            collapsed.insert(point.mutant);
+    }
     std::vector<Finding> findings;
+    if (recipes.size() > 1)
+        findings.push_back({Finding::Severity::Warning, "mixed-recipes",
+                            fmt::format("The mutants were trained by {} recipes, such as \"{}\" and \"{}\". "
+                                        "Make them again with one.",
+                                        recipes.size(), *recipes.begin(), *recipes.rbegin())});
+    if (!collapsed.empty())
+        findings.push_back({Finding::Severity::Note,
+                            "collapsed-mutants",
+                            fmt::format("{} only one class right, and can sway r.",
+                                        counted(std::ssize(collapsed), "mutant gets", "mutants get")),
+                            {{"drop", "lost-class"}}});
     if (failed > 0)
         findings.push_back({Finding::Severity::Warning, "unscored-mutants",
                             fmt::format("{} no figures. The list of what is left out says why.",

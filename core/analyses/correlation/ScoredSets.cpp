@@ -135,7 +135,7 @@ std::vector<ScoredSet> setsByDistance(const LoadedStudy &study, int base, std::s
 std::string titleOf(ScoredSet::Kind kind)
 {
     constexpr std::array titles{"Training",        "Data sets",   "The paper's mix",
-                                "By mixing ratio", "By severity", "By distance, all correct"};
+                                "By mixing ratio", "By severity", "By distance"};
     return titles[int(kind)];
 }
 

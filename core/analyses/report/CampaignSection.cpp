@@ -15,6 +15,8 @@ std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
     std::vector<std::string> flags;
     for (const auto &[name, value] : campaign.arguments)
         flags.push_back(fmt::format("--{}={}", name, shellQuoted(value)));
+    const auto seed =
+        std::ranges::find_if(campaign.arguments, [](const auto &flag) { return flag.first == "seed"; });
     int judged = 0;
     int valid = 0;
     for (int number = 0; number < std::ssize(data.cases); ++number) {
@@ -25,7 +27,9 @@ std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
             {"Found with", campaign.modelHash == study.modelHash
                                ? "The model of this report"
                                : "Another model, with the SHA-256 " + campaign.modelHash},
-            {"Settings", join(flags, " ")},
+            {"Criterion and seed",
+             campaign.criterion + ", " + (seed == campaign.arguments.end() ? "0" : seed->second)},
+            {"Settings given", flags.empty() ? "None: the defaults" : join(flags, " ")},
             {"Candidates", double(campaign.candidates), Count},
             {"Distinct failures", double(data.cases.size()), Count},
             {"Validity", judged == 0

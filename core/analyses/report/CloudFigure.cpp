@@ -12,8 +12,8 @@
 namespace latentlens::html {
 namespace {
 
-constexpr int width = 1440;
-constexpr int height = 900;
+constexpr int canvasWidth = 1440;
+constexpr int canvasHeight = 900;
 constexpr int margin = 30;
 constexpr std::size_t mostPoints = 30'000;
 constexpr int mostColours = 50;
@@ -44,14 +44,14 @@ public:
                 box.extend(centroid.head<2>().transpose());
         }
         m_centre = box.center();
-        m_scale = 1 / std::max({box.sizes().x() / (width - 2 * margin),
-                                box.sizes().y() / (height - 2 * margin), 1e-30F});
+        m_scale = 1 / std::max({box.sizes().x() / (canvasWidth - 2 * margin),
+                                box.sizes().y() / (canvasHeight - 2 * margin), 1e-30F});
     }
 
     cv::Point at(const RowMatrix &points, int row) const
     {
-        return {width / 2 + cvRound(m_scale * (points(row, 0) - m_centre.x())),
-                height / 2 - cvRound(m_scale * (points(row, 1) - m_centre.y()))};
+        return {canvasWidth / 2 + cvRound(m_scale * (points(row, 0) - m_centre.x())),
+                canvasHeight / 2 - cvRound(m_scale * (points(row, 1) - m_centre.y()))};
     }
 
 private:
@@ -66,7 +66,7 @@ void stamp(cv::Mat_<cv::Vec3b> &canvas, cv::Point centre, const cv::Vec3b &colou
             const cv::Point place = centre + cv::Point(across, down);
             const bool isInk =
                 isCross ? std::abs(across) == std::abs(down) : across * across + down * down <= 5;
-            if (isInk && place.inside({0, 0, width, height}))
+            if (isInk && place.inside({0, 0, canvasWidth, canvasHeight}))
                 canvas(place) = colour;
         }
     }
@@ -85,7 +85,7 @@ std::string cloudFigure(const LoadedStudy &study, const Layout &layout)
         colours.push_back(
             palette::rgbOf(classes.emplace_back(study.classNames[label], palette::ofClass(label)).colour));
 
-    cv::Mat_<cv::Vec3b> canvas(height, width, cv::Vec3b(255, 255, 255));
+    cv::Mat_<cv::Vec3b> canvas(canvasHeight, canvasWidth, cv::Vec3b(255, 255, 255));
     for (const auto [set, row] : shown) {
         const LatentTable &table = *study.tables[set];
         const int label = table.labels[row];
@@ -110,8 +110,8 @@ std::string cloudFigure(const LoadedStudy &study, const Layout &layout)
     return fmt::format(
         R"(<figure class="plot cloud">{0}{1}<svg viewBox="0 0 {2} {3}" role="img" aria-label="The latent space">)"
         R"(<image width="{2}" height="{3}" href="{4}"/>{5}</svg>{6}</figure>)",
-        element("figcaption", "The latent space"), legend(classes), width, height, dataUrl(canvas), centroids,
-        element("p", note, "note"));
+        element("figcaption", "The latent space"), legend(classes), canvasWidth, canvasHeight,
+        dataUrl(canvas), centroids, element("p", note, "note"));
 }
 
 } // namespace latentlens::html

@@ -107,7 +107,7 @@ std::string of(const ImageSet &images)
 
 std::string of(const Result &result)
 {
-    constexpr std::size_t mostRows = 60;
+    constexpr std::size_t mostRows = 45;
     std::string markup = of(result.scalars);
     for (const Plot &plot : result.plots)
         markup += plotFigure(plot);

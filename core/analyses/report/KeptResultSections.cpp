@@ -14,6 +14,15 @@ std::string titleOf(const std::string &verb)
     return found == installed.end() ? verb : (*found)->title();
 }
 
+/// Gives how many it took out.
+template <typename Part>
+std::int64_t keepFirst(std::vector<Part> &parts, std::size_t most)
+{
+    const std::size_t before = parts.size();
+    parts.resize(std::min(before, most));
+    return std::int64_t(before - parts.size());
+}
+
 std::string markupOf(const KeptResult &kept)
 {
     Result result = kept.read();
@@ -23,7 +32,18 @@ std::string markupOf(const KeptResult &kept)
     if (result.ruleFailed)
         origin.push_back({"Outcome", "A rule or a test failed"});
     result.scalars.insert_range(result.scalars.begin(), origin);
-    return html::element("h3", "Run of " + kept.run.finished) + html::of(result);
+    // The notes come last, and qualify all the rest.
+    std::ranges::stable_partition(result.tables,
+                                  [](const Table &table) { return table.title == notesTitle; });
+    const std::int64_t leftOut =
+        keepFirst(result.plots, 4) + keepFirst(result.tables, 5) + keepFirst(result.imageSets, 2);
+    return html::element("h3", "Run of " + kept.run.finished) + html::of(result) +
+           html::element("p",
+                         leftOut == 0 ? ""
+                                      : fmt::format("The window shows {} more.",
+                                                    counted(leftOut, "chart, table or gallery",
+                                                            "charts, tables and galleries")),
+                         "note");
 }
 
 } // namespace

@@ -1,7 +1,10 @@
 #include "core/analyses/review/Audit.h"
 
 #include "core/base/Random.h"
+#include "core/base/Text.h"
 #include "core/metrics/Proportion.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
@@ -42,6 +45,16 @@ AuditEstimate estimateAudit(const AuditSample &sample, std::span<const Judgement
         return {counted, share, share, double(perhapsReal) / counted.total};
     return {counted, share, wilsonInterval(real, counted.total).lower,
             wilsonInterval(perhapsReal, counted.total).upper};
+}
+
+std::string describeAudit(const AuditSample &sample, std::span<const Judgement> judgements)
+{
+    const std::int64_t later = sample.scope == "All cases" ? std::ssize(judgements) - sample.population : 0;
+    return fmt::format(
+        "{} of {} judged, drawn with seed {} from {} ({}){}",
+        grouped(estimateAudit(sample, judgements).counted.total), grouped(std::ssize(sample.cases)),
+        sample.seed, grouped(sample.population), sample.scope,
+        later > 0 ? fmt::format(". It does not cover the {} found since", grouped(later)) : "");
 }
 
 } // namespace latentlens

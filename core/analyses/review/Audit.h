@@ -35,4 +35,7 @@ struct AuditEstimate
 
 AuditEstimate estimateAudit(const AuditSample &sample, std::span<const Judgement> judgements);
 
+/// "12 of 200 judged, drawn with seed 1 from 3,000 (All cases)", and any later cases that it does not cover.
+std::string describeAudit(const AuditSample &sample, std::span<const Judgement> judgements);
+
 } // namespace latentlens

@@ -71,14 +71,19 @@ void writeCaseTable(const JudgedCases &judged, std::span<const int> cases, const
     csv.commit();
 }
 
-void writeCasePictures(const CampaignCases &data, std::span<const int> cases, const fs::path &folder,
-                       Progress &progress)
+void preparePictureFolder(const fs::path &folder)
 {
     if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
         throw Error(Error::Kind::Usage, folder,
                     "It exists and is not an empty folder, so old and new pictures would mix.",
                     "Choose a new folder.");
     createFolders(folder);
+}
+
+void writeCasePictures(const CampaignCases &data, std::span<const int> cases, const fs::path &folder,
+                       Progress &progress)
+{
+    preparePictureFolder(folder);
     const CampaignImages images(data.campaign);
     for (std::int64_t done = 0; const int number : cases) {
         progress.step("Writing pictures", done++, std::ssize(cases));

@@ -112,9 +112,7 @@ void addAudit(const AuditSample &sample, const JudgedCases &judged, Result &resu
     const int counted = estimate.counted.total;
     const bool isDone = counted == std::ssize(sample.cases);
     const auto share = [](double value) { return formatValue(value, ValueFormat::Share); };
-    result.scalars.push_back({"Audit", fmt::format("{} of {} judged, drawn with seed {} from {} ({})",
-                                                   grouped(counted), grouped(std::ssize(sample.cases)),
-                                                   sample.seed, grouped(sample.population), sample.scope)});
+    result.scalars.push_back({"Audit", describeAudit(sample, judged.judgements)});
     if (counted > 0)
         result.scalars.push_back(
             {"Real failures", fmt::format("{} (95% interval {} to {})", share(estimate.share),

@@ -23,10 +23,10 @@ constexpr double secondsToStart = 1;
 std::string describeRecipe(const TrainingRecipe &recipe, std::size_t images)
 {
     const TrainingSettings &settings = recipe.settings;
-    return fmt::format("{}, {} images, {} epochs, batch {}, {} at {:g}, seed {}",
+    return fmt::format("{}, {} images, {}, batch {}, {} at {:g}, seed {}",
                        recipe.network.architecture.empty() ? "own graph" : recipe.network.architecture,
-                       images, settings.epochs, settings.batchSize, optimiserNames()[int(settings.optimiser)],
-                       settings.learningRate, settings.seed);
+                       images, counted(settings.epochs, "epoch"), settings.batchSize,
+                       optimiserNames()[int(settings.optimiser)], settings.learningRate, settings.seed);
 }
 
 /// How many images it trains on, as a share of the faultless training's.

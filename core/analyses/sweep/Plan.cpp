@@ -44,6 +44,7 @@ public:
                                      [&](const Mutant &other) { return isSame(mutant, other); }))
                 addEarlier(mutant);
         }
+        tellReplaced();
         for (Task &task : m_plan.tasks)
             task.estimate = m_original.estimateSeconds(task.job);
         std::ranges::stable_sort(m_plan.tasks, std::greater(), &Task::estimate);
@@ -67,6 +68,8 @@ private:
                         skipped.front().reason);
         tellSkipped(skipped);
         m_plan.skipped = std::move(skipped);
+        tellOfRecipe(std::ranges::any_of(faults, trains),
+                     repeats > 1 || std::ranges::contains(faults, Fault()));
         if (repeats > 1 && std::ranges::any_of(faults, trains) && !std::ranges::contains(faults, Fault()))
             faults.insert(faults.begin(), Fault());
         if (faults.size() * repeats > mostMutants)
@@ -81,6 +84,41 @@ private:
                 add(mutant, job);
             }
         }
+    }
+
+    void tellOfRecipe(bool trains, bool hasBaseline)
+    {
+        const std::array flags{"epochs", "batch-size", "learning-rate", "train-limit"};
+        const auto given =
+            std::ranges::find_if(flags, [&](const char *flag) { return m_arguments.has(flag); });
+        if (given != flags.end() && !trains)
+            m_context.note(
+                {Severity::Warning, "nothing-trains",
+                 fmt::format("--{} has no effect, since none of these mutants is trained.", *given)});
+        else if (given != flags.end() && !hasBaseline)
+            m_context.note({Severity::Note, "other-recipe",
+                            fmt::format("With --{} the mutants may differ from the original by more than "
+                                        "their faults. The operator "
+                                        "baseline shows by how much.",
+                                        *given)});
+    }
+
+    void tellReplaced()
+    {
+        std::vector<const Mutant *> replaced;
+        for (const Mutant &stored : m_stored) {
+            if (stored.state == State::Done &&
+                std::ranges::any_of(m_plan.mutants, [&](const Mutant &planned) {
+                    return isSame(stored, planned) && stored.key != planned.key;
+                }))
+                replaced.push_back(&stored);
+        }
+        if (!replaced.empty())
+            m_context.note({Severity::Warning, "mutants-replaced",
+                            fmt::format("This sweep replaces {}, such as {} ({}). Their own recipe brings "
+                                        "them back without training.",
+                                        counted(std::ssize(replaced), "finished mutant"),
+                                        replaced.front()->title(), replaced.front()->recipe)});
     }
 
     void tellSkipped(const std::vector<SkippedFault> &skipped)

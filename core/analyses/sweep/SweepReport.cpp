@@ -131,7 +131,8 @@ Result listOperators(Original &original)
 std::string estimateSentence(const Plan &plan)
 {
     if (plan.tasks.empty())
-        return "There is no job to run.";
+        return "There is no job to run: these mutants are made already. Choose other operators, or more "
+               "repeats.";
     const std::string jobs = counted(std::ssize(plan.tasks), "job");
     if (plan.workers == 0)
         return fmt::format("{}: about {} of work at this machine's speed, and {} for the longest.", jobs,
@@ -142,7 +143,7 @@ std::string estimateSentence(const Plan &plan)
 
 Result reportEstimate(const Plan &plan)
 {
-    Table table{"Jobs", {{"Mutant"}, {"Recipe"}, {"Estimate"}}};
+    Table table{"Jobs", {{"Mutant"}, {"Recipe before the fault"}, {"Estimate"}}};
     Json jobs = Json::array();
     for (const Task &task : plan.tasks) {
         table.rows.push_back({task.mutant.title(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analyses/Parameter.h"
+#include "core/analyses/Analysis.h"
 #include "core/model/Recipe.h"
 
 namespace latentlens {
@@ -18,7 +18,8 @@ Parameters faultParameters();
 void applyFaultArguments(const Arguments &arguments, TrainingRecipe &recipe);
 
 /// Refuses, before the work, a file that cannot be written, that is the source, or that is no model.
-void checkModelDestination(const std::filesystem::path &file, const std::filesystem::path &source);
+void checkModelDestination(const std::filesystem::path &file, const std::filesystem::path &source,
+                           Context &context);
 std::filesystem::path checkpointBeside(const std::filesystem::path &modelFile);
 
 } // namespace latentlens

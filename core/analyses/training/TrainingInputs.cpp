@@ -23,6 +23,7 @@ struct Source
     std::string role; ///< Its flag.
     std::shared_ptr<const ImageDataset> images;
     std::vector<double> targets;
+    std::map<std::string, std::string> angles;
     std::vector<int> classOfLabel;
 };
 
@@ -54,7 +55,11 @@ Source openSource(const NamedPath &set, bool isRegression, Progress &progress)
 {
     if (isRegression) {
         RegressionSet opened = openRegressionSet(set.path, progress);
-        return {set.name, std::move(opened.images), std::move(opened.targets)};
+        return {set.name,
+                std::move(opened.images),
+                std::move(opened.targets),
+                {{"unit", unitNames()[int(opened.likelyUnit)]},
+                 {"positive", opened.leftIsPositive ? "left" : "right"}}};
     }
     const auto images = std::dynamic_pointer_cast<const ImageDataset>(openDataset(set.path, progress));
     if (!images)
@@ -84,6 +89,14 @@ public:
             m_inputs.skipped.append_range(info.skipped);
             for (const Finding &finding : info.findings)
                 note({finding.severity, finding.code, set.name + ": " + finding.message});
+        }
+        m_inputs.angles = m_sources.front().angles;
+        for (const Source &source : m_sources) {
+            if (source.angles != m_inputs.angles)
+                note({Finding::Severity::Warning, "angles-differ",
+                      fmt::format("{}: its angles seem to have another unit or sign than those of train, and "
+                                  "are not converted.",
+                                  source.role)});
         }
         settleInput();
         if (!m_isRegression)
@@ -274,12 +287,7 @@ Parameters trainingInputParameters()
          .help =
              "The labelled images, or a folder that holds train, val and test. For pilotnet, a driving log.",
          .required = true},
-        {.name = "out",
-         .type = Type::Path,
-         .label = "Model to write",
-         .help = "The TorchScript file to write.",
-         .placeholder = "FILE",
-         .required = true},
+        outputFile("out", "Model to write", "The TorchScript file to write.", true),
         {"test", Type::Path, "Test set", "A set on which to judge the finished model."},
         {"validation", Type::Path, "Validation set", "The set that is scored after each epoch."},
         {.name = "validation-share",

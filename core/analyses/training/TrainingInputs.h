@@ -10,7 +10,8 @@ struct TrainingInputs
 {
     NetworkChoice network;
     Preprocessing preprocessing;
-    std::vector<std::string> classNames; ///< Empty for a regression.
+    std::vector<std::string> classNames;       ///< Empty for a regression.
+    std::map<std::string, std::string> angles; ///< As in TrainingRequest.
     Examples training;
     Examples validation;
     Examples test;

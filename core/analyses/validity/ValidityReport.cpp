@@ -82,7 +82,8 @@ Plot errorPlot(const ValidityReport &report)
               .yTitle = "Share of the images",
               .isShare = true};
     std::vector<double> centres(bins);
-    Plot::Series fitted{.name = "Gamma fit", .style = Plot::Series::Style::Dashes, .colour = 0};
+    Plot::Series fitted{
+        .name = "Gamma fit", .style = Plot::Series::Style::Dashes, .colour = Plot::Series::neutral};
     for (int bin = 0; bin < bins; ++bin) {
         fitted.x.push_back(centres[bin] = (bin + 0.5) * width);
         fitted.y.push_back(report.fit.shareBelow((bin + 1) * width) - report.fit.shareBelow(bin * width));
@@ -103,7 +104,7 @@ Plot errorPlot(const ValidityReport &report)
                            {report.threshold, report.threshold},
                            {0, highest},
                            Plot::Series::Style::Dashes,
-                           Plot::Series::neutral});
+                           report.study.setCount()});
     return plot;
 }
 
@@ -183,9 +184,9 @@ Result validityResult(const ValidityReport &report, double seconds, Progress &pr
         {"Held-out images over it", fmt::format("{} of {}", formatValue(nominalOver, Share),
                                                 grouped(std::ssize(validator.nominalErrors())))},
         {"Noise over it", noiseOver, Share},
-        {"Autoencoder",
-         fmt::format("{} of {}, {}", counted(validator.trainingCount(), "image"),
-                     describeShape(validator.shape()), counted(validator.epochs(), "epoch"))}});
+        {"Autoencoder's input", describeShape(validator.shape())},
+        {"Its training",
+         fmt::format("{} x {}", counted(validator.epochs(), "epoch"), grouped(validator.trainingCount()))}});
     return result;
 }
 

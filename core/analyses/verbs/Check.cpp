@@ -8,8 +8,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 namespace latentlens {
 namespace fs = std::filesystem;
 namespace {
@@ -28,20 +26,10 @@ void writeDraft(const fs::path &file, const Release &release, Context &context)
 
 void checkOutputs(const Arguments &arguments, const Release &release)
 {
-    const auto resolved = [&](const char *flag) {
-        return fs::weakly_canonical(fs::absolute(arguments.text(flag)));
-    };
-    std::set taken{resolved("rules")};
-    if (arguments.has("baseline"))
-        taken.insert(resolved("baseline"));
     for (const char *flag : outputFlags) {
         if (!arguments.has(flag))
             continue;
         protectInputs(*release.project, release.study, arguments.text(flag));
-        if (!taken.insert(resolved(flag)).second)
-            throw Error(Error::Kind::Usage, arguments.text(flag),
-                        "This run reads or writes that file already.",
-                        fmt::format("Give --{} another name.", flag));
         const AtomicFile trial(arguments.text(flag));
     }
 }
@@ -61,10 +49,6 @@ protected:
     Parameters ownParameters() const override
     {
         using Type = Parameter::Type;
-        const auto output = [](const char *name, const char *label, const char *help) {
-            return Parameter{
-                .name = name, .type = Type::Path, .label = label, .help = help, .placeholder = "FILE"};
-        };
         return {{.name = "rules",
                  .type = Type::Path,
                  .label = "Rules file",
@@ -77,9 +61,9 @@ protected:
                  "The last release's project or model, against which regressions are counted."},
                 {"draft", Type::Flag, "Draft the rules",
                  "First writes the rules file, with limits a little short of this project's figures."},
-                output("out", "JSON file", "Writes what --json prints."),
-                output("junit", "JUnit file", "Writes each check as a test case in JUnit XML."),
-                output("markdown", "Markdown file", "Writes a summary in Markdown.")};
+                outputFile("out", "JSON file", "Writes what --json prints."),
+                outputFile("junit", "JUnit file", "Writes each check as a test case in JUnit XML."),
+                outputFile("markdown", "Markdown file", "Writes a summary in Markdown.")};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override

@@ -123,10 +123,6 @@ Result correlateTable(const Arguments &arguments, Context &context)
     if (std::ranges::contains(arguments.choices("drop"), "lost-class"))
         throw Error(Error::Kind::Usage, {}, "A table does not say which classes a mutant gets right.",
                     "Give --drop outliers or --drop none.");
-    std::error_code ignored;
-    if (std::filesystem::equivalent(arguments.text("table"), arguments.text("out"), ignored))
-        throw Error(Error::Kind::Usage, arguments.text("out"), "The output would replace the table.",
-                    "Name another file.");
     const CorrelationStudy study =
         correlatePoints(readPoints(arguments.text("table"), arguments.texts("where"), context), arguments);
     if (arguments.has("out"))
@@ -216,11 +212,7 @@ protected:
              .label = "Mutant",
              .help = "Shows this mutant by class beside the original, with the inputs that kill it.",
              .placeholder = "NAME"},
-            {.name = "out",
-             .type = Type::Path,
-             .label = "Output",
-             .help = "A CSV file for the points that were kept, which --table reads.",
-             .placeholder = "FILE"}};
+            outputFile("out", "Output", "A CSV file for the points that were kept, which --table reads.")};
         parameters.append_range(correlationParameters());
         return parameters;
     }

@@ -1,4 +1,5 @@
 #include "core/analyses/Json.h"
+#include "core/analyses/campaigns/RejectedCases.h"
 #include "core/analyses/study/Export.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
@@ -76,6 +77,32 @@ std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedPro
     return samples;
 }
 
+/// Takes the rejected corner cases out, or else says how many there are.
+void weighRejected(std::vector<SampleRef> &samples, const OpenedProject &opened, bool leavesOut,
+                   Context &context)
+{
+    std::vector<std::vector<bool>> rejected(opened.study.setCount());
+    for (int set = 0; set < opened.study.setCount(); ++set) {
+        if (const std::optional campaign = campaignOfSet(*opened.project, opened.study.sets[set]))
+            rejected[set] = rejectedCases(*opened.project, readCases(*opened.project, *campaign));
+    }
+    const auto isRejected = [&](SampleRef sample) {
+        return sample.row < std::ssize(rejected[sample.set]) && rejected[sample.set][sample.row];
+    };
+    const std::int64_t count = std::ranges::count_if(samples, isRejected);
+    if (leavesOut && count == std::ssize(samples))
+        throw Error(Error::Kind::Usage, {}, "All of these cases are rejected, so nothing was written.",
+                    "Drop --skip-rejected.");
+    if (leavesOut)
+        std::erase_if(samples, isRejected);
+    else if (count > 0)
+        context.note({Finding::Severity::Note,
+                      "rejected-cases",
+                      fmt::format("{} judged invalid or wrongly labelled.",
+                                  counted(count, "corner case among them is", "corner cases among them are")),
+                      {{"skip-rejected", "true"}}});
+}
+
 ExportFormat chosenFormat(const Arguments &arguments)
 {
     const std::string format = arguments.text("format");
@@ -121,6 +148,8 @@ protected:
                  .help = "Only this saved selection.",
                  .placeholder = "NAME"},
                 {"errors", Type::Flag, "Errors only", "Only misclassified samples."},
+                {"skip-rejected", Type::Flag, "Skip rejected cases",
+                 "Leaves out the corner cases that are judged invalid or wrongly labelled."},
                 {.name = "suspects",
                  .type = Type::Choice,
                  .label = "Suspects",
@@ -138,6 +167,7 @@ protected:
         const OpenedProject opened(arguments, context);
         StudyScores scores = opened.scores(context);
         std::vector samples = chosenSamples(arguments, opened, scores, context);
+        weighRejected(samples, opened, arguments.flag("skip-rejected"), context);
         Result result{{{"Wrote", fmt::format("{} to {}", counted(std::ssize(samples), "sample"),
                                              arguments.text("out"))}}};
         Json json{{"out", arguments.text("out")}, {"count", samples.size()}};

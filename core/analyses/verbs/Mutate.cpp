@@ -188,6 +188,9 @@ protected:
 
     Result compute(const Arguments &given, Context &context) const override
     {
+        if (int(given.flag("list")) + int(given.flag("estimate")) + int(given.flag("cancel")) > 1)
+            throw Error(Error::Kind::Usage, {}, "--list, --estimate and --cancel cannot go together.",
+                        "Keep one.");
         const Stopwatch clock;
         const OpenedProject opened(given, context);
         const LoadedStudy &study = opened.study;
@@ -199,7 +202,7 @@ protected:
         MutantStore store(*opened.project, study);
         SweepFolder folder(*opened.project, study);
         if (given.flag("cancel")) {
-            cancel(folder, study, store, context);
+            cancel(given, folder, study, store, context);
             return reportSweep({}, {}, clock.seconds(), study, store);
         }
         const Arguments arguments = completed(given, folder, store);
@@ -237,11 +240,13 @@ private:
         return arguments.checked(parameters());
     }
 
-    void cancel(SweepFolder &folder, const LoadedStudy &study, MutantStore &store, Context &context) const
+    void cancel(const Arguments &given, SweepFolder &folder, const LoadedStudy &study, MutantStore &store,
+                Context &context) const
     {
         folder.lock();
         try {
-            if (const std::optional<Arguments> last = folder.recall()) {
+            if (std::optional<Arguments> last = folder.recall()) {
+                last->merge(given);
                 const Arguments arguments = last->checked(parameters());
                 collectSweep(planSweep(study, store, arguments, context), folder, study, store, arguments,
                              context);

@@ -1,12 +1,12 @@
 #include "core/analyses/Json.h"
 #include "core/analyses/campaigns/CampaignParameter.h"
+#include "core/analyses/campaigns/RejectedCases.h"
 #include "core/analyses/campaigns/Replaying.h"
 #include "core/analyses/study/InputArguments.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
 #include "core/base/Error.h"
 #include "core/base/Text.h"
-#include "core/store/Verdicts.h"
 
 #include <fmt/format.h>
 
@@ -26,18 +26,12 @@ struct Counts
     double share() const { return cases > 0 ? double(failing) / cases : undefined; }
 };
 
-/// A reviewer's word outranks the validator's.
 std::vector<int> casesToRun(const CampaignCases &stored, const Project &project, bool takesAll)
 {
-    std::vector judgements = storedJudgements(project, stored.campaign);
-    judgements.resize(stored.cases.size());
+    const std::vector<bool> rejected = rejectedCases(project, stored);
     std::vector<int> numbers;
     for (int number = 0; number < std::ssize(stored.cases); ++number) {
-        const Verdict verdict = judgements[number].verdict;
-        const bool isRejected =
-            verdict == Verdict::InvalidImage || verdict == Verdict::WrongLabel ||
-            (verdict != Verdict::RealFailure && stored.validity(number) == Validity::Invalid);
-        if (takesAll || !isRejected)
+        if (takesAll || !rejected[number])
             numbers.push_back(number);
     }
     if (numbers.empty())
@@ -191,9 +185,18 @@ protected:
             context.note({Finding::Severity::Warning, "not-identical",
                           fmt::format("{} not give the stored bytes here, so the stored pictures were run.",
                                       counted(differing, "recipe does", "recipes do"))});
+        if (2 * report.all().originalFails > report.all().cases)
+            context.note(
+                {Finding::Severity::Warning, "originals-fail",
+                 "This model also fails on the originals of most cases, so the figures say little. Check "
+                 "that it is for these classes, and its preprocessing."});
         Result result = report.result();
         result.ruleFailed =
             arguments.has("max-failing") && report.all().share() > arguments.number("max-failing");
+        if (arguments.has("max-failing"))
+            result.scalars.push_back(
+                {"Test", fmt::format("{}: at most {} may still fail", result.ruleFailed ? "Failed" : "Passed",
+                                     formatValue(arguments.number("max-failing"), ValueFormat::Share))});
         return result;
     }
 };

@@ -26,12 +26,7 @@ protected:
     Parameters ownParameters() const override
     {
         return {OpenedProject::parameter(),
-                {.name = "out",
-                 .type = Parameter::Type::Path,
-                 .label = "File to write",
-                 .help = "The HTML file to write.",
-                 .placeholder = "FILE",
-                 .required = true},
+                outputFile("out", "File to write", "The HTML file to write.", true),
                 {.name = "title",
                  .label = "Title",
                  .help = "The report's heading. Without it, the project's name.",

@@ -157,11 +157,8 @@ protected:
              .defaultValue = "0.3",
              .minimum = 0.01,
              .maximum = 0.9},
-            {.name = "out",
-             .type = Type::Path,
-             .label = "Model to write",
-             .help = "The TorchScript file to write. Without it, retrained.pt in the project's folder.",
-             .placeholder = "FILE"},
+            outputFile("out", "Model to write",
+                       "The TorchScript file to write. Without it, retrained.pt in the project's folder."),
             {"from-scratch", Type::Flag, "Start from random weights",
              "Trains anew, where the model's weights are otherwise fine-tuned."},
             architectureParameter(
@@ -187,7 +184,7 @@ protected:
         const CaseSplit split = splitCases(*opened.project, study, caseChoice(arguments, study));
         const fs::path out = arguments.has("out") ? fs::path(arguments.text("out"))
                                                   : opened.project->folder() / "retrained.pt";
-        checkModelDestination(out, study.model);
+        checkModelDestination(out, study.model, context);
         const OpenedModel before = openStudyModel(study, opened.device, context);
         const TrainingRequest request{
             .recipe = {networkFor(arguments, study, before, context), trainingSettings(arguments)},

@@ -4,6 +4,7 @@
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
 #include "core/base/Error.h"
+#include "core/base/Files.h"
 #include "core/base/Text.h"
 
 #include <fmt/format.h>
@@ -113,11 +114,7 @@ Parameters outputParameters()
          .help = "Of the list and the table.",
          .defaultValue = "found",
          .choices = choicesOf(caseOrderNames())},
-        {.name = "out",
-         .type = Type::Path,
-         .label = "Table",
-         .help = "Writes the chosen cases with their recipes, verdicts and notes as CSV.",
-         .placeholder = "FILE"},
+        outputFile("out", "Table", "Writes the chosen cases with their recipes, verdicts and notes as CSV."),
         {.name = "pictures",
          .type = Type::Path,
          .label = "Pictures",
@@ -277,6 +274,11 @@ protected:
                 refuse(fmt::format("--{} lies among the project's own files.", name),
                        "Choose another place.");
         }
+        // A run that cannot write its files must not change the review either.
+        if (arguments.has("out"))
+            const AtomicFile trial(arguments.text("out"));
+        if (arguments.has("pictures"))
+            preparePictureFolder(arguments.text("pictures"));
         if (arguments.has("audit")) {
             report.audit = drawAudit(report.matching, int(arguments.integer("audit")),
                                      arguments.integer("seed"), report.scope);

@@ -45,6 +45,12 @@ void shrinkCases(CampaignCases &stored, std::span<const int> numbers, Project &p
             Error::Kind::Usage, project.folder(),
             fmt::format("The project's model is no longer the one that \"{}\" ran on.", stored.campaign.name),
             "Analyse that model again, or see with replay what this one makes of the cases.");
+    if (study.sets.front().tableKey != stored.campaign.space)
+        throw Error(
+            Error::Kind::Usage, project.folder(),
+            fmt::format("The project's preprocessing, layer or training set has changed since \"{}\" ran.",
+                        stored.campaign.name),
+            "Analyse with its settings again, or see with replay what these make of the cases.");
     const Classifier classifier(openStudyNetwork(study, device, progress));
     const CampaignImages images(stored.campaign);
     Stage stage(progress, "Shrinking", std::ssize(numbers));

@@ -105,7 +105,7 @@ protected:
     {
         const Stopwatch total;
         const std::filesystem::path out = arguments.text("out");
-        checkModelDestination(out, arguments.text("model"));
+        checkModelDestination(out, arguments.text("model"), context);
         const TrainingInputs inputs = readTrainingInputs(arguments, context);
         TrainingRequest request{
             .recipe = {inputs.network, trainingSettings(arguments)},
@@ -114,6 +114,7 @@ protected:
             .modelFile = out,
             .preprocessing = inputs.preprocessing,
             .classNames = inputs.classNames,
+            .angles = inputs.angles,
             .checkpointFile = checkpointBeside(out),
             .onEpoch = [&](std::span<const EpochFigures> epochs) { context.show(learningCurves(epochs)); }};
         request.recipe.settings.patience = int(arguments.integer("patience"));

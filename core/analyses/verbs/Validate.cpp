@@ -1,6 +1,8 @@
+#include "core/analyses/campaigns/RejectedCases.h"
 #include "core/analyses/validity/ValidityReport.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
+#include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/store/Campaigns.h"
 
@@ -33,8 +35,14 @@ std::set<int> chosenSets(const Arguments &arguments, const OpenedProject &opened
                     "It holds ready-made vectors, and validity is judged on images.",
                     "Analyse the images with their model.");
     std::set<int> sets;
-    for (const std::string &name : arguments.texts("set"))
+    for (const std::string &name : arguments.texts("set")) {
+        if (!std::ranges::contains(study.sets, name, &StudySet::name) && findCampaign(*opened.project, name))
+            throw Error(Error::Kind::Usage, opened.project->folder(),
+                        "The campaign \"" + name +
+                            "\" is not among the project's sets: it is running, was killed, or was removed.",
+                        "Let it finish, or run fuzz --resume --name " + shellQuoted(name) + ".");
         sets.insert(study.setIndex(name));
+    }
     for (int set = 1; set < study.setCount() && !arguments.has("set"); ++set)
         sets.insert(set);
     if (sets.empty())
@@ -135,9 +143,10 @@ protected:
             std::vector<int> rows(study.tables[set.set]->size());
             std::ranges::iota(rows, 0);
             set.errors = validator.errors(*set.images, rows, context);
-            if (study.sets[set.set].format != campaignFormat)
+            const std::optional<Campaign> found = campaignOfSet(project, study.sets[set.set]);
+            if (!found)
                 continue;
-            const Campaign campaign = campaignNamed(project, study.sets[set.set].name);
+            const Campaign &campaign = *found;
             storeValidity(project, campaign, set.errors, threshold);
             const std::vector<CornerCase> cases = readCases(project, campaign).cases;
             for (const int row : rows)

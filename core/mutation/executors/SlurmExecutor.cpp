@@ -218,8 +218,18 @@ private:
                                                     "--job-name=" + array, "--output=/dev/null", "--chdir=/",
                                                     scriptFile, m_worker, m_folder});
         words.append_range(jobs);
-        runSlurm(words, "Slurm refused the jobs",
-                 "Check --partition, --gpus, --time and --sbatch-option against your cluster's rules.");
+        try {
+            runSlurm(words, "Slurm refused the jobs",
+                     "Check --partition, --gpus, --time and --sbatch-option against your cluster's rules.");
+        } catch (const Error &error) {
+            // Only after a timeout may Slurm have the jobs. Tickets for none would send every later run to
+            // it.
+            for (const std::string &job : error.cause().contains("timed out") ? jobs.first(0) : jobs) {
+                fs::remove(m_folder / job / ticketName);
+                m_tickets.erase(job);
+            }
+            throw;
+        }
         m_age.restart();
     }
 

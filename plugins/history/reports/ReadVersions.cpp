@@ -47,6 +47,20 @@ fs::path reportIn(const fs::path &path)
         if (fs::exists(path / name))
             return path / name;
     }
+    // PIT can write each run into a folder named after its time.
+    std::vector<fs::path> dated;
+    std::error_code ignored;
+    for (const char *folder : {"target/pit-reports", "build/reports/pitest"}) {
+        for (const fs::directory_entry &run : fs::directory_iterator(path / folder, ignored)) {
+            if (fs::exists(run.path() / "mutations.xml", ignored))
+                dated.push_back(run.path() / "mutations.xml");
+        }
+    }
+    if (dated.size() == 1)
+        return dated.front();
+    if (!dated.empty())
+        throw Error(Error::Kind::Input, path, fmt::format("It holds {} reports.", dated.size()),
+                    fmt::format("Give one, such as {}.", std::ranges::max(dated).string()));
     throw badReport(path, "The folder is no project and holds no report.");
 }
 
@@ -111,6 +125,10 @@ Version readReport(const Inputs &inputs, std::size_t index, Progress &progress)
     if (!start.starts_with('<') && !start.starts_with('{'))
         throw badReport(file,
                         start.empty() ? "It is empty." : "It starts with neither XML nor a JSON object.");
+    if (const std::string head = lowerCase(start.substr(0, 14));
+        head == "<!doctype html" || head.starts_with("<html"))
+        throw Error(Error::Kind::Input, file, "It is the report for browsers.",
+                    "Turn on Stryker's json reporter or PIT's XML output, and give that file.");
     Version version = start.starts_with('<') ? parsePit(file, text) : parseStryker(file, text);
     version.report = file;
     if (version.mutants.empty())

@@ -123,6 +123,14 @@ std::vector<Finding> findingsOf(const Timeline &timeline)
                              timeline.versions[index - 1].name, someOf(dropped)),
                  {{"skip-dropped-operators", "true"}}});
     }
+    std::vector<std::string> paths;
+    for (const Version &version : timeline.versions)
+        paths.push_back(version.report);
+    if (std::ranges::is_sorted(paths) && !std::ranges::is_sorted(paths, naturalLess))
+        findings.push_back(
+            {Warning, "text-order",
+             "The reports are in text order, as a shell's * gives them, where 10 comes before 9. "
+             "They are read as given, so list the oldest first, as ls -v does."});
     if (!toolChanges.empty())
         findings.push_back(
             {Warning, "tool-changed",

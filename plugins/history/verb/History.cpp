@@ -19,8 +19,9 @@ Parameters inputParameters()
 {
     return {{.name = "reports",
              .type = Type::Paths,
-             .label = "Reports",
+             .label = "Oldest first",
              .help = "PIT's XML, Stryker's JSON or LatentLens projects, the oldest first.",
+             .group = "Reports",
              .required = true,
              .positional = true},
             {.name = "sources",
@@ -113,16 +114,8 @@ Parameters suiteParameters()
          .defaultValue = "0.3",
          .minimum = 0,
          .maximum = 1},
-        {.name = "suite",
-         .type = Type::Path,
-         .label = "Write the lasting suite to",
-         .help = "A CSV file with its mutants' current places.",
-         .placeholder = "FILE"},
-        {.name = "lineage",
-         .type = Type::Path,
-         .label = "Write all lineages to",
-         .help = "A CSV file with every mutant's lifespan and fate.",
-         .placeholder = "FILE"}};
+        outputFile("suite", "Write the lasting suite to", "A CSV file with its mutants' current places."),
+        outputFile("lineage", "Write all lineages to", "A CSV file with every mutant's lifespan and fate.")};
     for (Parameter &parameter : parameters)
         parameter.group = "Suites";
     return parameters;

@@ -9,8 +9,8 @@ namespace {
 
 using Style = Plot::Series::Style;
 
-constexpr std::size_t mostFiles = 40;
-constexpr int timeColumns = 10;
+constexpr std::size_t mostFiles = 12;
+constexpr int timeColumns = 5;
 
 Plot::Series curve(const Timeline &timeline, const std::string &name, int start,
                    const std::vector<double> &values, Style style = Style::Line)
@@ -33,7 +33,7 @@ Plot heatMap(const std::vector<FileHistory> &files)
     for (int column = 0; column <= timeColumns; ++column)
         plot.categories.push_back(fmt::format("{}%", column * 100 / timeColumns));
     for (const FileHistory &file : std::span(files).first(std::min(files.size(), mostFiles))) {
-        Plot::Series &row = plot.series.emplace_back(std::filesystem::path(file.name).filename());
+        Plot::Series &row = plot.series.emplace_back(std::filesystem::path(file.name).stem());
         for (int column = 0; column <= timeColumns; ++column)
             row.y.push_back(file.standing[(file.standing.size() - 1) * column / timeColumns]);
     }

@@ -159,8 +159,11 @@ std::vector<Scalar> scalarsOf(const Outcomes &outcomes)
     if (outcomes.lasting) {
         const Suite &suite = outcomes.lasting->chosen;
         scalars.push_back({"Lasting suite", double(suite.members.size()), Count});
-        scalars.push_back({"Of it still standing", suite.standing.back(), Share});
-        scalars.push_back({"New mutants outside it", double(outcomes.newOutsideSuite()), Count});
+        // Only later versions can judge it.
+        if (suite.start < timeline.last()) {
+            scalars.push_back({"Of it still standing", suite.standing.back(), Share});
+            scalars.push_back({"New mutants outside it", double(outcomes.newOutsideSuite()), Count});
+        }
     }
     if (outcomes.isOfNetworks())
         scalars.push_back({"Next sweep", "--operators " + shellQuoted(join(outcomes.nextSweep(), ","))});
@@ -172,6 +175,12 @@ std::vector<Table> tablesOf(const Outcomes &outcomes)
     std::vector tables{versionsTable(outcomes), suitesTable(outcomes),
                        outcomes.isOfNetworks() ? networksTable(outcomes.timeline)
                                                : lineageTable(outcomes.timeline)};
+    if (outcomes.isOfNetworks()) {
+        Table &next =
+            tables.emplace_back(Table{.title = "Next sweep", .columns = {{"Operator"}}, .printedRows = 0});
+        for (const std::string &name : outcomes.nextSweep())
+            next.rows.push_back({name});
+    }
     std::erase_if(tables, [](const Table &table) { return table.rows.empty(); });
     return tables;
 }

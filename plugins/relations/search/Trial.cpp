@@ -18,7 +18,7 @@ Trial::Trial(Subject &subject, std::span<const Sample> samples, double tolerance
     , m_tolerance(tolerance)
     , m_progress(progress)
 {
-    const auto refuse = [&](const char *cause, const char *remedy) {
+    const auto refuse = [&](const std::string &cause, const char *remedy) {
         throw Error(Error::Kind::Input, subject.name(), cause, remedy);
     };
     if (!std::ranges::all_of(samples,
@@ -31,8 +31,9 @@ Trial::Trial(Subject &subject, std::span<const Sample> samples, double tolerance
     for (const Output &output : m_outputs) {
         squares += output.squaredNorm();
         if (output.size() == 0 || !std::isfinite(squares))
-            refuse("It has no finite output for a source sample.",
-                   "Narrow the inputs' ranges to where it is defined.");
+            refuse("It has no finite output for a source sample, number " +
+                       std::to_string(&output - m_outputs.data() + 1) + " of those sent.",
+                   "If that is no fault, narrow the inputs' ranges to where it is defined.");
         if (output.size() != m_outputs[0].size())
             refuse("Its output's length changes from one source sample to the next.",
                    "Pad it to one length.");

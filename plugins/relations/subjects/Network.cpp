@@ -6,6 +6,7 @@
 #include "core/base/Random.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/Preprocess.h"
+#include "core/data/RegressionSet.h"
 #include "core/metrics/ClassRows.h"
 
 #include <fmt/format.h>
@@ -29,8 +30,16 @@ std::shared_ptr<const ImageDataset> openImages(const std::string &model, const A
     if (!arguments.has("data"))
         throw Error(Error::Kind::Usage, model, "A network needs images to try relations on.",
                     "Give them with --data.");
-    auto images =
-        std::dynamic_pointer_cast<const ImageDataset>(openDataset(arguments.text("data"), progress));
+    std::shared_ptr<const ImageDataset> images;
+    try {
+        images = std::dynamic_pointer_cast<const ImageDataset>(openDataset(arguments.text("data"), progress));
+    } catch (const Error &asClasses) {
+        try {
+            images = openRegressionSet(arguments.text("data"), progress).images;
+        } catch (const Error &) {
+            throw Error(asClasses);
+        }
+    }
     if (!images)
         throw Error(Error::Kind::Input, arguments.text("data"), "It holds vectors, not images.",
                     "Give a set of images.");

@@ -53,10 +53,12 @@ public:
         for (int output = 0; output < outputs && !margins.empty(); ++output)
             ensemble.base[firstClass + output] = margins[output % margins.size()];
         if (margins.empty())
-            ensemble.findings.push_back({Finding::Severity::Warning, "no-base-margin",
-                                         "A dump lacks the base score, so a margin of 0 is assumed. XGBoost "
-                                         "has fitted one since version "
-                                         "2: give it with --base-margin, or give the file from save_model."});
+            ensemble.findings.push_back(
+                {Finding::Severity::Warning, "no-base-margin",
+                 "A dump lacks the base score, so a margin of 0 is assumed. XGBoost "
+                 "has fitted one since version "
+                 "2. Give the file from save_model, or the raw score with --base-margin: for "
+                 "binary:logistic, ln(p / (1 - p)) of base_score."});
         if (outputs == 1)
             ensemble.findings.push_back(
                 {Finding::Severity::Note, "two-classes",
@@ -134,12 +136,23 @@ private:
     std::int64_t m_slots = 0;
 };
 
+Error indicatorSplit(const std::filesystem::path &file, std::string_view place)
+{
+    return data::inputError(
+        file,
+        fmt::format("It splits on a True or False feature ({}), and a dump leaves out that threshold.",
+                    place),
+        "Give the file from save_model.");
+}
+
 void readBranch(const JsonValue &json, DumpBuilder &builder)
 {
     const int id = json["nodeid"].integer();
     if (json.has("leaf"))
         return builder.addLeaf(id, json["leaf"].number());
-    if (!json.has("split_condition") || json["split_condition"].isList())
+    if (!json.has("split_condition"))
+        throw indicatorSplit(json.file(), json.place());
+    if (json["split_condition"].isList())
         throw categoricalSplit(json.file(), json.place());
     builder.addSplit(id, json["split"].text(), json["split_condition"].number(), json["yes"].integer(),
                      json["no"].integer());
@@ -201,6 +214,8 @@ Ensemble readXgBoostTextDump(const std::filesystem::path &file, std::string_view
         }
         const std::string_view test = rest.substr(1, end - 1);
         const std::size_t less = test.rfind('<');
+        if (less == test.npos && !test.contains('{'))
+            throw indicatorSplit(file, fmt::format("line {}", index + 1));
         if (less == test.npos)
             throw categoricalSplit(file, fmt::format("line {}", index + 1));
         builder.addSplit(node, std::string(test.substr(0, less)), number(test.substr(less + 1)),

@@ -97,14 +97,51 @@ std::optional<Column> guessLabelColumn(const data::Table &table, std::span<const
     return candidates.empty() ? std::nullopt : std::optional(candidates.front());
 }
 
+/// A dump writes "f1" both for the second value of an array and for a column of that name.
+void checkNumberedNames(const data::Table &table, std::span<const Column> features, int featureOffset)
+{
+    for (int place = featureOffset; const Column &column : features) {
+        const auto number = parseInteger(std::string_view(column.name).substr(column.name.starts_with('f')));
+        if (number && *number != place)
+            throw inputError(
+                table.file(),
+                fmt::format("Its column {} would be the dump's feature {}.", column.title(), place),
+                "If the model was trained with these names, put them in order, and add --feature-offset 1 if "
+                "they "
+                "start at 1. If not, remove the header row.");
+        ++place;
+    }
+}
+
+/// The columns of text would otherwise only be missed in the count.
+void checkColumnCount(const data::Table &table, const Ensemble &ensemble, std::span<const Column> columns,
+                      int featureOffset)
+{
+    const auto text = std::ranges::find(columns, Column::Kind::Text, &Column::kind);
+    const auto numbers = std::ranges::count(columns, Column::Kind::Number, &Column::kind);
+    if (text != columns.end() && numbers + featureOffset < ensemble.features)
+        throw inputError(table.file(),
+                         fmt::format("The model takes {}, but column {} holds text.",
+                                     counted(ensemble.features, "feature"), text->title()),
+                         "Give the numbers that it was trained on, such as 1 and 0 for True and False.");
+    checkFeatureCount(table.file(), ensemble, numbers, featureOffset);
+}
+
 FeatureRows readTable(const data::Table &table, const Ensemble &ensemble, const ColumnSettings &settings,
                       Progress &progress)
 {
     FeatureRows rows{.info = {.path = table.file(), .format = "table", .findings = table.findings()}};
     std::vector<Column> features = columnsByName(table, ensemble);
     const bool isByName = !features.empty();
-    std::optional<Column> labels = settings.labelColumn.empty() ? table.columnFor(ColumnRole::Label, "label")
-                                                                : chosenColumn(table, settings.labelColumn);
+    const bool hasNoLabels = settings.labelColumn == "none";
+    std::optional<Column> labels;
+    if (!hasNoLabels)
+        labels = settings.labelColumn.empty() ? table.columnFor(ColumnRole::Label, "label")
+                                              : chosenColumn(table, settings.labelColumn);
+    if (labels && isAmong(features, *labels) && !settings.labelColumn.empty())
+        throw inputError(table.file(),
+                         fmt::format("Its column {} is a feature of the model.", labels->title()),
+                         "Give --label-column another, or none.");
     if (labels && isAmong(features, *labels))
         labels.reset();
 
@@ -118,20 +155,24 @@ FeatureRows readTable(const data::Table &table, const Ensemble &ensemble, const 
     };
     if (spare() > 0)
         std::erase_if(others, [](const Column &column) { return column.role == ColumnRole::Id; });
-    const fs::path sibling = labels ? fs::path() : data::findSibling(table.file(), data::Role::Labels);
-    if (!labels && sibling.empty()) {
+    const fs::path sibling =
+        labels || hasNoLabels ? fs::path() : data::findSibling(table.file(), data::Role::Labels);
+    if (!labels && !hasNoLabels && sibling.empty()) {
         labels = guessLabelColumn(table, others, spare() > 0);
         if (labels) {
             std::erase_if(others, [&](const Column &column) { return column.index == labels->index; });
             rows.info.findings.push_back(
                 {Finding::Severity::Note, "label-column",
-                 fmt::format("The labels are taken from column {}.", labels->title())});
+                 fmt::format("The labels are taken from column {}. --label-column names another, or none.",
+                             labels->title())});
         }
     }
     if (!isByName) {
+        checkColumnCount(table, ensemble, others, settings.featureOffset);
         std::erase_if(others, [](const Column &column) { return column.kind != Column::Kind::Number; });
         features = std::move(others);
-        checkFeatureCount(table.file(), ensemble, std::ssize(features), settings.featureOffset);
+        if (table.hasHeader() && ensemble.mayHaveMoreFeatures)
+            checkNumberedNames(table, features, settings.featureOffset);
         if (table.hasHeader())
             rows.info.findings.push_back(
                 {Finding::Severity::Note, "column-order",

@@ -117,6 +117,7 @@ void Samples::mapClasses(const SampleSettings &settings, const Ensemble &ensembl
                             .names = settings.classNames.empty() ? ensemble.classNames : settings.classNames,
                             .namesFromUser = !settings.classNames.empty(),
                             .firstLabel = settings.firstLabel};
+    const bool modelHasNames = !request.names.empty();
     if (request.names.empty() && std::ssize(m_info.classNames) == ensemble.classes())
         request.names = m_info.classNames;
     std::vector<ClassMap> maps;
@@ -138,6 +139,16 @@ void Samples::mapClasses(const SampleSettings &settings, const Ensemble &ensembl
              fmt::format("The labels are matched to the model's classes {}, but another order "
                          "would fit too. To be sure, list them with --classes.",
                          classOrderDescription(map.order))});
+    else if (!modelHasNames && !std::ranges::all_of(m_info.labelNames, [](const std::string &name) {
+                 return parseNumber(name).has_value();
+             }))
+        m_info.findings.push_back(
+            {Finding::Severity::Warning, "class-order",
+             fmt::format(
+                 "The model does not name its classes, so they are taken to start with {}. If it numbers "
+                 "them "
+                 "otherwise, the accuracy is wrong: list them in its order with --classes.",
+                 join(std::span(map.names).first(std::min<std::size_t>(map.names.size(), 5)), ", "))});
     m_classNames = map.names;
     for (int &label : m_labels)
         label = label == noClass ? noClass : map.classOfLabel[0][label];

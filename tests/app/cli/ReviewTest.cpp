@@ -53,6 +53,25 @@ private slots:
         }
     }
 
+    void aRunThatCannotWriteItsFilesChangesNothing()
+    {
+        const Reviewed review;
+        VERIFY_CONTAINS(refusal(review.words({"--audit", "5", "--pictures", review.folder.path()})),
+                        "not an empty folder");
+        QVERIFY(review()["audit"].isNull());
+        QCOMPARE(cli(review.words({"--judge", "real", "--out", review.folder / "absent/cases.csv"})).status,
+                 2);
+        QCOMPARE(review.count({"--verdict", "real"}), 0);
+    }
+
+    void anAuditSaysWhatItDoesNotCover()
+    {
+        const AuditSample sample = drawAudit(firstNumbers(100), 10, 0, "All cases");
+        VERIFY_CONTAINS(describeAudit(sample, std::vector<Judgement>(130)),
+                        "does not cover the 30 found since");
+        QVERIFY(!describeAudit(sample, std::vector<Judgement>(100)).contains("cover"));
+    }
+
     void theAuditsIntervalHoldsTheTrueShare()
     {
         // The real failures come first, so a draw that favoured early cases would show.

@@ -273,7 +273,7 @@ class ReportTest(unittest.TestCase):
         verb("history", "--example", "--project", "whole")
         page = Page("whole")
         self.assertEqual(page.sections[:4], ["Overview", "Classes", "Corner cases", "Mutation study"])
-        self.assertEqual(page.sections[4], "History")
+        self.assertIn("History", page.sections)
         self.assertNotIn("script", page.tags)
         model = verb("compare", "whole", "whole")["after"]["model_hash"]
         for expected in (model, NAMES[0], "0 of 5 judged", "weight-noise=0.3", "latentlens history"):

@@ -13,7 +13,7 @@ using namespace latentlens::test;
 
 namespace {
 
-fs::path fixture(const fs::path &relative)
+fs::path imageFixture(const fs::path &relative)
 {
     return fixturePath("data-images" / relative);
 }
@@ -41,7 +41,7 @@ private slots:
     void everyFormatAndColourTypeDecodesAsInPillow_data()
     {
         QTest::addColumn<QString>("file");
-        for (const fs::path &file : filesOf(fixture("formats"), false))
+        for (const fs::path &file : filesOf(imageFixture("formats"), false))
             QTest::newRow(file.filename().c_str()) << file.c_str();
     }
 
@@ -58,11 +58,12 @@ private slots:
     {
         const ScratchFolder folder;
         for (const char *name : {"größe/猫.JPG", "größe/no extension", "größe/really-png.txt"})
-            put(folder / name, readFile(fixture("formats/RGB.png")));
+            put(folder / name, readFile(imageFixture("formats/RGB.png")));
         const auto set = openDataset(folder.path());
         QCOMPARE(set->size(), 3);
         for (int sample = 0; sample < 3; ++sample)
-            QCOMPARE(differenceFrom(fixture("formats/RGB.png.npy"), imagesOf(set).image(sample).pixels), 0);
+            QCOMPARE(differenceFrom(imageFixture("formats/RGB.png.npy"), imagesOf(set).image(sample).pixels),
+                     0);
     }
 
     void aCutOffImageFailsAloneAndSilently()
@@ -70,12 +71,12 @@ private slots:
         const ScratchFolder folder;
         for (const char *name : {"RGB.jpg", "progressive.jpg", "RGB.png", "RGB.bmp", "RGB.ppm", "RGB.tif",
                                  "RGB.webp", "P.gif"}) {
-            const std::string whole = readFile(fixture("formats") / name);
+            const std::string whole = readFile(imageFixture("formats") / name);
             put(folder / "a" / name, whole.substr(0, whole.size() * 9 / 10));
         }
-        const std::string jpeg = readFile(fixture("formats/RGB.jpg"));
+        const std::string jpeg = readFile(imageFixture("formats/RGB.jpg"));
         put(folder / "a/mended-end.jpg", jpeg.substr(0, jpeg.size() * 9 / 10) + "\xff\xd9");
-        put(folder / "b/whole.png", readFile(fixture("formats/deep-alpha.png")));
+        put(folder / "b/whole.png", readFile(imageFixture("formats/deep-alpha.png")));
         const auto set = openDataset(folder.path());
         std::vector<std::string> errors;
         QCOMPARE(standardErrorOf([&] {
@@ -93,7 +94,7 @@ private slots:
 
     void aHugeHeaderIsRefusedByTheLimit()
     {
-        for (const fs::path &file : filesOf(fixture("huge")))
+        for (const fs::path &file : filesOf(imageFixture("huge")))
             VERIFY_CONTAINS(errorOf([&] { readImage(file); }), "the limit is 200,000,000 pixels");
     }
 
@@ -101,14 +102,14 @@ private slots:
     {
         for (int orientation = 1; orientation <= 8; ++orientation) {
             const auto file = [&](const char *extension) {
-                return fixture(fmt::format("orientations/{}.{}", orientation, extension));
+                return imageFixture(fmt::format("orientations/{}.{}", orientation, extension));
             };
             QCOMPARE(readImage(file("jpg")).orientation, orientation);
             QCOMPARE(readImage(file("jpg")).pixels.cols, 12);
             for (const char *extension : {"png", "webp", "tif"}) {
                 const DecodedImage image = readImage(file(extension));
                 QCOMPARE(image.orientation, orientation);
-                QCOMPARE(differenceFrom(fixture("orientations/stored.npy"), fitImage(image, {})), 0);
+                QCOMPARE(differenceFrom(imageFixture("orientations/stored.npy"), fitImage(image, {})), 0);
                 QCOMPARE(differenceFrom(file("npy"), fitImage(image, {.applyExif = true})), 0);
             }
         }
@@ -116,22 +117,23 @@ private slots:
 
     void resizingMatchesPillowAndTorchvisionToTheBit()
     {
-        const RowMatrix cases = readNpyMatrix(fixture("resizes/cases.npy"));
+        const RowMatrix cases = readNpyMatrix(imageFixture("resizes/cases.npy"));
         QCOMPARE(cases.rows(), 185);
         for (int row = 0; row < cases.rows(); ++row) {
             const auto at = [&](int column) { return int(cases(row, column)); };
-            const cv::Mat fitted = fitImage(readImage(fixture(fmt::format("resizes/source-{}.ppm", at(0)))),
-                                            {.shorterSide = at(2),
-                                             .interpolation = Preprocessing::Interpolation(at(1)),
-                                             .shape = {at(3), at(4), at(5)}});
-            QVERIFY2(differenceFrom(fixture(fmt::format("resizes/{}.npy", row)), fitted) == 0,
+            const cv::Mat fitted =
+                fitImage(readImage(imageFixture(fmt::format("resizes/source-{}.ppm", at(0)))),
+                         {.shorterSide = at(2),
+                          .interpolation = Preprocessing::Interpolation(at(1)),
+                          .shape = {at(3), at(4), at(5)}});
+            QVERIFY2(differenceFrom(imageFixture(fmt::format("resizes/{}.npy", row)), fitted) == 0,
                      std::to_string(row).c_str());
         }
     }
 
     void deepImagesAreResizedLikeEightBitOnes()
     {
-        DecodedImage image = readImage(fixture("resizes/source-0.ppm"));
+        DecodedImage image = readImage(imageFixture("resizes/source-0.ppm"));
         const Preprocessing steps{
             .shorterSide = 40, .interpolation = Preprocessing::Interpolation::Bicubic, .shape = {1, 32, 32}};
         const cv::Mat coarse = fitImage(image, steps);
@@ -141,9 +143,9 @@ private slots:
 
     void normalisingMatchesTorchvisionToTheBit()
     {
-        const std::vector<float> expected = readNpyVector<float>(fixture("resizes/normalised.npy"));
+        const std::vector<float> expected = readNpyVector<float>(imageFixture("resizes/normalised.npy"));
         std::vector<float> input(expected.size());
-        normaliseImage(readImage(fixture("resizes/source-3.ppm")).pixels,
+        normaliseImage(readImage(imageFixture("resizes/source-3.ppm")).pixels,
                        {.mean = {0.485, 0.456, 0.406}, .deviation = {0.229, 0.224, 0.225}}, input);
         QCOMPARE(input, expected);
     }
@@ -173,7 +175,7 @@ private slots:
     {
         const ScratchFolder folder;
         for (const char *name : {"RGB.png", "L.png", "deep.png"}) {
-            const cv::Mat pixels = readImage(fixture("formats") / name).pixels;
+            const cv::Mat pixels = readImage(imageFixture("formats") / name).pixels;
             writePng(folder / name, pixels);
             QCOMPARE(cv::norm(readImage(folder / name).pixels, toEightBit(pixels), cv::NORM_INF), 0);
         }

@@ -56,6 +56,15 @@ private slots:
                         "decimal commas");
     }
 
+    void aValueThatDecidesTheUnitIsNamed()
+    {
+        const ScratchFolder folder;
+        putImages(folder / "IMG", {"c1.jpg", "c2.jpg"});
+        put(folder / "log.csv", "frame_id,steering_angle\nc1,0.01\nc2,-99\n");
+        VERIFY_CONTAINS(openRegressionSet(folder / "log.csv").images->info().findings.at(0).message,
+                        "c2.jpg has -99");
+    }
+
     void challengeTables()
     {
         QCOMPARE(

@@ -123,6 +123,30 @@ private slots:
                                 "--classes", folder / "classes.txt"});
     }
 
+    void theOtherVerbsKnowWhatACampaignRanWith()
+    {
+        const Workbench bench(m_clothes->folder());
+        VERIFY_CONTAINS(bench.refused("fuzz", {"--name", " "}), "blank");
+        const int found =
+            bench.run("fuzz", {"--name", "few", "--iterations", "30"})["distinct_failures"].toInt();
+        bench.run("review", {"--case", "0", "--judge", "invalid"});
+        QCOMPARE(bench.run("export",
+                           {"--set", "few", "--skip-rejected", "--out", bench.beside("kept.csv")})["count"],
+                 found - 1);
+
+        bench.run("analyze",
+                  {"--remove", "few", "--set", "again=" + bench.cases("few").campaign.casesFile().string()});
+        VERIFY_CONTAINS(bench.refused("validate", {"--set", "few"}), "fuzz --resume --name few");
+        bench.run("validate", {"--set", "again", "--epochs", "1"});
+        QVERIFY(bench.cases("few").validity(0) != Validity::Unknown);
+
+        bench.run("analyze", {"--mean", "0.9", "--std", "0.05"});
+        VERIFY_CONTAINS(bench.refused("shrink", {"--set", "few"}),
+                        "preprocessing, layer or training set has changed");
+        VERIFY_CONTAINS(cli(bench.verb("replay") + Words{"--set", "few", "--all"}).err,
+                        "also fails on the originals");
+    }
+
     void aCampaignBecomesASetWhoseImagesAllFailInPython()
     {
         const Workbench bench(m_clothes->folder());

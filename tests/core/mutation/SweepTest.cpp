@@ -209,6 +209,38 @@ private slots:
                         "killed by signal 9");
     }
 
+    void aCancelKeepsAJobThatFinishedUnseen()
+    {
+        const ScratchFolder scratch;
+        const Words mutate = analysed(scratch / "p", sampleModel());
+        Submitter submitter(mutate + briefly + Words{"--operators", "no-step"});
+        int worker = 0;
+        QTRY_VERIFY_WITH_TIMEOUT(isAlive(worker) || isAlive(worker = workerOf(submitter)), patience);
+        ::kill(int(submitter.processId()), SIGSTOP);
+        const std::filesystem::path job = *std::filesystem::directory_iterator(scratch / "p/sweep/jobs");
+        QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(job / "outcome.json"), patience);
+        submitter.kill();
+        submitter.waitForFinished();
+        QCOMPARE(cliJson(mutate + Words{"--cancel"})["done"], 1);
+
+        const Words longer{"--operators", "no-step", "--epochs", "9", "--estimate"};
+        VERIFY_CONTAINS(cli(mutate + longer).err, "replaces 1 finished mutant");
+        cliJson(mutate + Words{"--operators", "no-zero-grad", "--epochs", "1", "--train-limit", "50"});
+        QVERIFY(findingOf(cliJson({"correlate", "--project", scratch / "p"}), "mixed-recipes").isObject());
+    }
+
+    void aMissingSlurmLeavesTheProjectUsable()
+    {
+        const ScratchFolder scratch;
+        const Words mutate =
+            analysed(scratch / "p", sampleModel()) + Words{"--operators", "zero-neurons=0.1"};
+        std::filesystem::create_symlink("/usr/bin/env", scratch / "env");
+        const Words withoutSlurm{"PATH=" + scratch.path().string(), programFolder() / "latentlens"};
+        VERIFY_CONTAINS(runProcess("env", withoutSlurm + mutate + Words{"--executor", "slurm"}).err,
+                        "is not on PATH");
+        QCOMPARE(runProcess("env", withoutSlurm + mutate).status, 0);
+    }
+
     void aCancelLeavesTheRestWaiting()
     {
         const ScratchFolder scratch;

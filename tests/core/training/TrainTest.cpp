@@ -282,6 +282,7 @@ private slots:
         QCOMPARE(result["validation_count"], 12);
         // Steering straight on would be 0.5 off.
         QVERIFY(result["test"]["mean_absolute_error"].toDouble(1) < 0.15);
+        VERIFY_CONTAINS(openModel(m_folder / "pilot.pt").model->info().metadata, R"("angles":{"positive":)");
     }
 
     void holdsOutAShareOfEachClass()

@@ -28,6 +28,7 @@ private slots:
         add("empty", "", "is empty");
         add("foreign text", "a,b\n1,2\n", "neither XML nor");
         add("foreign XML", "<testsuite/>", "Line 1: the XML holds <testsuite>");
+        add("the page for browsers", "<!DOCTYPE html>\n<html><body><br>", "the report for browsers");
         add("foreign JSON", "{\"trees\": []}", "not a mutation report");
         add("cut XML", pit.substr(0, pit.size() - 60), "Line 4: the XML is cut off");
         add("cut between mutations", pit.substr(0, pit.size() - 13), "the XML is cut off");

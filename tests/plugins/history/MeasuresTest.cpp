@@ -33,6 +33,26 @@ private slots:
         QCOMPARE(cliJson({"mutate", "--project", projects.back(), "--operators", next})["done"], 1);
     }
 
+    void reportsInAShellsOrderDrawAWarning()
+    {
+        const std::string report = strykerReport({{"f.js", strykerFile("a\n", {{1}})}});
+        const std::string nine = save(m_folder / "1.9.json", report);
+        const std::string ten = save(m_folder / "1.10.json", report);
+        QVERIFY(findingOf(cliJson({"history", ten, nine}), "text-order").isObject());
+        QVERIFY(findingOf(cliJson({"history", nine, ten}), "text-order").isNull());
+    }
+
+    void aCheckoutStandsForItsOnlyDatedReport()
+    {
+        save(m_folder / "maven/src/main/java/p/A.java", "a\n");
+        save(m_folder / "maven/target/pit-reports/202401011200/mutations.xml",
+             pitReport(pitMutation("p", 1)));
+        QCOMPARE(numbersIn(cliJson({"history", m_folder / "maven", m_folder / "maven"})["standing"]),
+                 Numbers({1, 1}));
+        save(m_folder / "maven/target/pit-reports/202401021200/mutations.xml", "");
+        VERIFY_CONTAINS(refusal({"history", m_folder / "maven"}), "holds 2 reports");
+    }
+
     void theWorkedCase()
     {
         const QJsonValue result = cliJson(

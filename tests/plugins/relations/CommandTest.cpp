@@ -110,6 +110,16 @@ private slots:
             "in relation 1, an axis must be a whole number from 0 to 2");
         VERIFY_CONTAINS(replay(oceanFile(R"({"terms": [{"kind": "factor", "target": "g", "value": 2}]})")),
                         "no input \"g\"");
+        VERIFY_CONTAINS(
+            replay(oceanFile(R"({"moves": [{"kind": "shift", "inputs": ["eta"], "axis": 2, "by": -20}]})")),
+            "changes nothing");
+        VERIFY_CONTAINS(replay(R"({"tolerence": 1, )" + oceanFile("").substr(1)), "no key \"tolerence\"");
+        VERIFY_CONTAINS(
+            refusal({"relations", "--subject", folder / "file.json", "--save", folder / "file.json"}),
+            "not overwritten");
+        VERIFY_CONTAINS(
+            refusal({"relations", "--example", "--save", folder / "new", "--failures", folder / "new"}),
+            "not overwritten");
         VERIFY_CONTAINS(refusal({"relations"}), "--subject is missing");
         VERIFY_CONTAINS(refusal({"relations", "--subject", "oceans"}), "no such subject");
         VERIFY_CONTAINS(refusal({"relations", "--example", "--families", "dense"}), "up to 16 values");
@@ -125,6 +135,30 @@ private slots:
         QCOMPARE(result.status, 1);
         QCOMPARE(relationsThat("violated", result), Texts{"shift position cyclically by 1"});
         QVERIFY(relationsThat("holds", result).contains("position → 2 position, stiffness → 0.25 stiffness"));
+    }
+
+    void aProgramCanNeitherLoosenNorDodgeItsTest()
+    {
+        const ScratchFolder folder;
+        writeFile(folder / "negate.json",
+                  R"({"format": "latentlens-relations", "version": 1, "inputs": [{"name": "x"}],
+            "relations": [{"terms": [{"kind": "factor", "target": "x", "value": -1}]}]})");
+        const auto against = [&](const std::string &greeting) {
+            writeFile(folder / "echo.py", "import json, sys\nprint('" + greeting +
+                                              "', flush=True)\n"
+                                              "for asked in map(json.loads, sys.stdin):\n"
+                                              "    print(json.dumps({'id': asked['id'], 'output': "
+                                              "asked['inputs']['x']}), flush=True)\n");
+            return relations({"--replay", folder / "negate.json", "--against", program(folder / "echo.py"),
+                              "--timeout", "120"});
+        };
+        QCOMPARE(
+            against(R"({"protocol": 1, "tolerance": 50, "inputs": [{"name": "x", "range": [1, 2]}]})").status,
+            1);
+        const ProcessResult dodged =
+            against(R"({"protocol": 1, "inputs": [{"name": "x", "range": [1, 2], "limits": [0, 9]}]})");
+        QCOMPARE(dodged.status, 2);
+        VERIFY_CONTAINS(dodged.err, "No relation could be tested");
     }
 
     void aProgramMayDeclineFollowUps()

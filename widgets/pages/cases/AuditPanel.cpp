@@ -120,10 +120,7 @@ void AuditPanel::showEstimate()
                                                  : tr("%1 are real failures\n95% interval: %2 to %3")
                                                        .arg(percent(estimate.share), percent(estimate.lower),
                                                             percent(estimate.upper)));
-    m_details->setText(tr("%1 of %2 judged, drawn with seed %3 from %4 (%5)")
-                           .arg(qs(grouped(estimate.counted.total)), qs(grouped(std::ssize(sample->cases))),
-                                QString::number(sample->seed), qs(grouped(sample->population)),
-                                qs(sample->scope)));
+    m_details->setText(qs(describeAudit(*sample, m_campaign.judged().judgements)));
 }
 
 } // namespace latentlens

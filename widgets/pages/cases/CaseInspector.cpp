@@ -165,10 +165,10 @@ QLayout *CaseInspector::createRecipes(QAction *shrink)
     layout->setSpacing(Theme::grid / 2);
     for (const auto &[title, text, picture] :
          {std::tuple<QString, QLabel *, QWidget *>(tr("Recipe"), m_recipe, m_steps),
-          {tr("Mildest change that still fails"), m_shrunk, m_shrunkPicture}}) {
+          {tr("Mildest change with the same wrong class"), m_shrunk, m_shrunkPicture}}) {
         text->setAlignment(Qt::AlignTop);
-        QHBoxLayout *line = row({picture, text}, Theme::grid);
-        line->setStretch(1, 1);
+        QHBoxLayout *line = row({text, picture}, Theme::grid);
+        line->setStretch(0, 1);
         line->setAlignment(picture, Qt::AlignTop);
         if (text == m_shrunk)
             line->insertWidget(0, m_shrink, 0, Qt::AlignTop);
@@ -283,7 +283,8 @@ void CaseInspector::showShrunk()
         return m_shrunk->setText(m_workspace.jobs().unfinished("shrink") > 0 ? tr("Shrinking…") : QString());
     const Variant &shrunk = found->second;
     if (shrunk.recipe == data.cases[m_case].recipe)
-        return m_shrunk->setText(tr("The case itself: no milder recipe fails."));
+        return m_shrunk->setText(tr("The case itself: no milder recipe is taken for %1.")
+                                     .arg(qs(data.campaign.classNames[shrunk.prediction()])));
     m_shrunk->setText(tr("%1\nTaken for %2 (%3), SSIM %4")
                           .arg(qs(describeRecipe(shrunk.recipe)),
                                qs(data.campaign.classNames[shrunk.prediction()]),

@@ -171,7 +171,7 @@ QWidget *MutationPage::createMutantsTab()
     details->addWidget(new StudyTables(*m_study));
     details->addWidget(new MutantBars(*m_study));
     details->addWidget(m_space);
-    details->setSizes({4100, 2400, 3500});
+    details->setSizes({4700, 2200, 3100});
     auto *whole = new QSplitter(Qt::Vertical);
     whole->addWidget(new ScatterPanel(*m_study));
     whole->addWidget(details);

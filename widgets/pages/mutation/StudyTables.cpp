@@ -24,7 +24,7 @@ Table mutantTable(const CorrelationStudy &study, int set)
     using enum ValueFormat;
     Table table{"Mutants",
                 {{"Mutant"},
-                 {"Mutation score", Share},
+                 {"Score", Share},
                  {"Accuracy", Share},
                  {"LSCD", Number},
                  {"DSC", Number},

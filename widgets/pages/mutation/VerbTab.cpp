@@ -39,6 +39,8 @@ void VerbTab::openDialog()
     if (m_verb.name() == "mutate") {
         arguments.remove("resume");
         arguments.remove("cancel");
+        if (!arguments.has("operators") && !arguments.has("mutants"))
+            arguments.set("operators", "weights");
         dialog = new SweepDialog(arguments, window());
     } else {
         if (m_verb.name() == "train" && !arguments.has("train") && workspace().snapshot())

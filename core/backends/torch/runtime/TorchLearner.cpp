@@ -65,7 +65,7 @@ public:
 };
 
 template <typename Action>
-auto guarded(const std::filesystem::path &file, const Action &action)
+auto guardedTraining(const std::filesystem::path &file, const Action &action)
 {
     const TrainingScope scope;
     try {
@@ -216,7 +216,7 @@ public:
     StepFigures step(const Examples &examples, std::span<const int> rows, double learningRate,
                      std::uint64_t key) override
     {
-        return guarded(m_recipe.network.source, [&] {
+        return guardedTraining(m_recipe.network.source, [&] {
             if (m_recipe.settings.clearsGradients)
                 m_optimiser->clearGradients();
             const StepFigures figures =
@@ -229,7 +229,7 @@ public:
 
     std::vector<float> predict(std::span<const float> images) override
     {
-        return guarded(m_recipe.network.source, [&] {
+        return guardedTraining(m_recipe.network.source, [&] {
             if (m_lanes)
                 return m_lanes->predict(images);
             const at::NoGradGuard noGradients;
@@ -271,7 +271,7 @@ public:
 
     std::string save(const std::string &metadata) const override
     {
-        return guarded(m_recipe.network.source, [&] {
+        return guardedTraining(m_recipe.network.source, [&] {
             const at::NoGradGuard noGradients;
             torch::jit::Module copy = m_network.module.deepcopy(c10::kCPU);
             copy.eval();
@@ -371,8 +371,9 @@ public:
     std::unique_ptr<Learner> createLearner(const TrainingRecipe &recipe, ModelFormat format,
                                            DeviceChoice device) override
     {
-        return guarded(recipe.network.source,
-                       [&] { return std::make_unique<TorchLearner>(recipe, format, chooseDevice(device)); });
+        return guardedTraining(recipe.network.source, [&] {
+            return std::make_unique<TorchLearner>(recipe, format, chooseDevice(device));
+        });
     }
 
     std::vector<NetworkLayerInfo> describe(const NetworkChoice &network) override

@@ -13,7 +13,7 @@ std::filesystem::path weights(const std::string &name)
     return fixturePath("torch-weights/" + name);
 }
 
-std::string refusalOf(const std::string &name)
+std::string weightsRefusal(const std::string &name)
 {
     return errorOf([&] { openOnCpu(weights(name)); });
 }
@@ -85,17 +85,17 @@ private slots:
     void describesWhatItCannotLoad()
     {
         for (const char *file : {"whole.pth", "whole-old.pth"}) {
-            VERIFY_CONTAINS(refusalOf(file),
+            VERIFY_CONTAINS(weightsRefusal(file),
                             "pickled Python module, of class 'torch.nn.modules.container.Sequential'");
-            VERIFY_CONTAINS(refusalOf(file), "package.module:callable --out model.onnx");
+            VERIFY_CONTAINS(weightsRefusal(file), "package.module:callable --out model.onnx");
         }
-        VERIFY_CONTAINS(refusalOf("my model's.pth"), "4 tensors, such as '0.weight' of 4 x 3 x 3 x 3");
-        VERIFY_CONTAINS(refusalOf("my model's.pth"), "--out model.onnx --weights '");
-        VERIFY_CONTAINS(refusalOf("my model's.pth"), R"(/my model'\''s.pth')");
-        VERIFY_CONTAINS(refusalOf("wider.pth"), "close to LeNet-5");
-        VERIFY_CONTAINS(refusalOf("extra.pth"), "'temperature' has no place in it");
-        VERIFY_CONTAINS(refusalOf("integers.pth"), "'0.weight' is not of a floating-point type");
-        VERIFY_CONTAINS(refusalOf("no-weights.pth"), "holds no named weights");
+        VERIFY_CONTAINS(weightsRefusal("my model's.pth"), "4 tensors, such as '0.weight' of 4 x 3 x 3 x 3");
+        VERIFY_CONTAINS(weightsRefusal("my model's.pth"), "--out model.onnx --weights '");
+        VERIFY_CONTAINS(weightsRefusal("my model's.pth"), R"(/my model'\''s.pth')");
+        VERIFY_CONTAINS(weightsRefusal("wider.pth"), "close to LeNet-5");
+        VERIFY_CONTAINS(weightsRefusal("extra.pth"), "'temperature' has no place in it");
+        VERIFY_CONTAINS(weightsRefusal("integers.pth"), "'0.weight' is not of a floating-point type");
+        VERIFY_CONTAINS(weightsRefusal("no-weights.pth"), "holds no named weights");
     }
 
     void refusesCutOffFiles()

@@ -66,6 +66,31 @@ private slots:
         QVERIFY(changed > 5 && changed <= 5.5);
     }
 
+    void columnsAndClassesAreNeverMatchedByLuck()
+    {
+        const Words near{"--epsilon", "1"};
+        const std::string dump = "booster[0]:\n0:[f1<5] yes=1,no=2,missing=1\n1:leaf=-1\n2:leaf=1\n";
+        const Words fromOne = inputs(dump, "f1,f2,label\n4.5,0,0\n9,0,1\n") + near;
+        VERIFY_CONTAINS(refusal(fromOne), "--feature-offset 1");
+        QCOMPARE(verdictsOf(cliJson(fromOne + Words{"--feature-offset", "1"})),
+                 QStringList({"fragile", "robust"}));
+
+        const Words named = inputs(stump(1, 0, 5), "x,label\n1,none\n9,mild\n") + near;
+        QVERIFY(findingOf(cliJson(named), "class-order").isObject());
+        writeFile(m_folder / "classes.txt", "none\nmild\n");
+        QCOMPARE(cliJson(named + Words{"--classes", m_folder / "classes.txt"})["accuracy"].toDouble(), 1.0);
+
+        const Words dated =
+            inputs(stump(1, 0, 5, R"("feature_names": ["x"],)"), "x,year\n1.5,0\n9.5,0\n") + near;
+        QVERIFY(cliJson(dated + Words{"--label-column", "none"})["accuracy"].isNull());
+        VERIFY_CONTAINS(refusal(dated + Words{"--label-column", "x"}), "is a feature of the model");
+        VERIFY_CONTAINS(refusal(inputs(stump(2, 0, 5), "x,wet,label\n1,True,0\n9,False,1\n") + near),
+                        "holds text");
+        VERIFY_CONTAINS(
+            refusal(inputs("booster[0]:\n0:[wet] yes=1,no=2\n1:leaf=-1\n2:leaf=1\n", "wet\n1\n") + near),
+            "True or False");
+    }
+
     void aConstantModelIsVulnerableWhereItIsWrong()
     {
         const QJsonValue result =

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/analyses/Parameter.h"
+
+namespace latentlens {
+
+/// Refuses, before the work, an output file that another of the run's paths names too, or that is a folder.
+void checkOutputFiles(const Parameters &parameters, const Arguments &arguments);
+
+} // namespace latentlens

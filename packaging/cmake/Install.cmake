@@ -1,0 +1,35 @@
+# cmake --install: the programs, their resources, and all that a plugin outside the tree is built against.
+# The programs find the rest from their own place, so the layout is fixed.
+
+include(CMakePackageConfigHelpers)
+
+set(libraries base model data extraction metrics fuzz mutation store analyses)
+set(programs latentlens latentlens-worker)
+set(header_folders core)
+if(LATENTLENS_GUI)
+    list(APPEND libraries state common charts space pages)
+    list(APPEND programs latentlens-gui)
+    list(APPEND header_folders widgets)
+    install(FILES packaging/desktop/latentlens.desktop DESTINATION share/applications)
+    install(FILES packaging/desktop/org.latentlens.LatentLens.metainfo.xml DESTINATION share/metainfo)
+    install(FILES resources/icons/app.svg DESTINATION share/icons/hicolor/scalable/apps RENAME latentlens.svg)
+endif()
+list(TRANSFORM libraries PREPEND latentlens-)
+get_property(plugins GLOBAL PROPERTY LATENTLENS_PLUGINS)
+
+install(TARGETS ${libraries} EXPORT LatentLensTargets LIBRARY DESTINATION lib INCLUDES DESTINATION include/latentlens)
+install(TARGETS ${programs} latentlens-backend-torch latentlens-backend-onnx
+    RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS ${plugins} LIBRARY DESTINATION lib/latentlens-plugins)
+install(DIRECTORY resources/sample resources/scripts resources/examples resources/palettes
+    DESTINATION share/latentlens PATTERN __pycache__ EXCLUDE)
+install(FILES packaging/desktop/completion.bash DESTINATION share/bash-completion/completions RENAME latentlens)
+install(FILES README.md LICENSE DESTINATION share/doc/latentlens)
+install(DIRECTORY docs DESTINATION share/doc/latentlens)
+
+install(DIRECTORY ${header_folders} DESTINATION include/latentlens
+    FILES_MATCHING PATTERN "*.h" PATTERN backends EXCLUDE)
+install(EXPORT LatentLensTargets DESTINATION lib/cmake/LatentLens)
+write_basic_package_version_file(LatentLensConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES packaging/cmake/LatentLensConfig.cmake packaging/cmake/Targets.cmake packaging/cmake/Plugins.cmake
+    "${PROJECT_BINARY_DIR}/LatentLensConfigVersion.cmake" DESTINATION lib/cmake/LatentLens)
