@@ -4,6 +4,7 @@ project(LatentLens VERSION 0.1.0 LANGUAGES C CXX)
 option(LATENTLENS_GUI "Build the window" ON)
 option(LATENTLENS_TESTS "Build the tests and benchmarks" ON)
 option(LATENTLENS_WERROR "Treat compiler warnings as errors" OFF)
+set(CMAKE_UNITY_BUILD ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")
 include(Targets)

@@ -14,4 +14,4 @@ latentlens_add_folders(support core/base core/model core/backends/torch core/bac
 if(LATENTLENS_GUI)
     latentlens_add_folders(widgets app/driver app/gui)
 endif()
-latentlens_add_folders(plugins)
+latentlens_add_folders(plugins manual)

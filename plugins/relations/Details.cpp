@@ -5,13 +5,14 @@
 #include "plugins/relations/Wording.h"
 
 namespace latentlens::relations {
-namespace {
 
-struct Outputs
+struct WorstOutputs
 {
     bool isViolated = false;
     Plot plot;
 };
+
+namespace {
 
 Plot matrixPlot(const RelationMatrix &matrix)
 {
@@ -41,7 +42,7 @@ Plot::Series curveOf(const std::string &name, const Json &values, Plot::Series::
     return series;
 }
 
-Outputs worstOutputs(const Json &verdicts)
+WorstOutputs worstOutputs(const Json &verdicts)
 {
     const auto badness = [](const Json &verdict) {
         const Json &residual = verdict.at("worst_residual");
@@ -63,7 +64,7 @@ Outputs worstOutputs(const Json &verdicts)
 struct Details::Contents
 {
     RelationFile file;
-    std::vector<Outputs> outputs;
+    std::vector<WorstOutputs> outputs;
 };
 
 Details::Details(const std::string &json)
@@ -86,8 +87,8 @@ int Details::count() const
 
 int Details::mostTelling() const
 {
-    const std::vector<Outputs> &outputs = m_contents->outputs;
-    const auto violated = std::ranges::find(outputs, true, &Outputs::isViolated);
+    const std::vector<WorstOutputs> &outputs = m_contents->outputs;
+    const auto violated = std::ranges::find(outputs, true, &WorstOutputs::isViolated);
     return violated == outputs.end() ? 0 : int(violated - outputs.begin());
 }
 

@@ -83,7 +83,7 @@ private slots:
         const QSignalSpy changed(&Theme::instance(), &Theme::changed);
         for (const auto mode : {Theme::Mode::Dark, Theme::Mode::Light}) {
             Theme::apply(mode);
-            for (const auto ink : {Text, Muted, AccentText, Theme::Role::Error, Warning, Success})
+            for (const auto ink : {Text, Muted, AccentText, Theme::Role::Danger, Warning, Success})
                 for (const auto ground : {Window, Surface, Raised, AccentSoft})
                     QCOMPARE_GE(contrast(Theme::colour(ink), Theme::colour(ground)), 4.5);
             QCOMPARE_GE(contrast(Theme::colour(OnAccent), Theme::colour(Accent)), 4.5);

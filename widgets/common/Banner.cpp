@@ -38,7 +38,7 @@ void Banner::showError(const Error &error)
 {
     m_fix.clear();
     const QStringList lines{pathText(error.file()), qs(error.cause() + " " + error.remedy())};
-    present(lines.join('\n').trimmed(), "banner-error", themedIcon("warning", Theme::Role::Error));
+    present(lines.join('\n').trimmed(), "banner-error", themedIcon("warning", Theme::Role::Danger));
 }
 
 void Banner::showFinding(const Finding &finding)

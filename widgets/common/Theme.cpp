@@ -39,8 +39,8 @@ constexpr auto table = std::to_array<Entry>({
     {AccentSoft, "accent-soft", 0xe4eafd, 0x242f56},
     {AccentText, "accent-text", 0x3350cf, 0x93a8ff},
     {OnAccent, "on-accent", 0xffffff, 0xffffff},
-    {Error, "error", 0xbb2532, 0xff8a90},
-    {ErrorSoft, "error-soft", 0xfdecee, 0x3a1d23},
+    {Danger, "error", 0xbb2532, 0xff8a90},
+    {DangerSoft, "error-soft", 0xfdecee, 0x3a1d23},
     {Warning, "warning", 0x8f5a00, 0xf2bd5a},
     {WarningSoft, "warning-soft", 0xfff5dc, 0x362b14},
     {Success, "success", 0x14774e, 0x5bd0a0},
@@ -106,7 +106,7 @@ QPalette makePalette()
         {QPalette::Mid, Outline},
         {QPalette::Dark, Outline},
         {QPalette::Shadow, Outline},
-        {QPalette::BrightText, Error},
+        {QPalette::BrightText, Danger},
     });
     QPalette palette;
     for (const auto &[target, source] : sources)

@@ -36,8 +36,8 @@ public:
         AccentSoft, ///< Behind what is selected.
         AccentText, ///< The accent where it must be read on a surface.
         OnAccent,
-        Error,
-        ErrorSoft,
+        Danger,
+        DangerSoft,
         Warning,
         WarningSoft,
         Success,

@@ -8,7 +8,10 @@
 #include "widgets/state/Strings.h"
 #include "widgets/state/Workspace.h"
 
+#include <QAction>
+#include <QComboBox>
 #include <QDateTime>
+#include <QPushButton>
 #include <QSplitter>
 #include <QStackedWidget>
 

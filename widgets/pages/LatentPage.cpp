@@ -15,6 +15,7 @@
 #include "widgets/space/SpaceView.h"
 #include "widgets/state/Workspace.h"
 
+#include <QAction>
 #include <QSplitter>
 #include <QTabWidget>
 

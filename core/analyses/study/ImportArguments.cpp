@@ -99,7 +99,7 @@ std::optional<Enum> chosen(const Arguments &arguments, const std::string &name,
     return Enum(std::ranges::find(names, arguments.text(name)) - names.begin());
 }
 
-Preprocessing::Margins margins(const std::vector<double> &values)
+Preprocessing::Margins cropMargins(const std::vector<double> &values)
 {
     if (values.size() != 4 || std::ranges::any_of(values, [](double value) { return value != int(value); }))
         throw Error(Error::Kind::Usage, {}, "--crop takes four whole numbers.",
@@ -295,7 +295,7 @@ InputSettings inputSettings(const Arguments &arguments)
     if (arguments.has("resize"))
         settings.shorterSide = int(arguments.integer("resize"));
     if (arguments.has("crop"))
-        settings.crop = margins(arguments.numbers("crop"));
+        settings.crop = cropMargins(arguments.numbers("crop"));
     if (arguments.has("scale"))
         settings.scale = arguments.number("scale");
     if (arguments.has("mean"))

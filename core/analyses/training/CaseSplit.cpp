@@ -35,8 +35,8 @@ std::vector<Campaign> chosenCampaigns(const Project &project, const LoadedStudy 
 }
 
 /// Of each class, the share rounded up, but never its only original.
-std::set<std::uint64_t> holdOut(const std::map<int, std::set<std::uint64_t>> &originalsByClass,
-                                const CaseChoice &choice)
+std::set<std::uint64_t> originalsToJudge(const std::map<int, std::set<std::uint64_t>> &originalsByClass,
+                                         const CaseChoice &choice)
 {
     std::set<std::uint64_t> held;
     for (const auto &[label, originals] : originalsByClass) {
@@ -70,7 +70,7 @@ CaseSplit splitCases(const Project &project, const LoadedStudy &study, const Cas
             }
         }
     }
-    split.judgedOriginals = holdOut(originalsByClass, choice);
+    split.judgedOriginals = originalsToJudge(originalsByClass, choice);
     for (const CaseRef reference : usable) {
         if (split.judgedOriginals.contains(originalOf(reference))) {
             split.judged.push_back(reference);

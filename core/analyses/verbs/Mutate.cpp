@@ -63,7 +63,7 @@ Parameters mutantParameters()
          .maximum = 1e15}};
 }
 
-Parameters trainingParameters()
+Parameters recipeParameters()
 {
     return {{.name = "arch",
              .type = Type::Choice,
@@ -141,7 +141,7 @@ Parameters slurmParameters()
 Parameters sweepParameters()
 {
     Parameters all = inGroup("Mutants", mutantParameters());
-    all.append_range(inGroup("Training", trainingParameters()));
+    all.append_range(inGroup("Training", recipeParameters()));
     all.append_range(inGroup("Jobs", jobParameters()));
     all.append_range(inGroup("Slurm", slurmParameters()));
     return all;
@@ -208,7 +208,7 @@ protected:
         const Arguments arguments = completed(given, folder, store);
         checkSlurmFlags(given, arguments);
         if (arguments.flag("list")) {
-            Original original(study, arguments, context);
+            mutation::Original original(study, arguments, context);
             return listOperators(original);
         }
         if (arguments.flag("estimate"))

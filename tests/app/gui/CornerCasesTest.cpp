@@ -10,6 +10,7 @@
 #include "widgets/pages/cases/LaunchDialog.h"
 #include "widgets/pages/cases/ResultTab.h"
 
+#include <QAction>
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>

@@ -9,6 +9,7 @@
 #include "widgets/pages/mutation/SweepDialog.h"
 #include "widgets/pages/mutation/VerbTab.h"
 
+#include <QAction>
 #include <QLabel>
 #include <QPushButton>
 #include <QTabWidget>

@@ -8,6 +8,8 @@
 #include "widgets/pages/ResultView.h"
 #include "widgets/pages/mutation/KillingList.h"
 
+#include <fmt/format.h>
+
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>

@@ -3,6 +3,8 @@
 #include "core/base/Text.h"
 #include "core/data/ArrayFiles.h"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
 
 #include <algorithm>

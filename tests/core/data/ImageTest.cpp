@@ -3,6 +3,8 @@
 #include "core/data/Preprocess.h"
 #include "tests/core/data/DataSupport.h"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
 
 #include <fcntl.h>

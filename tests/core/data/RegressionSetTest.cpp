@@ -1,6 +1,8 @@
 #include "core/data/RegressionSet.h"
 #include "tests/core/data/DataSupport.h"
 
+#include <fmt/format.h>
+
 using namespace latentlens;
 using namespace latentlens::test;
 

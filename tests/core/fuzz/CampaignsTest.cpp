@@ -6,6 +6,8 @@
 #include "core/store/Verdicts.h"
 #include "tests/app/Cli.h"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
 
 #include <QProcess>

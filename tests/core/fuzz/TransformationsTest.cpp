@@ -7,6 +7,8 @@
 #include "core/data/transforms/WorkingImage.h"
 #include "tests/app/Cli.h"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
 
 using namespace latentlens;

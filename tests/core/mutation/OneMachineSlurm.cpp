@@ -3,6 +3,8 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 
+#include <fmt/format.h>
+
 #include <QStandardPaths>
 #include <QSysInfo>
 

@@ -3,6 +3,8 @@
 #include "core/store/MutantStore.h"
 #include "tests/core/mutation/SweepSupport.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 #include <fstream>
 

@@ -1,5 +1,7 @@
 #include "tests/plugins/history/Reports.h"
 
+#include <fmt/format.h>
+
 using namespace latentlens;
 using namespace latentlens::test;
 

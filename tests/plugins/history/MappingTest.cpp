@@ -1,5 +1,7 @@
 #include "tests/plugins/history/Reports.h"
 
+#include <fmt/format.h>
+
 #include <git2.h>
 
 using namespace latentlens;

@@ -2,6 +2,8 @@
 #include "plugins/history/study/Subsumption.h"
 #include "tests/plugins/history/Reports.h"
 
+#include <fmt/format.h>
+
 using namespace latentlens;
 using namespace latentlens::test;
 using Numbers = std::vector<double>;

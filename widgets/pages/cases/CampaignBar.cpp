@@ -7,6 +7,7 @@
 #include "widgets/state/Strings.h"
 #include "widgets/state/Workspace.h"
 
+#include <QAction>
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>

@@ -9,6 +9,7 @@
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPushButton>

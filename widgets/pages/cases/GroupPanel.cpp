@@ -6,6 +6,7 @@
 #include "widgets/pages/cases/GroupList.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>

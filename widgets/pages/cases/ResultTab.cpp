@@ -9,6 +9,7 @@
 #include "widgets/state/Strings.h"
 #include "widgets/state/Workspace.h"
 
+#include <QAction>
 #include <QComboBox>
 #include <QDateTime>
 #include <QPushButton>

@@ -11,6 +11,7 @@
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QComboBox>
 #include <QMenu>
 #include <QPushButton>

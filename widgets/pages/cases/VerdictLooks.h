@@ -19,7 +19,7 @@ struct VerdictLook
 inline constexpr auto verdictLooks = std::to_array<VerdictLook>({
     {Verdict::RealFailure, "check", Theme::Role::AccentText, Qt::Key_R},
     {Verdict::InvalidImage, "invalid", Theme::Role::Warning, Qt::Key_I},
-    {Verdict::WrongLabel, "tag", Theme::Role::Error, Qt::Key_W},
+    {Verdict::WrongLabel, "tag", Theme::Role::Danger, Qt::Key_W},
     {Verdict::Unsure, "unsure", Theme::Role::Muted, Qt::Key_U},
 });
 

@@ -10,6 +10,7 @@
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QScrollArea>
 #include <QStackedWidget>
 

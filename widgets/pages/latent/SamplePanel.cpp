@@ -8,6 +8,7 @@
 #include "widgets/pages/latent/ScoreBox.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QHeaderView>
 #include <QStackedWidget>
 #include <QTabBar>

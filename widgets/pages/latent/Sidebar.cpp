@@ -5,6 +5,7 @@
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>

@@ -10,6 +10,7 @@
 #include "widgets/space/SpaceView.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QActionGroup>
 #include <QStackedWidget>
 #include <QToolBar>

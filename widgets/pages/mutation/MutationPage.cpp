@@ -15,6 +15,7 @@
 #include "widgets/pages/mutation/VerbTab.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
 #include <QClipboard>
 #include <QComboBox>
 #include <QFileDialog>

@@ -15,7 +15,7 @@ namespace latentlens::libtorch {
 namespace {
 
 /// A plain two-dimensional convolution with constant weights.
-struct Convolution
+struct ConvolutionCall
 {
     Slot input = 0;
     at::Tensor weight;
@@ -124,7 +124,7 @@ private:
         return readers.size() == 1 ? &m_program.steps[readers[0]] : nullptr;
     }
 
-    std::optional<Convolution> convolutionOf(const Step &step) const
+    std::optional<ConvolutionCall> convolutionOf(const Step &step) const
     {
         const bool isGeneral = step.is({"_convolution", "convolution"});
         if (!(isGeneral || step.is({"conv2d"})) || step.inputs.size() < 7 || !hasConstantSettings(step) ||
@@ -138,13 +138,13 @@ private:
             return Shape{sides.front(), sides.back()};
         };
         const c10::IValue &bias = constant(step, 2);
-        return Convolution{step.inputs[0],
-                           weight,
-                           bias.isNone() ? weight.new_zeros({weight.size(0)}) : bias.toTensor(),
-                           pair(3),
-                           pair(4),
-                           pair(5),
-                           constant(step, isGeneral ? 8 : 6).toInt()};
+        return ConvolutionCall{step.inputs[0],
+                               weight,
+                               bias.isNone() ? weight.new_zeros({weight.size(0)}) : bias.toTensor(),
+                               pair(3),
+                               pair(4),
+                               pair(5),
+                               constant(step, isGeneral ? 8 : 6).toInt()};
     }
 
     Step makeStep(const char *kind, Operation operation, std::vector<Slot> inputs, const Stack &settings,
@@ -155,7 +155,7 @@ private:
         return {kind, std::move(operation), std::move(inputs), {output}};
     }
 
-    Step plainStep(const Convolution &c, Slot output)
+    Step plainStep(const ConvolutionCall &c, Slot output)
     {
         return makeStep("conv2d", findOperation("aten::conv2d"), {c.input},
                         {c.weight, c.bias, c.stride, c.padding, c.dilation, c.groups}, output);
@@ -226,7 +226,7 @@ private:
         return other;
     }
 
-    void pack(Step &step, const Convolution &c, int batchSize)
+    void pack(Step &step, const ConvolutionCall &c, int batchSize)
     {
         Shape inputShape = m_program.values[c.input].shape;
         inputShape[0] = batchSize;

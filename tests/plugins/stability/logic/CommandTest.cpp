@@ -2,6 +2,8 @@
 #include "plugins/stability/report/Report.h"
 #include "tests/app/Cli.h"
 
+#include <fmt/format.h>
+
 using namespace latentlens;
 using namespace latentlens::test;
 

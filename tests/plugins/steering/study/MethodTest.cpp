@@ -1,6 +1,8 @@
 #include "plugins/steering/Sweep.h"
 #include "tests/support/TestSupport.h"
 
+#include <fmt/format.h>
+
 #include <opencv2/core.hpp>
 
 #include <set>

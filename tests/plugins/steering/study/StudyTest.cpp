@@ -2,6 +2,8 @@
 #include "core/base/Text.h"
 #include "tests/app/Cli.h"
 
+#include <fmt/format.h>
+
 #include <numbers>
 
 using namespace latentlens;
