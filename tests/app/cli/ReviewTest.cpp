@@ -138,7 +138,7 @@ private slots:
         const std::vector lines = split(readFile(review.folder / "out.csv"), '\n');
         QCOMPARE(lines.size(), 3U);
         QVERIFY2(lines[1].starts_with("3,cat,dog,0.75,test:3,contrast:2:0,"), lines[1].c_str());
-        VERIFY_CONTAINS(lines[1], R"(unknown,wrong-label,singly,"'=1+1, ""it's""; DROP)");
+        VERIFY_CONTAINS(lines[1], "unknown,wrong-label,singly,\"'=1+1, \"\"it's\"\"; DROP");
 
         makeUpCampaign(*review.project, "day", 12);
         QCOMPARE(review({"--set", "day"})["seen"]["not-seen"].toInt(), 12);
