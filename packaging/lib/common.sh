@@ -15,6 +15,9 @@ die() {
 
 have() { command -v "$1" >/dev/null; }
 
+# product_version SOURCE_FOLDER
+product_version() { sed -nE 's/^project\(LatentLens VERSION ([0-9.]+).*/\1/p' "$1/CMakeLists.txt"; }
+
 has_hash() { [[ $(sha256sum <"$1") == "$2 "* ]]; }
 
 # download URL FILE SHA256

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# conda-package.sh [GIT_URL [REVISION]]: builds a conda package of this checkout, or of that repository.
+set -euo pipefail
+# shellcheck source=packaging/lib/build.sh
+source "$(dirname "$0")/lib/build.sh"
+
+# The same place each time, so that the compiler's cache helps the next build.
+work=$cache/conda-package
+source=$work/source
+channel=$root/build/packages
+variant=$(library_variant)
+
+fetch_source() {
+    if (($#)); then
+        git clone --quiet -- "$1" "$source" || die "$1 could not be cloned. Check the URL."
+        git -C "$source" checkout --quiet "${2:-HEAD}" -- || die "$1 has no revision '${2:-HEAD}'. Name a tag, branch or commit."
+        [[ -f $source/packaging/bundle/recipe.yaml ]] || die "$1 holds no recipe of LatentLens. Name another repository or revision."
+    else
+        mkdir "$source"
+        tar -C "$root" --exclude=./build --exclude=./.git -c . | tar -C "$source" -x
+    fi
+}
+
+# requirements SECTION: the package names on standard input, as a section of the recipe.
+requirements() {
+    echo "  $1:"
+    sed -E '/^(#|$)/d; s/.*/    - "&"/'
+}
+
+write_recipe() {
+    local lists=$source/packaging/environments
+    cat "$source/packaging/bundle/recipe.yaml"
+    echo "requirements:"
+    cat "$lists/libraries.txt" "$lists/$variant.txt" | requirements host
+    # The libraries bring their own run-time requirements, but not the choice among their builds.
+    grep -hE '^(libopencv|libtorch|onnxruntime|cuda|treelite|sqlite)' "$lists/libraries.txt" "$lists/$variant.txt" | requirements run
+}
+
+tools=$(ensure_environment packaging packaging)/bin
+rm -rf "$source"
+mkdir -p "$work" "$channel"
+fetch_source "$@"
+write_recipe >"$work/recipe.yaml"
+
+[[ $variant == cpu ]] || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
+say "Building the package"
+PATH=$tools:$PATH LATENTLENS_VARIANT=$variant LATENTLENS_VERSION=$(product_version "$source") \
+    QCUSTOMPLOT_SOURCE_DIR=$(ensure_qcustomplot) CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} \
+    CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(build_jobs)} RATTLER_CACHE_DIR=${RATTLER_CACHE_DIR:-$cache/rattler} \
+    rattler-build build --recipe "$work/recipe.yaml" --channel conda-forge --output-dir "$channel" --no-build-id --no-include-recipe >&2 ||
+    die "The package could not be built; the first error above says why."
+say "Install it with: micromamba create --name latentlens --channel '$channel' --channel conda-forge latentlens"
