@@ -20,7 +20,7 @@ READINGS = (
     "tag",
     "review --list 100",
     "correlate",
-    "replay --all",
+    "replay --set found --all",
 )
 
 
@@ -51,7 +51,7 @@ def make(program, folder, images=200):
         "analyze --model lenet5.pt --train train.npz --test test.npz --metrics all",
         "tag --name doubtful --sample 3",
         "fuzz --name found --iterations 30",
-        "shrink --case 0",
+        "shrink --set found --case 0",
         "review --ssim 0.3 --judge invalid",
         "review --case 1 --judge real --note faint",
         "review --audit 5",
@@ -67,7 +67,7 @@ def main(program, out):
         make(program, folder)
         readings = {line: verb(program, folder, line) for line in READINGS}
         (folder / "readings.json").write_text(json.dumps(readings))
-        archive.add(folder, ".", filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname=""))
+        archive.add(folder, ".", filter=lambda entry: entry.replace(uname="", gname="", deep=False))
 
 
 if __name__ == "__main__":
