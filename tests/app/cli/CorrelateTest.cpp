@@ -201,7 +201,7 @@ private slots:
         for (const QString score : {"lscd", "lscd_ratio", "dsc", "accuracy"})
             VERIFY_NEAR(result["scores"][score]["pooled"]["r"].toDouble(),
                         m_expected["pooled"][score]["r"].toDouble(), 1e-5);
-        VERIFY_CONTAINS(refusal({"correlate", "--table", file, "--out", file}), "would replace");
+        VERIFY_CONTAINS(refusal({"correlate", "--table", file, "--out", file}), "not overwritten");
     }
 
     void aTableIsReadAsPeopleSaveIt_data()

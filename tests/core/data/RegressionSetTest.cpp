@@ -63,7 +63,7 @@ private slots:
         const ScratchFolder folder;
         putImages(folder / "IMG", {"c1.jpg", "c2.jpg"});
         put(folder / "log.csv", "frame_id,steering_angle\nc1,0.01\nc2,-99\n");
-        VERIFY_CONTAINS(openRegressionSet(folder / "log.csv").images->info().findings.at(0).message,
+        VERIFY_CONTAINS(openRegressionSet(folder / "log.csv").images->info().findings.back().message,
                         "c2.jpg has -99");
     }
 

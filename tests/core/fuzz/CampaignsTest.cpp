@@ -142,7 +142,7 @@ private slots:
         bench.run("validate", {"--set", "again", "--epochs", "1"});
         QVERIFY(bench.cases("few").validity(0) != Validity::Unknown);
 
-        bench.run("analyze", {"--mean", "0.9", "--std", "0.05"});
+        bench.run("analyze", {"--mean", "3", "--std", "0.05"});
         VERIFY_CONTAINS(bench.refused("shrink", {"--set", "few"}),
                         "preprocessing, layer or training set has changed");
         VERIFY_CONTAINS(cli(bench.verb("replay") + Words{"--set", "few", "--all"}).err,

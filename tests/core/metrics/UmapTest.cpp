@@ -45,8 +45,8 @@ private slots:
         const Samples set = readLogits(fixturePath("sample-logits/test"));
         const UmapLayout layout = fitUmap(set.view(), {});
         QCOMPARE(layout.fittedRows, 4000);
-        // umap-learn 0.5.12 keeps 0.844 of them, and PCA 0.804.
-        VERIFY_NEAR(neighboursKept(set.vectors, layout.coordinates), 0.844, 0.015);
+        // umap-learn 0.5.12 keeps 0.862 of them, and PCA 0.837.
+        VERIFY_NEAR(neighboursKept(set.vectors, layout.coordinates), 0.862, 0.012);
     }
 
     void theSeedAloneDecides()

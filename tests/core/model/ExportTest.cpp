@@ -21,8 +21,7 @@ class ExportTest : public QObject
     static void verifyNoPaths(const fs::path &file)
     {
         const std::string bytes = readFile(file);
-        for (const char *sign :
-             {"site-packages", "nets.py\"", "fixtures/exports", "resources/s", "debug_pkl"})
+        for (const char *sign : {"site-packages", "nets.py\"", "fixtures/exports", "resources/s"})
             QVERIFY2(!bytes.contains(sign), sign);
     }
 
@@ -57,6 +56,7 @@ private slots:
         for (qsizetype index = 0; index < layers.size(); ++index)
             VERIFY_NEAR(largestDifference(answers[index], toValues(expected[layers[index]])), 0, 1e-4);
         verifyNoPaths(opened.file);
+        QVERIFY(!readFile(opened.file).contains("debug_pkl"));
     }
 
     void storesNamesAndPreprocessing()

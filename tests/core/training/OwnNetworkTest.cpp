@@ -86,8 +86,7 @@ private slots:
             QCOMPARE(runVerb("train", still + Arguments{{"keep-weights", "true"}})["test"], first["test"]);
             QVERIFY(runVerb("train", still)["test"]["accuracy"].toDouble(1) < 0.25);
         }
-        VERIFY_CONTAINS(refusalOf("train", again(trained) + Arguments{{"out", trained}}),
-                        "is the model that is trained again");
+        VERIFY_CONTAINS(refusalOf("train", again(trained) + Arguments{{"out", trained}}), "not overwritten");
     }
 
     void remembersHowItWasTrained()

@@ -309,7 +309,9 @@ private slots:
         VERIFY_CONTAINS(refused({{"train", fixture("one-class.npz")}, {"test", fixture("one-class.npz")}}),
                         "only one class");
         VERIFY_CONTAINS(refused({{"optimiser", "sgd"}, {"learning-rate", "1e12"}}), "diverged in epoch 1");
-        VERIFY_CONTAINS(refused({{"out", fixture("test.npz")}}), "is not a model");
+        VERIFY_CONTAINS(refused({{"out", fixture("test.npz")}}), "not overwritten");
+        writeFile(m_folder / "notes.txt", "Mine");
+        VERIFY_CONTAINS(refused({{"out", m_folder / "notes.txt"}}), "is not a model");
         VERIFY_CONTAINS(refused({{"out", m_folder.path()}}), "is a folder");
         QVERIFY(!fs::exists(m_folder / "refused.pt") && !fs::exists(m_folder / "refused.pt.checkpoint"));
     }
