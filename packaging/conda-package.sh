@@ -28,12 +28,12 @@ requirements() {
 }
 
 write_recipe() {
-    local lists=$source/packaging/environments
+    local folder=$source/packaging/environments
     cat "$source/packaging/bundle/recipe.yaml"
     echo "requirements:"
-    cat "$lists/libraries.txt" "$lists/$variant.txt" | requirements host
+    cat "$folder/libraries.txt" "$folder/$variant.txt" | requirements host
     # The libraries bring their own run-time requirements, but not the choice among their builds.
-    grep -hE '^(libopencv|libtorch|onnxruntime|cuda|treelite|sqlite)' "$lists/libraries.txt" "$lists/$variant.txt" | requirements run
+    grep -hE '^(libopencv|libtorch|onnxruntime|cuda|treelite|sqlite)' "$folder/libraries.txt" "$folder/$variant.txt" | requirements run
 }
 
 tools=$(ensure_environment packaging packaging)/bin
@@ -42,7 +42,7 @@ mkdir -p "$work" "$channel"
 fetch_source "$@"
 write_recipe >"$work/recipe.yaml"
 
-[[ $variant == cpu ]] || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
+[[ $variant == cpu ]] || assume_cuda_driver
 say "Building the package"
 PATH=$tools:$PATH LATENTLENS_VARIANT=$variant LATENTLENS_VERSION=$(product_version "$source") \
     QCUSTOMPLOT_SOURCE_DIR=$(ensure_qcustomplot) CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} \

@@ -173,7 +173,10 @@ void MainWindow::createMenus()
     QAction *afterExports = separator(this);
     file->addActions({afterExports,
                       command("closeProject", {}, tr("Close the project"), QKeySequence::Close,
-                              [this] { m_workspace.close(); }),
+                              [this] {
+                                  m_workspace.close();
+                                  showPage("latent");
+                              }),
                       command("quit", {}, tr("Quit"), QKeySequence("Ctrl+Q"), [this] { close(); })});
     followPage(file, afterExports, &Page::exportActions);
     followPage(menuBar()->addMenu(tr("&Edit")), nullptr, &Page::editActions);

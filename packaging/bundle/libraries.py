@@ -22,7 +22,10 @@ LOADED_LATER = (
     "lib/qt6/plugins/imageformats/libqjpeg.so",
     "lib/qt6/plugins/imageformats/libqsvg.so",
     "lib/libonnxruntime_providers_shared.so",
-    *(f"lib/libmkl_{part}.so.*" for part in ("core", "intel_lp64", "intel_thread", "gnu_thread", "sequential")),
+    *(
+        f"lib/libmkl_{part}.so.*"
+        for part in ("core", "intel_lp64", "intel_thread", "gnu_thread", "sequential")
+    ),
     *(f"lib/libmkl_{kind}{cpu}.so.*" for kind in ("", "vml_") for cpu in ("def", "mc3", "avx2", "avx512")),
     "lib/libmkl_vml_cmpt.so.*",
     "lib/libiomp5.so",
@@ -64,10 +67,13 @@ def main(environment: Path, installation: Path) -> None:
         copy(file, environment, installation)
     for file in ours:
         subprocess.run(
-            ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN:$ORIGIN/../lib:$ORIGIN/..", file], check=True
+            ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN:$ORIGIN/../lib:$ORIGIN/..", file],
+            check=True,
         )
     add_launcher(installation)
-    write_licences(environment, installation, {str(file.resolve().relative_to(environment)) for file in files})
+    write_licences(
+        environment, installation, {str(file.resolve().relative_to(environment)) for file in files}
+    )
 
 
 if __name__ == "__main__":

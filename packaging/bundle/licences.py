@@ -13,7 +13,8 @@ from pathlib import Path
 COMPILED_IN = {"cli11", "eigen", "indicators", "libboost-headers", "nlohmann_json", "tomlplusplus"}
 HEADING = """# Third-party software
 
-Each folder here holds a package's licence texts, where its makers ship any. The packages are conda-forge's builds,
+Each folder here holds a package's licence texts, where its makers ship any.
+The packages are conda-forge's builds,
 unchanged, and their recipes there name the sources.
 
 | Package | Version | Licence |
@@ -33,7 +34,9 @@ def write_licences(environment: Path, installation: Path, bundled: Collection[st
         if not wanted and set(package["files"]).isdisjoint(bundled):
             continue
         if not unpacked.exists():
-            sys.exit(f"The package cache has lost {name} and its licence. Delete {environment}, and run this again.")
+            sys.exit(
+                f"The package cache has lost {name}'s licence. Delete {environment}, and run this again."
+            )
         if (unpacked / "info/licenses").exists():
             shutil.copytree(unpacked / "info/licenses", folder / name)
         rows.append(f"| {name} | {package['version']} | {package['license']} |\n")

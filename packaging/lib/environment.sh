@@ -29,6 +29,11 @@ library_variant() {
     esac
 }
 
+# Lets the CUDA packages be installed on a machine without a GPU.
+assume_cuda_driver() {
+    export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
+}
+
 # ensure_environment NAME LIST...: installs the lists of packaging/environments if need be, and prints the prefix.
 ensure_environment() (
     local name=$1 list packages=() prefix installer
@@ -45,7 +50,7 @@ ensure_environment() (
         installer=$(find_installer) || exit
         say "Installing the $name environment into $prefix"
         rm -rf "$prefix"
-        [[ $name != cuda ]] || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
+        [[ $name != cuda ]] || assume_cuda_driver
         [[ $installer != *micromamba ]] || export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$cache/mamba}
         "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2 ||
             die "The packages could not be installed. Check the network and the free space in $cache, and run this again."

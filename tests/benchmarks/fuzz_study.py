@@ -97,7 +97,8 @@ def paper(study: Study) -> None:
     sets = study.verb("analyze", "--metrics", "lscd,dsc")["sets"]
     test = sets["test"]
     print(
-        f"{budget[1]:,} iterations; the test set's LSCD is {test['lscd']:.2f}, its DSC {test['dsc_own_range']:.2f}"
+        f"{budget[1]:,} iterations; "
+        f"the test set's LSCD is {test['lscd']:.2f}, its DSC {test['dsc_own_range']:.2f}"
     )
     print(
         "criterion  with repeats  distinct    LSCD  DSC by the authors' rule  "

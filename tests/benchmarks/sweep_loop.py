@@ -13,8 +13,9 @@ EPOCHS = 2
 
 
 def read(file: str) -> tuple[Tensor, Tensor]:
-    images = np.frombuffer(gzip.open(file).read(), np.uint8, offset=16).reshape(-1, 1, 28, 28)
-    labels = np.frombuffer(gzip.open(file.replace("images-idx3", "labels-idx1")).read(), np.uint8, offset=8)
+    with gzip.open(file) as pixels, gzip.open(file.replace("images-idx3", "labels-idx1")) as classes:
+        images = np.frombuffer(pixels.read(), np.uint8, offset=16).reshape(-1, 1, 28, 28)
+        labels = np.frombuffer(classes.read(), np.uint8, offset=8)
     return torch.tensor(images) / 255, torch.tensor(labels).long()
 
 

@@ -7,8 +7,8 @@ import sys
 COMMON = ("--help", "--json", "--device", "--threads")
 HEAD = """# Reference
 
-Every verb's flags, as `latentlens VERB --help` lists them. `tests/manual/redraw.sh` writes this page. All but `open` also take
-`--json`, `--device auto|cpu|cuda[:N]` and `--threads N`.
+Every verb's flags, as `latentlens VERB --help` lists them. `tests/manual/redraw.sh` writes this page.
+All but `open` also take `--json`, `--device auto|cpu|cuda[:N]` and `--threads N`.
 """
 
 

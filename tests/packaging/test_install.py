@@ -47,7 +47,8 @@ class InstallTest(unittest.TestCase):
 
     def test_the_shell_completes_verbs_flags_and_choices(self):
         def offers(*words):
-            script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _latentlens "$1"; echo "${COMPREPLY[@]}"'
+            script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+            script += '_latentlens "$1"; echo "${COMPREPLY[@]}"'
             completion = self.prefix / "share/bash-completion/completions/latentlens"
             return run("bash", "-c", script, completion, self.program, *words).split()
 

@@ -54,6 +54,7 @@ CornerCasesPage::CornerCasesPage(Workspace &workspace)
     connect(m_tabs, &QTabBar::currentChanged, this, &CornerCasesPage::showState);
     connect(&m_campaign, &OpenCampaign::casesChanged, this, &CornerCasesPage::showState);
     connect(&workspace, &Workspace::snapshotChanged, this, &CornerCasesPage::showState);
+    connect(&workspace, &Workspace::folderChanged, this, [this] { m_tabs->setCurrentIndex(0); });
     connect(&m_queue, &CampaignQueue::changed, this, &CornerCasesPage::showState);
     connect(&m_review->reviewActions(), &ReviewActions::cloudRequested, this,
             [this] { emit pageRequested("latent"); });

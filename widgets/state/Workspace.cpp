@@ -59,6 +59,8 @@ Workspace::Workspace()
         emit layoutChanged();
     });
     connect(&m_diagnoser, &JobQueue::busyChanged, this, &Workspace::diagnosisChanged);
+    for (JobQueue *queue : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser})
+        connect(queue, &JobQueue::busyChanged, this, &Workspace::busyQueueChanged);
     connect(&m_selection, &Selection::focusSetChanged, this, &Workspace::diagnose);
     connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::lookForChanges);
     m_watchTimer.start(1000);

@@ -70,6 +70,7 @@ signals:
     void snapshotChanged();
     void layoutChanged();
     void diagnosisChanged();
+    void busyQueueChanged();
     /// Of what run() queued. The job queue tells of its live figures and of its end.
     void finished(const QString &verb, const latentlens::ResultPointer &result);
     void failed(const latentlens::Error &error);

@@ -274,6 +274,7 @@ protected:
                 refuse(fmt::format("--{} lies among the project's own files.", name),
                        "Choose another place.");
         }
+        context.checkpoint();
         // A run that cannot write its files must not change the review either.
         if (arguments.has("out"))
             const AtomicFile trial(arguments.text("out"));

@@ -105,7 +105,7 @@ class KillTest(unittest.TestCase):
                     self.assertEqual(process.returncode, 0)
                     longest[line] = time.monotonic() - begun
                 self.assert_nothing_is_lost()
-                if KILLS > len(LONG_VERBS):
+                if len(LONG_VERBS) < KILLS:
                     verb(PROGRAM, self.work, line)
 
     def test_writes_that_fail(self):

@@ -8,13 +8,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import tomllib
 from PIL import Image
 from scipy.stats import binomtest
 

@@ -22,8 +22,10 @@ EXAMPLE = torch.zeros(2, 1, 28, 28)
 
 
 def read_set(name, count):
-    images = np.frombuffer(gzip.open(SAMPLE / f"{name}-images-idx3-ubyte.gz").read(), np.uint8, offset=16)
-    labels = np.frombuffer(gzip.open(SAMPLE / f"{name}-labels-idx1-ubyte.gz").read(), np.uint8, offset=8)
+    with gzip.open(SAMPLE / f"{name}-images-idx3-ubyte.gz") as file:
+        images = np.frombuffer(file.read(), np.uint8, offset=16)
+    with gzip.open(SAMPLE / f"{name}-labels-idx1-ubyte.gz") as file:
+        labels = np.frombuffer(file.read(), np.uint8, offset=8)
     return images.reshape(-1, 28, 28)[:count], labels[:count]
 
 

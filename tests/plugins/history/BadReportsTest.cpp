@@ -77,7 +77,7 @@ private slots:
         const std::string pit = save(m_folder / "pit.xml", pitReport(pitMutation("p", 1)));
         VERIFY_CONTAINS(refusal({"history", pit, save(m_folder / "s.json", withMutant({3}))}),
                         "another kind");
-        VERIFY_CONTAINS(refusal({"history", pit, "--suite", pit}), "would overwrite");
+        VERIFY_CONTAINS(refusal({"history", pit, "--suite", pit}), "not overwritten");
         VERIFY_CONTAINS(refusal({"history", pit, "--start", "7"}), "names no version");
     }
 };

@@ -35,7 +35,7 @@ private slots:
         user.settle();
         QVERIFY(page.findChild<HeatMap *>()->isVisible());
         const std::vector<double> &cells = page.result()->plots.at(0).series.at(0).y;
-        QCOMPARE(std::vector({cells.at(0), cells.at(5), cells.at(10)}), std::vector({1.0, 0.75, 0.5}));
+        QCOMPARE(std::vector({cells.at(0), cells.at(3), cells.at(5)}), std::vector({1.0, 0.75, 0.5}));
         const auto showsDraws = [](const CurveChart *chart) {
             return chart->plotData().series.at(0).name == "Optimal" && chart->pointPosition(2, 2);
         };

@@ -18,21 +18,22 @@ private slots:
     void networkMutantsStandAcrossProjects()
     {
         Words projects;
-        for (const char *operators :
-             {"weight-noise=0.1,prune-weights=0.5", "weight-noise=0.1,weight-noise=0.9"}) {
+        const auto addRelease = [&](const std::string &operators) {
             projects.push_back(m_folder / ("release-" + std::to_string(projects.size())));
             cliJson({"analyze", "--model", resourceFolder() / "sample/lenet5.pt", "--train", input("few.npz"),
                      "--test", resourceFolder() / "sample/test-images-idx3-ubyte.gz", "--project",
                      projects.back()});
-            cliJson({"mutate", "--project", projects.back(), "--operators", operators});
-        }
+            return cliJson({"mutate", "--project", projects.back(), "--operators", operators});
+        };
+        addRelease("weight-noise=0.1,prune-weights=0.5");
+        addRelease("weight-noise=0.1,weight-noise=0.9");
         // Most inputs that kill the mild mutant also kill the strong one, which is so not worth making again.
         const QJsonValue result = cliJson(Words{"history", "--tolerance", "0.4"} + projects);
         QCOMPARE(numbersIn(result["standing"]), Numbers({1, 0.5}));
         QCOMPARE(result["next_sweep"].toArray(), QJsonArray{"weight-noise=0.1"});
         VERIFY_CONTAINS(cli(Words{"history"} + projects).err, "To change that: --skip-dropped-operators");
         const std::string next = result["next_sweep"][0].toString().toStdString();
-        QCOMPARE(cliJson({"mutate", "--project", projects.back(), "--operators", next})["done"], 1);
+        QCOMPARE(addRelease(next)["done"], 1);
     }
 
     void reportsInAShellsOrderDrawAWarning()

@@ -73,6 +73,7 @@ MutationPage::MutationPage(Workspace &workspace)
     connect(m_study, &MutantStudy::changed, this, &MutationPage::showState);
     connect(&m_study->scorer(), &JobQueue::busyChanged, this, &MutationPage::showState);
     connect(&workspace, &Workspace::snapshotChanged, this, &MutationPage::showState);
+    connect(&workspace, &Workspace::busyQueueChanged, this, &MutationPage::showState);
     connect(&workspace.jobs(), &JobQueue::verbChanged, this, &MutationPage::showState);
     showState();
 }

@@ -32,17 +32,18 @@ private:
     std::int64_t m_allowed;
 };
 
-QJsonValue withoutTimes(const QJsonValue &value)
+/// Times differ from run to run, and so does the folder of a stored model.
+QJsonValue repeatablePart(const QJsonValue &value)
 {
     if (value.isArray()) {
         QJsonArray array;
         for (const QJsonValue item : value.toArray())
-            array.append(withoutTimes(item));
+            array.append(repeatablePart(item));
         return array;
     }
     QJsonObject object = value.toObject();
     for (const QString &key : object.keys())
-        object[key] = key.contains("second") ? QJsonValue() : withoutTimes(object[key]);
+        object[key] = key.contains("second") || key == "model" ? QJsonValue() : repeatablePart(object[key]);
     return value.isObject() ? object : value;
 }
 
@@ -78,8 +79,8 @@ class ContractTest : public QObject
             {"export", {{"set", "test"}, {"out", m_out}}},
             {"fuzz", {{"name", "more"}, {"iterations", "200"}}},
             {"review", {{"audit", "20"}, {"out", m_out}}},
-            {"shrink", {}},
-            {"replay", {}},
+            {"shrink", {{"set", "found"}}},
+            {"replay", {{"set", "found"}}},
             {"validate", {{"epochs", "1"}}},
             {"train", {{"train", test}, {"epochs", "1"}, {"out", m_out}}},
             {"retrain", {{"unreviewed", "true"}, {"epochs", "1"}, {"out", m_out}}},
@@ -170,7 +171,7 @@ private slots:
             Arguments arguments = shortRun(analysis);
             arguments.set("threads", threads);
             Context context;
-            return QJsonDocument(withoutTimes(parseJson(analysis.run(arguments, context).json)).toObject())
+            return QJsonDocument(repeatablePart(parseJson(analysis.run(arguments, context).json)).toObject())
                 .toJson()
                 .split('\n');
         };
