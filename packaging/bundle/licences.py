@@ -44,4 +44,4 @@ def write_licences(environment: Path, installation: Path, bundled: Collection[st
 
 
 if __name__ == "__main__":
-    write_licences(*map(Path, sys.argv[1:3]))
+    write_licences(Path(sys.argv[1]), Path(sys.argv[2]))

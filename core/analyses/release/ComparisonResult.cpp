@@ -49,7 +49,7 @@ std::vector<Plot> plotsOf(const ComparedSet &set)
     Plot accuracy{.kind = Plot::Kind::Bars,
                   .title = "Change in accuracy on " + set.overall.name,
                   .yTitle = "After less before",
-                  .series = {{}},
+                  .series = {{.name = "with 95% interval"}},
                   .isShare = true};
     Plot ratio{.kind = Plot::Kind::Bars,
                .title = "LSCD ratio on " + set.overall.name,

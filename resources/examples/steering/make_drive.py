@@ -66,7 +66,7 @@ def tensors(frames: list[tuple[Image.Image, float]]) -> tuple[torch.Tensor, torc
     return torch.from_numpy(pixels).permute(0, 3, 1, 2) / 127.5 - 1, angles
 
 
-class Driver(nn.Module):
+class Driver(nn.Module):  # type: ignore[misc]  # The checker runs without PyTorch.
     def __init__(self) -> None:
         super().__init__()
         self.conv1 = nn.Conv2d(3, 16, 5, 2)
@@ -97,7 +97,8 @@ def train() -> Driver:
             torch.autograd.backward(nn.functional.mse_loss(driver(images[rows]), angles[rows]))
             optimiser.step()
             schedule.step()
-    return driver.eval()
+    driver.eval()
+    return driver
 
 
 def export(driver: Driver, file: Path) -> None:

@@ -77,7 +77,7 @@ private slots:
         delete &m_user->find<LaunchDialog>();
         run("latent", {"fuzz", "--name", "corner-cases", "--iterations", "3000"});
         run("latent", {"review", "--ssim", "0.1", "--judge", "invalid"});
-        run("corner-cases", {"shrink"});
+        run("corner-cases", {"shrink", "--set", "corner-cases"});
         save(m_user->window, "review");
     }
 
