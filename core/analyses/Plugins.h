@@ -10,6 +10,7 @@ namespace latentlens {
 /// Raised whenever a plugin built against the headers before would no longer work.
 inline constexpr int pluginInterfaceVersion = 1;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// Makes a library a plugin. Write it once, outside any namespace, with the name of the Analysis class.
 #define LATENTLENS_PLUGIN(AnalysisClass)                                                                     \
     extern "C" [[gnu::visibility("default")]] int latentlensPluginInterface()                                \
@@ -20,6 +21,7 @@ inline constexpr int pluginInterfaceVersion = 1;
     {                                                                                                        \
         return new AnalysisClass;                                                                            \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Plugin
 {

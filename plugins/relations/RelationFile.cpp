@@ -25,6 +25,8 @@ void require(bool holds, const std::string &fault)
         throw std::invalid_argument(fault);
 }
 
+const Json &listOf(Json &&json, std::string_view what) = delete;
+
 const Json &listOf(const Json &json, std::string_view what)
 {
     require(json.is_array(), fmt::format("{} must be a list", what));

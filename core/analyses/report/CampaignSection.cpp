@@ -13,6 +13,7 @@ std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
 {
     const Campaign &campaign = data.campaign;
     std::vector<std::string> flags;
+    flags.reserve(campaign.arguments.size());
     for (const auto &[name, value] : campaign.arguments)
         flags.push_back(fmt::format("--{}={}", name, shellQuoted(value)));
     const auto seed =

@@ -74,6 +74,7 @@ std::vector<Scalar> settingsOf(const ReportSource &source)
                                         : "From the correctly classified training samples"});
     scalars.push_back({"Seed of the intervals", std::to_string(settings.seed)});
     std::vector<std::string> flags;
+    flags.reserve(study.settings.size());
     for (const auto &[name, value] : study.settings)
         flags.push_back(fmt::format("--{}={}", name, shellQuoted(value)));
     scalars.push_back({"Settings given", flags.empty() ? "None: the defaults" : join(flags, " ")});
@@ -121,8 +122,8 @@ html::Section provenanceSection(const ReportSource &source)
           "A high LSCD does not prove a good test set: wrong labels and invalid images raise it too.",
           "Intervals cover the chance of sampling. They do not cover a set that is unlike real use.",
           "The diagnosis is by rules of thumb. Leaks are equal or nearly equal samples only.",
-          "Corner cases are searched for, so their number is no failure rate. Only an audit says what share "
-          "is real.",
+          "Corner cases are searched for, so their number is no failure rate.",
+          "Only an audit says what share of the corner cases is real.",
           "The figures are those of the files with these hashes, as the project stored them."})
         limits += html::element("li", limit);
     return {"Inputs and limits",

@@ -18,6 +18,7 @@ namespace latentlens::data {
 
 inline uchar toLevel(float value)
 {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values become 0 anyway, and this vectorises.
     return uchar(std::clamp(int(value + 0.5F), 0, 255));
 }
 

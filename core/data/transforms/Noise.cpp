@@ -25,8 +25,11 @@ double poisson(double mean, double normal, RandomStream &random)
         return std::floor(mean + std::sqrt(mean) * normal + (normal * normal - 1) / 6 + 0.5);
     int count = 0;
     double chance = std::exp(-mean);
-    for (double rest = random.uniform() - chance; rest > 0 && count < 100; rest -= chance)
+    double rest = random.uniform() - chance;
+    while (rest > 0 && count < 100) {
         chance *= mean / ++count;
+        rest -= chance;
+    }
     return count;
 }
 

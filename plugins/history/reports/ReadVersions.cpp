@@ -67,7 +67,7 @@ fs::path reportIn(const fs::path &path)
 /// Maven and Gradle write the report below the project, beside its sources.
 fs::path folderAround(const fs::path &report)
 {
-    const std::string folder = fs::absolute(report).lexically_normal().parent_path();
+    std::string folder = fs::absolute(report).lexically_normal().parent_path();
     for (const char *reports : {"/target/pit-reports", "/build/reports/pitest"}) {
         if (const auto at = folder.rfind(reports); at != std::string::npos)
             return folder.substr(0, at + 1);

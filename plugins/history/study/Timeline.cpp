@@ -123,9 +123,8 @@ std::vector<Finding> findingsOf(const Timeline &timeline)
                              timeline.versions[index - 1].name, someOf(dropped)),
                  {{"skip-dropped-operators", "true"}}});
     }
-    std::vector<std::string> paths;
-    for (const Version &version : timeline.versions)
-        paths.push_back(version.report);
+    std::vector<std::string> paths(timeline.versions.size());
+    std::ranges::transform(timeline.versions, paths.begin(), &Version::report);
     if (std::ranges::is_sorted(paths) && !std::ranges::is_sorted(paths, naturalLess))
         findings.push_back(
             {Warning, "text-order",

@@ -79,8 +79,9 @@ private:
     {
         std::vector<Tree::Node> &nodes = m_trees.back().nodes;
         const int number = int(m_trees.size()) - 1;
+        m_slots += std::max<std::int64_t>(std::int64_t(id) + 1 - std::ssize(nodes), 0);
         // Pruning leaves gaps among the numbers, but none this wide.
-        if (id < 0 || (m_slots += std::max<std::int64_t>(id + 1 - std::ssize(nodes), 0)) > 50'000'000)
+        if (id < 0 || m_slots > 50'000'000)
             throw damagedModel(m_file, fmt::format("tree {} has a node with the number {}", number, id));
         if (id >= std::ssize(nodes))
             nodes.resize(std::size_t(id) + 1, {.feature = absent});

@@ -33,10 +33,10 @@ Table tableOfShares(std::string title, Table::Column first, std::span<const Stan
     return table;
 }
 
-std::vector<Value> &addShares(Table &table, Value first, const Tally &tally,
+std::vector<Value> &addShares(Table &table, const Value &first, const Tally &tally,
                               std::span<const Standing> standings)
 {
-    std::vector<Value> &row = table.rows.emplace_back(1, std::move(first));
+    std::vector<Value> &row = table.rows.emplace_back(1, first);
     for (const Standing standing : standings)
         row.emplace_back(tally.share(standing));
     return row;

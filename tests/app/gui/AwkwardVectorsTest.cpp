@@ -66,7 +66,7 @@ private slots:
     {
         Driver user;
         user.openAnalysed(sets("twins-train.npz", "twins-test.npz"));
-        user.choose("sortBy", "By DSA");
+        user.choose("sortBy", "Sort: DSA");
         // Only (6, 0) has one: 1 from (5, 0), which is 5 from the other class.
         QCOMPARE(user.listed().front(), 5);
         const std::vector<std::vector<Value>> &rows = user.snapshot().summaries[1].rows;

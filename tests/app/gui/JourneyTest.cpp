@@ -150,7 +150,7 @@ private slots:
         change({"--set", "night=" + input("nan-test.npz")}, 4);
         change({"--remove", "test"}, 3);
         QCOMPARE(user.snapshot().study.sets[user.workspace().selection().focusSet()].name, "dark");
-        user.choose("sortBy", "By DSA");
+        user.choose("sortBy", "Sort: DSA");
         QCOMPARE(user.snapshot().scores.sets[2].values("dsa").size(), 3U);
     }
 

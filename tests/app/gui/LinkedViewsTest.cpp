@@ -159,7 +159,7 @@ private slots:
     {
         Driver &user = *m_user;
         user.choose("colourBy", "Colour: DSA");
-        user.choose("sortBy", "By DSA");
+        user.choose("sortBy", "Sort: DSA");
         const std::vector surprises = user.snapshot().pointScores("dsa");
         const QJsonValue expected = cliJson(
             {"analyze", "--project", user.folder / "project", "--metrics", "dsa"})["sets"]["test"]["dsa"];

@@ -96,6 +96,7 @@ struct Outcome
     std::vector<CornerCase> cases() const
     {
         std::vector<CornerCase> details;
+        details.reserve(finds.cases.size());
         for (const FoundCase &found : finds.cases)
             details.push_back(found.details);
         return details;

@@ -84,9 +84,7 @@ private slots:
         // With the queue held, the second submitter is sure to find jobs under way.
         runProcess("scontrol", {"update", "partitionname=special", "state=down"});
         Submitter resumed(mutate + Words{"--resume"});
-        std::string said;
-        QTRY_VERIFY_WITH_TIMEOUT(
-            (said += resumed.readAllStandardError().toStdString()).contains("Waiting for Slurm"), patience);
+        QVERIFY(resumed.waitUntilItSays("Waiting for Slurm"));
         runProcess("scontrol", {"update", "partitionname=special", "state=up"});
         QVERIFY(QTest::qWaitFor([&, isDone = false]() mutable { return isDone = isDone || killWorker(); },
                                 patience));
@@ -111,9 +109,7 @@ private slots:
         QCOMPARE(m_slurm->queue("PD,R").size(), 3);
 
         Submitter follower(mutate + Words{"--resume"});
-        std::string said;
-        QTRY_VERIFY_WITH_TIMEOUT(
-            (said += follower.readAllStandardError().toStdString()).contains("Making mutants"), patience);
+        QVERIFY(follower.waitUntilItSays("Making mutants"));
         QCOMPARE(m_slurm->queue("PD,R").size(), 3);
         follower.terminate();
         QVERIFY(follower.waitForFinished(patience));

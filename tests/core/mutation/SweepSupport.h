@@ -9,6 +9,8 @@
 
 namespace latentlens::test {
 
+constexpr int patience = 300'000;
+
 inline std::string fixture(const std::string &name)
 {
     return fixturePath("mutation") / name;
@@ -69,6 +71,12 @@ public:
         waitForStarted();
     }
 
+    bool waitUntilItSays(const QByteArray &text)
+    {
+        QByteArray said;
+        return QTest::qWaitFor([&] { return said.append(readAllStandardError()).contains(text); }, patience);
+    }
+
     QJsonValue result()
     {
         if (state() != NotRunning)
@@ -78,7 +86,5 @@ public:
         return parseJson(readAllStandardOutput().toStdString());
     }
 };
-
-constexpr int patience = 300'000;
 
 } // namespace latentlens::test

@@ -31,6 +31,19 @@ bool isAlive(int id)
     return command.contains("latentlens-worker");
 }
 
+/// The next one, if an earlier one is given.
+int awaitWorker(const Submitter &submitter, int earlier = 0)
+{
+    int worker = 0;
+    const auto isFound = [&] {
+        worker = workerOf(submitter);
+        return worker != earlier && isAlive(worker);
+    };
+    if (!QTest::qWaitFor(isFound, patience))
+        throw std::runtime_error("No worker started.");
+    return worker;
+}
+
 std::vector<WeightLayer> weightsOf(const QJsonValue &result, const QString &name)
 {
     return openEditableModel(mutantOf(result, name)["model"].toString().toStdString())->layers();
@@ -172,8 +185,7 @@ private slots:
         const Words mutate = analysed(scratch / "b", sampleModel());
 
         Submitter killed(mutate + options + Words{"--workers", "1"});
-        int worker = 0;
-        QTRY_VERIFY_WITH_TIMEOUT(isAlive(worker) || isAlive(worker = workerOf(killed)), patience);
+        const int worker = awaitWorker(killed);
         ::kill(int(killed.processId()), SIGSTOP);
         VERIFY_CONTAINS(refusal(mutate + options), "Another mutate is at work");
         killed.kill();
@@ -181,8 +193,7 @@ private slots:
         QTRY_VERIFY(!isAlive(worker));
 
         Submitter resumed(mutate + Words{"--resume"});
-        QTRY_VERIFY_WITH_TIMEOUT(isAlive(worker) || isAlive(worker = workerOf(resumed)), patience);
-        ::kill(worker, SIGKILL);
+        ::kill(awaitWorker(resumed), SIGKILL);
         const QJsonValue result = resumed.result();
         QCOMPARE(result["jobs"]["retried"], 1);
         QCOMPARE(result["done"], 2);
@@ -197,10 +208,7 @@ private slots:
         // The training is the longer job. It comes first, and each further attempt joins the end of the
         // queue.
         for (int turn = 0, last = 0; turn < 4; ++turn) {
-            int worker = last;
-            QTRY_VERIFY_WITH_TIMEOUT((worker != last && isAlive(worker)) ||
-                                         ((worker = workerOf(submitter)) != last && isAlive(worker)),
-                                     patience);
+            const int worker = awaitWorker(submitter, last);
             if (turn != 1)
                 ::kill(worker, SIGKILL);
             last = worker;
@@ -216,8 +224,7 @@ private slots:
         const ScratchFolder scratch;
         const Words mutate = analysed(scratch / "p", sampleModel());
         Submitter submitter(mutate + briefly + Words{"--operators", "no-step"});
-        int worker = 0;
-        QTRY_VERIFY_WITH_TIMEOUT(isAlive(worker) || isAlive(worker = workerOf(submitter)), patience);
+        awaitWorker(submitter);
         ::kill(int(submitter.processId()), SIGSTOP);
         const std::filesystem::path job = *std::filesystem::directory_iterator(scratch / "p/sweep/jobs");
         QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(job / "outcome.json"), patience);
@@ -248,8 +255,7 @@ private slots:
         const ScratchFolder scratch;
         const Words mutate = analysed(scratch / "p", sampleModel());
         Submitter submitter(mutate + Words{"--operators", "no-step", "--epochs", "10000"});
-        int worker = 0;
-        QTRY_VERIFY_WITH_TIMEOUT(isAlive(worker) || isAlive(worker = workerOf(submitter)), patience);
+        const int worker = awaitWorker(submitter);
         submitter.terminate();
         QVERIFY(submitter.waitForFinished(patience));
         QCOMPARE(submitter.exitCode(), 130);

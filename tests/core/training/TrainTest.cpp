@@ -30,13 +30,14 @@ class TrainTest : public QObject
     {
         Words words{"train"};
         for (const auto &[name, value] : flags)
-            words.push_back("--" + name + "=" + value);
+            words.push_back(("--" + name).append("=").append(value));
         return words;
     }
 
     static std::vector<EpochFigures> withLosses(const std::vector<double> &losses)
     {
         std::vector<EpochFigures> epochs;
+        epochs.reserve(losses.size());
         for (const double loss : losses)
             epochs.push_back({.validationLoss = loss});
         return epochs;

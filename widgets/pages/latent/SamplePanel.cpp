@@ -21,7 +21,7 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
     , m_table(new QTableView)
     , m_empty(new EmptyState)
     , m_stack(new QStackedWidget)
-    , m_order(new ScoreBox(workspace, {}, tr("By %1")))
+    , m_order(new ScoreBox(workspace, {}, tr("Sort: %1")))
     , m_heading(new ElidedLabel("muted"))
 {
     auto *tabs = new QTabBar;

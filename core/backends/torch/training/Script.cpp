@@ -25,7 +25,7 @@ std::string pair(int side)
 /// What follows the first argument.
 std::string settingsOf(const NetworkLayer &layer)
 {
-    const std::string weights = layer.hasBias ? ", self.weight, self.bias" : ", self.weight, None";
+    std::string weights = layer.hasBias ? ", self.weight, self.bias" : ", self.weight, None";
     const std::string aligned = layer.alignCorners ? "True" : "False";
     switch (layer.kind) {
     case Convolution:
