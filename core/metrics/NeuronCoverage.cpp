@@ -82,11 +82,14 @@ std::vector<int> activeNeurons(std::span<const float> values, const CoverageOpti
         const auto [low, high] = std::ranges::minmax(values);
         threshold = low + threshold * (double(high) - low);
     }
-    std::vector<int> neurons;
+    // Without a branch, which would be mispredicted for every other neuron.
+    std::vector<int> neurons(values.size());
+    std::size_t count = 0;
     for (int neuron = 0; neuron < std::ssize(values); ++neuron) {
-        if (values[neuron] > threshold)
-            neurons.push_back(neuron);
+        neurons[count] = neuron;
+        count += values[neuron] > threshold;
     }
+    neurons.resize(count);
     return neurons;
 }
 

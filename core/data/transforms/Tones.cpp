@@ -59,7 +59,17 @@ cv::Mat saturate(const cv::Mat &image, double factor, double offset)
 
 cv::Mat contrast(const cv::Mat &image, double factor)
 {
-    return scaled(image, factor, cv::sum(image) * ((1 - factor) / double(image.total())));
+    // cv::sum is slow on small images, since it asks for the processor's make at each call.
+    cv::Scalar sums;
+    const int channels = image.channels();
+    const std::int64_t count = valueCount(image);
+    for (int channel = 0; channel < channels; ++channel) {
+        std::int64_t sum = 0;
+        for (std::int64_t at = channel; at < count; at += channels)
+            sum += image.data[at];
+        sums[channel] = double(sum);
+    }
+    return scaled(image, factor, sums * ((1 - factor) / double(image.total())));
 }
 
 cv::Mat brighten(const cv::Mat &image, double amount)

@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <Eigen/Core>
+
 #include <bit>
 #include <cmath>
 
@@ -119,6 +121,18 @@ cv::Mat withStreaks(const cv::Mat &image, const Streaks &streaks, double whiteni
     return result;
 }
 
+// OpenCV's own reductions ask for the processor's make at each call, even with Intel's routines off.
+std::pair<double, double> rangeOf(const std::vector<float> &values)
+{
+    const auto all = Eigen::Map<const Eigen::ArrayXf>(values.data(), std::ssize(values));
+    return {all.minCoeff(), all.maxCoeff()};
+}
+
+int brightestOf(const uchar *values, std::int64_t count)
+{
+    return Eigen::Map<const Eigen::ArrayX<uchar>>(values, count).maxCoeff();
+}
+
 } // namespace
 
 cv::Mat fog(const cv::Mat &image, double strength, double decay, RandomStream &random)
@@ -126,9 +140,7 @@ cv::Mat fog(const cv::Mat &image, double strength, double decay, RandomStream &r
     // The cap keeps a long thin image from asking for a huge square. The map repeats without a seam.
     const int side = int(std::bit_ceil(unsigned(std::clamp(std::max(image.rows, image.cols), 2, 4096))));
     std::vector map = plasma(side, decay, random);
-    double lowest = 0;
-    double highest = 0;
-    cv::minMaxIdx(map, &lowest, &highest);
+    const auto [lowest, highest] = rangeOf(map);
     std::vector<float> layer(image.total());
     for (int y = 0; y < image.rows; ++y) {
         for (int x = 0; x < image.cols; x += side)
@@ -137,7 +149,7 @@ cv::Mat fog(const cv::Mat &image, double strength, double decay, RandomStream &r
     }
     layer = overChannels(std::move(layer), image.channels());
 
-    const double brightest = cv::norm(image, cv::NORM_INF) / 255;
+    const double brightest = brightestOf(image.data, valueCount(image)) / 255.0;
     const double gain = brightest / (brightest + strength);
     const double layerGain = highest > lowest ? 255 * gain * strength / (highest - lowest) : 0;
     cv::Mat result(image.size(), image.type());

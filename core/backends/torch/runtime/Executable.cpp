@@ -20,6 +20,14 @@ at::Tensor extremeOfEachImage(const at::Tensor &tensor, Reading reading)
     return reading == Reading::Lowest ? tensor.amin(axes) : tensor.amax(axes);
 }
 
+at::Tensor meanOver(const at::Tensor &tensor, const Shape &axes)
+{
+    // With a few channels last, only a mean of whole rows fills the processor's vectors.
+    if (axes == Shape{2, 3} && tensor.dim() == 4 && tensor.is_contiguous(at::MemoryFormat::ChannelsLast))
+        return tensor.permute({0, 2, 3, 1}).mean(1).mean(1);
+    return tensor.mean(at::IntArrayRef(axes));
+}
+
 /// Always a copy, since a later step may overwrite the layer in place.
 Step readingStep(const Layer &layer, Slot result)
 {
@@ -30,7 +38,7 @@ Step readingStep(const Layer &layer, Slot result)
         if (tensor.is_mkldnn())
             tensor = tensor.to_dense();
         if (reading == Reading::Mean && !axes.empty()) {
-            stack[0] = tensor.mean(at::IntArrayRef(axes)).contiguous();
+            stack[0] = meanOver(tensor, axes).contiguous();
             return;
         }
         // Some transformers put the tokens before the batch.
