@@ -32,6 +32,8 @@ cv::Mat blurred(const cv::Mat &image, int setting)
     constexpr std::array sides{0, 3, 4, 5, 3, 5, 7, 3, 5, 6, 9};
     constexpr int border = cv::BORDER_DEFAULT | cv::BORDER_ISOLATED;
     const int side = sides.at(setting);
+    // Intel's bilateral filter is slower than OpenCV's own. The switch holds for this thread alone.
+    cv::ipp::setUseIPP(false);
     cv::Mat result;
     if (setting <= 3 || setting == 9)
         cv::blur(image, result, {side, side}, {-1, -1}, border);
