@@ -177,7 +177,8 @@ void writeImages(const LoadedStudy &study, std::span<const SampleRef> samples, c
 void writeFolders(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &out,
                   Progress &progress)
 {
-    const fs::path target = fs::weakly_canonical(fs::absolute(out) / "").parent_path();
+    // Without a slash at its end, so that its parent is the folder above it.
+    const fs::path target = (fs::weakly_canonical(fs::absolute(out)) / "").parent_path();
     if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target)))
         throw Error(Error::Kind::Usage, out,
                     "It exists and is not an empty folder, so old and new images would mix.",

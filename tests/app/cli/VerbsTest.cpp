@@ -26,8 +26,11 @@ private slots:
         QCOMPARE(vectors["lscd"], m_scores["sets"]["test"]["lscd"]);
         QCOMPARE(vectors["accuracy"], m_scores["sets"]["test"]["accuracy"]);
 
-        cliJson(Words{"export", "--set", "test", "--format", "folders", "--out", m_folder / "images"} +
-                project());
+        fs::create_directory(m_folder / "images");
+        for (const char *out : {"images", "new/"})
+            cliJson(Words{"export", "--set", "test", "--format", "folders", "--out", m_folder / out} +
+                    project());
+        QVERIFY(fs::exists(m_folder / "new/Shirt"));
         const QJsonValue again =
             cliJson(Words{"analyze", "--set", "again=" + (m_folder / "images").string()} +
                     sampleInputs())["sets"]["again"];
