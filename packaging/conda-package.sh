@@ -24,7 +24,8 @@ fetch_source() {
 # requirements SECTION: the package names on standard input, as a section of the recipe.
 requirements() {
     echo "  $1:"
-    sed -E '/^(#|$)/d; s/.*/    - "&"/'
+    # A recipe writes name=version=build with spaces.
+    sed -E '/^(#|$)/d; s/^([^=<>]+)=([^=]*[^=*])\*?=/\1 \2.* /; s/=\*=/ * /; s/.*/    - "&"/'
 }
 
 write_recipe() {
