@@ -168,8 +168,13 @@ void keepResult(Project &project, const Analysis &analysis, const Arguments &arg
         deciding.remove(name);
     Json given = Json::object();
     for (const Parameter &parameter : analysis.parameters()) {
-        if (deciding.has(parameter.name))
-            given[parameter.name] = deciding.texts(parameter.name);
+        // The window may offer them again from another folder.
+        for (const std::string &text :
+             deciding.has(parameter.name) ? deciding.texts(parameter.name) : std::vector<std::string>()) {
+            std::error_code ignored;
+            const bool isFile = parameter.type == Parameter::Type::Path && fs::exists(text, ignored);
+            given[parameter.name].push_back(isFile ? fs::absolute(text).lexically_normal().string() : text);
+        }
     }
     const Run run = describeRun(
         runKind(analysis.name()),

@@ -1,5 +1,6 @@
 #include "widgets/pages/AnalysisPage.h"
 
+#include "core/analyses/release/Release.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Icons.h"
@@ -64,6 +65,10 @@ AnalysisPage::AnalysisPage(Workspace &workspace, const Analysis &analysis)
         showState();
     });
     connect(&workspace, &Workspace::snapshotChanged, this, &AnalysisPage::listKeptResults);
+    connect(&workspace, &Workspace::snapshotChanged, this, [this] {
+        if (m_result && m_result->inputHashes.contains("project"))
+            showResult(m_result);
+    });
     connect(&workspace, &Workspace::folderChanged, this, [this] {
         m_reader.abandon();
         m_kept.clear();
@@ -176,7 +181,10 @@ void AnalysisPage::readKeptResult(int index)
 void AnalysisPage::showResult(const ResultPointer &result)
 {
     m_result = result;
-    m_view->setResult(result ? partToShow(*result) : Result());
+    Result part = result ? partToShow(*result) : Result();
+    if (const SnapshotPointer snapshot = m_workspace.snapshot(); snapshot && !snapshot->isPartial)
+        flagIfOutOfDate(part, snapshot->study);
+    m_view->setResult(part);
     showState();
     emit resultChanged();
 }

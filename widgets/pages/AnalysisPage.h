@@ -40,7 +40,7 @@ protected:
     virtual Result partToShow(const Result &whole) const { return whole; }
     void showEvent(QShowEvent *event) override;
     /// Those of the result on show, or else of the last run, with the open project.
-    Arguments startArguments() const;
+    virtual Arguments startArguments() const;
     virtual void openDialog();
     void start(const Arguments &arguments);
 

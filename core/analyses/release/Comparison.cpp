@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/data/CasePack.h"
 #include "core/extraction/InputSettings.h"
 
 #include <fmt/format.h>
@@ -102,7 +103,7 @@ private:
     {
         for (const StudySet &set : study.sets) {
             if (!std::ranges::contains(other.sets, set.name, &StudySet::name))
-                note(Warning, "set-missing",
+                note(set.format == campaignFormat ? Note : Warning, "set-missing",
                      fmt::format("Only the {} side has the set \"{}\", so it is left out.", side, set.name));
         }
     }

@@ -7,7 +7,9 @@
 #include "core/extraction/TableImages.h"
 
 #include <fmt/format.h>
+
 #include <opencv2/imgproc.hpp>
+#include <ranges>
 
 namespace latentlens {
 namespace {
@@ -19,6 +21,11 @@ std::string describeChange(const PairedChange &change)
     return std::isnan(change.change) ? "no data"
                                      : fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", 100 * change.change,
                                                    100 * change.low, 100 * change.high);
+}
+
+bool hasSamples(const ComparedFigures &figures)
+{
+    return figures.before.count + figures.after.count > 0;
 }
 
 Table classTable(const ComparedSet &set)
@@ -39,7 +46,7 @@ Table classTable(const ComparedSet &set)
                               describeRatio(figures.before), describeRatio(figures.after)});
     };
     add("All classes", set.overall);
-    for (const ComparedFigures &figures : set.perClass)
+    for (const ComparedFigures &figures : set.perClass | std::views::filter(hasSamples))
         add(figures.name, figures);
     return table;
 }
@@ -60,7 +67,7 @@ std::vector<Plot> plotsOf(const ComparedSet &set)
         series.lower.push_back(low);
         series.upper.push_back(high);
     };
-    for (const ComparedFigures &figures : set.perClass) {
+    for (const ComparedFigures &figures : set.perClass | std::views::filter(hasSamples)) {
         accuracy.categories.push_back(figures.name);
         const PairedChange change = figures.change();
         add(accuracy.series[0], change.change, change.low, change.high);
@@ -207,7 +214,7 @@ Result comparisonResult(const Comparison &comparison, Context &context)
         result.scalars.push_back({title, model.empty() || model == release->name
                                              ? release->name
                                              : fmt::format("{} ({})", release->name, model)});
-        result.inputHashes[key] = contentHashOf(*release);
+        result.inputHashes[key] = contentHashOf(release->study);
         json[key] = {{"name", release->name}, {"model_hash", model.empty() ? Json() : Json(study.modelHash)}};
     }
     json["differences"] = toJson(comparison.differences);

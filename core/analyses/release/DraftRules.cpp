@@ -1,4 +1,5 @@
 #include "core/analyses/release/Gate.h"
+#include "core/base/Error.h"
 #include "core/data/CasePack.h"
 #include "core/metrics/Proportion.h"
 
@@ -39,6 +40,10 @@ std::string rulesOf(const LoadedStudy &study, int set, const SetDispersion &disp
 std::string draftRules(const Release &release, Progress &progress)
 {
     const LoadedStudy &study = release.study;
+    const auto isCampaign = [](const StudySet &set) { return set.format == campaignFormat; };
+    if (std::ranges::all_of(std::span(study.sets).subspan(1), isCampaign))
+        throw Error(Error::Kind::Usage, {}, "The project has no test set, so a draft would pass any model.",
+                    "Add one with analyze --test.");
     const StudyScores scores = scoreStudy(study, scoreSettings(storedScoreArguments(study)), progress);
     std::string text = "# Rules for latentlens check. The least accuracies and ratios are the lower ends of\n"
                        "# the 95% intervals of the project that they were drafted from.\n"
@@ -50,7 +55,7 @@ std::string draftRules(const Release &release, Progress &progress)
                        "\n"
                        "[sets.train]\nmax-skipped = 0\n";
     for (int set = 1; set < study.setCount(); ++set) {
-        if (study.sets[set].format != campaignFormat)
+        if (!isCampaign(study.sets[set]))
             text += rulesOf(study, set, scores.sets[set].dispersion);
     }
     return text;

@@ -109,13 +109,20 @@ private:
             m_cases = runReviewedCases(m_release, m_baseline, m_machine, m_context);
         if (m_cases->count == 0)
             return {rule, undefined, "No corner case is reviewed as a real failure."};
-        const std::string among = fmt::format("of {}.", counted(m_cases->count, "reviewed case"));
-        if (countsRegressions)
-            return {rule, double(m_cases->regressions.size()),
-                    std::string(trimmed(fmt::format("{} {} {}", grouped(std::ssize(m_cases->regressions)),
-                                                    among, someOf(m_cases->regressions))))};
-        return {rule, double(m_cases->failing) / double(m_cases->count),
-                grouped(m_cases->failing) + ' ' + among};
+        const std::string all = counted(m_cases->count, "reviewed case");
+        if (!countsRegressions)
+            return {rule, double(m_cases->failing) / double(m_cases->count),
+                    fmt::format("{} of {}.", grouped(m_cases->failing), all)};
+        // So it is with the baseline's own finds, and the rule would then pass any model.
+        if (m_cases->rightInBaseline == 0)
+            return {rule, undefined,
+                    fmt::format("The baseline gets none of the {} right, so none can regress. Use "
+                                "max-failing until a release has fixed some.",
+                                all)};
+        return {rule, double(m_cases->regressions.size()),
+                std::string(trimmed(fmt::format("The baseline gets {} of {} right. {}",
+                                                grouped(m_cases->rightInBaseline), all,
+                                                someOf(m_cases->regressions))))};
     }
 
     const Release &m_release;

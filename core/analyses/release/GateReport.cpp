@@ -91,7 +91,12 @@ std::string markdownOf(const Table &table)
     return text;
 }
 
-Json toJson(const RuleOutcome &outcome)
+Json modelHashOf(const Release &release)
+{
+    return release.study.model.empty() ? Json() : Json(release.study.modelHash);
+}
+
+Json outcomeJson(const RuleOutcome &outcome)
 {
     const Rule &rule = outcome.rule;
     return {{"rule", rule.kind.key},
@@ -111,16 +116,23 @@ Result GateReport::result() const
     const Study &study = release.study;
     Result result{.scalars = {{"Gate", verdictOf(outcomes)}, {"Project", release.name}},
                   .ruleFailed = countOf(outcomes, Passed) < std::ssize(outcomes)};
+    if (!study.model.empty())
+        result.scalars.push_back({"Model", study.model.filename().string()});
+    if (baseline)
+        result.scalars.push_back({"Baseline", baseline->name});
     for (const bool passed : {false, true}) {
         if (Table table = tableOf(outcomes, passed); !table.rows.empty())
             result.tables.push_back(std::move(table));
     }
     Json json{{"passed", !result.ruleFailed},
-              {"model_hash", study.model.empty() ? Json() : Json(study.modelHash)}};
+              {"model_hash", modelHashOf(release)},
+              {"baseline",
+               baseline ? Json{{"name", baseline->name}, {"model_hash", modelHashOf(*baseline)}} : Json()},
+              {"findings", toJson(warnings)}};
     for (const RuleOutcome::Status status : {Passed, Failed, Undefined})
         json["counts"][nameOf(status)] = countOf(outcomes, status);
     for (const RuleOutcome &outcome : outcomes)
-        json["checks"].push_back(toJson(outcome));
+        json["checks"].push_back(outcomeJson(outcome));
     result.json = jsonText(json);
     return result;
 }
@@ -137,6 +149,11 @@ std::string GateReport::junit() const
                                  nameOf(outcome.status()), escapeXml(messageOf(outcome)));
         cases += "</testcase>\n";
     }
+    std::string said = baseline ? fmt::format("Baseline: {}\n", baseline->name) : "";
+    for (const Finding &warning : warnings)
+        said += fmt::format("Warning: {}\n", warning.message);
+    if (!said.empty())
+        cases += fmt::format("    <system-out>{}</system-out>\n", escapeXml(said));
     return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites tests="{1}" failures="{2}">
   <testsuite name="{0}" tests="{1}" failures="{2}" errors="0" skipped="0">
@@ -154,6 +171,10 @@ std::string GateReport::markdown() const
     if (const Study &study = release.study; !study.model.empty())
         text += fmt::format("\nModel: {}, SHA-256 `{}`\n", escapeMarkdown(study.model.filename().string()),
                             study.modelHash);
+    if (baseline)
+        text += fmt::format("\nBaseline: {}\n", escapeMarkdown(baseline->name));
+    for (const Finding &warning : warnings)
+        text += fmt::format("\n> **Warning:** {}\n", escapeMarkdown(warning.message));
     if (const Table missed = tableOf(outcomes, false); !missed.rows.empty())
         text += '\n' + markdownOf(missed);
     if (const Table passed = tableOf(outcomes, true); !passed.rows.empty())

@@ -7,7 +7,9 @@ namespace latentlens {
 struct GateReport
 {
     const Release &release;
+    const Release *baseline = nullptr;
     std::vector<RuleOutcome> outcomes;
+    std::vector<Finding> warnings;
 
     Result result() const;
     std::string junit() const;

@@ -4,6 +4,7 @@
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
 #include "core/base/Text.h"
+#include "core/data/CasePack.h"
 
 #include <fmt/format.h>
 
@@ -55,12 +56,38 @@ Release openReleaseBeside(const fs::path &path, const Release &other, const Argu
             importInto(*scratch, {}, request, planAndTell(request, context), {}, context).study};
 }
 
-std::string contentHashOf(const Release &release)
+std::string contentHashOf(const Study &study)
 {
     Hasher hasher;
-    for (const StudySet &set : release.study.sets)
+    for (const StudySet &set : study.sets)
         hasher.addField(set.name).addField(set.tableKey);
     return hasher.finishHex();
+}
+
+void flagIfOutOfDate(Result &result, const Study &study)
+{
+    const auto judged = result.inputHashes.find("project");
+    if (judged != result.inputHashes.end() && judged->second != contentHashOf(study))
+        result.scalars.insert(result.scalars.begin(),
+                              {"Out of date", "The model or the sets have changed since"});
+}
+
+void refuseChangedInputs(const Release &release, Progress &progress)
+{
+    const Study study = studyToExtend(release.project->folder(), progress);
+    const auto refuse = [](const fs::path &path) {
+        throw Error(Error::Kind::Input, path,
+                    "It has changed since the project analysed it, so the stored figures are not its own.",
+                    "Run analyze on it again, and then check.");
+    };
+    std::error_code ignored;
+    if (fs::is_regular_file(study.model, ignored) && hashFile(study.model, progress) != study.modelHash)
+        refuse(study.model);
+    for (const StudySet &set : study.sets) {
+        if (set.format != campaignFormat && fs::exists(set.path, ignored) &&
+            openDataset(set.path, progress)->contentHash(progress) != set.contentHash)
+            refuse(set.path);
+    }
 }
 
 } // namespace latentlens

@@ -21,6 +21,12 @@ Release openReleaseBeside(const std::filesystem::path &path, const Release &othe
                           Context &context);
 
 /// Of the model, the preprocessing and the data together.
-std::string contentHashOf(const Release &release);
+std::string contentHashOf(const Study &study);
+
+/// Says so at the head of a result that judged the project when it held another model or other data.
+void flagIfOutOfDate(Result &result, const Study &study);
+
+/// Refuses a release whose model or sets are no longer what was analysed. Files that are gone do not count.
+void refuseChangedInputs(const Release &release, Progress &progress);
 
 } // namespace latentlens

@@ -96,6 +96,7 @@ ReviewedCases runReviewedCases(const Release &release, const Release *baseline, 
         for (std::size_t index = 0; index < isRight.size(); ++index) {
             ++result.count;
             result.failing += !isRight[index];
+            result.rightInBaseline += wasRight[index];
             if (wasRight[index] && !isRight[index])
                 result.regressions.push_back(
                     fmt::format("{}:{}", failures.data.campaign.name, failures.numbers[index]));

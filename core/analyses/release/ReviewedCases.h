@@ -9,6 +9,7 @@ struct ReviewedCases
 {
     std::int64_t count = 0;
     std::int64_t failing = 0;
+    std::int64_t rightInBaseline = 0;
     std::vector<std::string> regressions; ///< "CAMPAIGN:CASE" for those that the baseline gets right.
 };
 

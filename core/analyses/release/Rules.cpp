@@ -50,7 +50,10 @@ public:
                 fail(key.source(), fmt::format("\"{}\" stands under no heading.", key.str()),
                      "Put it below one, such as [sets.test].");
             else
-                failUnknown(key, {"sets", "corner-cases"});
+                fail(key.source(), fmt::format("\"{}\" is not known here.", key.str()),
+                     fmt::format("{} A set's heading is [sets.{}].",
+                                 suggestName(key, std::vector<std::string>{"sets", "corner-cases"}),
+                                 ruleKey(key)));
         }
         if (m_rules.empty())
             throw Error(Error::Kind::Input, m_file, "It holds no rule, so it would let anything pass.",
@@ -68,7 +71,11 @@ public:
 private:
     [[noreturn]] void failUnknown(const toml::key &key, const std::vector<std::string> &known) const
     {
-        fail(key.source(), fmt::format("\"{}\" is not known here.", key.str()), suggestName(key, known));
+        const auto kind = std::ranges::find(kinds, key.str(), &RuleKind::key);
+        fail(key.source(), fmt::format("\"{}\" is not known here.", key.str()),
+             kind == kinds.end()                 ? suggestName(key, known)
+             : applies(kind->gauge, CornerCases) ? "It belongs below [corner-cases]."
+                                                 : "It belongs below [sets.NAME].");
     }
 
     const toml::table &tableAt(const toml::key &key, const toml::node &node) const
@@ -130,10 +137,9 @@ std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path 
     try {
         return reader.read(toml::parse(text));
     } catch (const toml::parse_error &error) {
-        reader.fail(
-            error.source(), std::string(error.description()) + '.',
-            "The file is TOML: write numbers as 0.95, and put a name in quotes unless it is one plain "
-            "word.");
+        reader.fail(error.source(), std::string(error.description()) + '.',
+                    "The file is TOML: write numbers as 0.95, and put a name in quotes if it has more than A "
+                    "to Z, digits, - and _.");
     }
 }
 

@@ -12,10 +12,6 @@ using enum ValueFormat;
 std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
 {
     const Campaign &campaign = data.campaign;
-    std::vector<std::string> flags;
-    flags.reserve(campaign.arguments.size());
-    for (const auto &[name, value] : campaign.arguments)
-        flags.push_back(fmt::format("--{}={}", name, shellQuoted(value)));
     const auto seed =
         std::ranges::find_if(campaign.arguments, [](const auto &flag) { return flag.first == "seed"; });
     int judged = 0;
@@ -30,7 +26,7 @@ std::vector<Scalar> figuresOf(const CampaignCases &data, const Study &study)
                                : "Another model, with the SHA-256 " + campaign.modelHash},
             {"Criterion and seed",
              campaign.criterion + ", " + (seed == campaign.arguments.end() ? "0" : seed->second)},
-            {"Settings given", flags.empty() ? "None: the defaults" : join(flags, " ")},
+            givenSettings(campaign.arguments),
             {"Candidates", double(campaign.candidates), Count},
             {"Distinct failures", double(data.cases.size()), Count},
             {"Validity", judged == 0

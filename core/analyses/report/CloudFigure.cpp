@@ -64,8 +64,9 @@ void stamp(cv::Mat_<cv::Vec3b> &canvas, cv::Point centre, const cv::Vec3b &colou
     for (int down = -3; down <= 3; ++down) {
         for (int across = -3; across <= 3; ++across) {
             const cv::Point place = centre + cv::Point(across, down);
-            const bool isInk =
-                isCross ? std::abs(across) == std::abs(down) : across * across + down * down <= 5;
+            const bool isStroke =
+                std::abs(across) == std::abs(down) || std::abs(across - 1) == std::abs(down);
+            const bool isInk = isCross ? isStroke : across * across + down * down <= 5;
             if (isInk && place.inside({0, 0, canvasWidth, canvasHeight}))
                 canvas(place) = colour;
         }

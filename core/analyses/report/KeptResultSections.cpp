@@ -1,4 +1,5 @@
 #include "core/analyses/KeptResults.h"
+#include "core/analyses/release/Release.h"
 #include "core/analyses/report/Sections.h"
 #include "core/base/Text.h"
 
@@ -23,7 +24,7 @@ std::int64_t keepFirst(std::vector<Part> &parts, std::size_t most)
     return std::int64_t(before - parts.size());
 }
 
-std::string markupOf(const KeptResult &kept)
+std::string markupOf(const KeptResult &kept, const Study &study)
 {
     Result result = kept.read();
     std::vector<Scalar> origin{{"Command", kept.command}};
@@ -32,6 +33,7 @@ std::string markupOf(const KeptResult &kept)
     if (result.ruleFailed)
         origin.push_back({"Outcome", "A rule or a test failed"});
     result.scalars.insert_range(result.scalars.begin(), origin);
+    flagIfOutOfDate(result, study);
     // The notes come last, and qualify all the rest.
     std::ranges::stable_partition(result.tables,
                                   [](const Table &table) { return table.title == notesTitle; });
@@ -64,7 +66,7 @@ std::vector<html::Section> keptResultSections(const ReportSource &source)
                                                              : ""),
                           "note");
         for (const KeptResult &kept : std::span(runs).first(std::min(mostRuns, runs.size())))
-            section.markup += markupOf(kept);
+            section.markup += markupOf(kept, source.study);
     }
     return sections;
 }

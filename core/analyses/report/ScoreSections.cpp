@@ -1,8 +1,10 @@
+#include "core/analyses/release/Release.h"
 #include "core/analyses/report/CloudFigure.h"
 #include "core/analyses/report/Sections.h"
 #include "core/analyses/report/SvgPlot.h"
 #include "core/analyses/study/ScoreReport.h"
 #include "core/base/Text.h"
+#include "core/data/CasePack.h"
 
 #include <fmt/format.h>
 
@@ -42,6 +44,9 @@ Table diagnosedClasses(const ReportSource &source, int set)
                  {"Diagnosis"}}};
     for (const int label : diagnosis.ranking) {
         const ClassDiagnosis &found = diagnosis.perClass[label];
+        // A campaign need not cover every class.
+        if (found.dispersion.count == 0 && source.study.sets[set].format == campaignFormat)
+            continue;
         table.rows.push_back({source.study.classNames[label], double(found.dispersion.count),
                               found.dispersion.accuracy, found.dispersion.lscd,
                               describeRatio(found.dispersion), double(found.leaks.size()), found.sentence});
@@ -68,16 +73,13 @@ std::vector<Scalar> settingsOf(const ReportSource &source)
     std::vector<Scalar> scalars = describeStudy(study);
     if (!study.model.empty())
         scalars.insert(scalars.begin() + 1, {"SHA-256 of the model", study.modelHash});
+    scalars.push_back({"Hash of project", contentHashOf(study)});
     scalars.push_back({"Dimensions", double(study.training().vectors.cols()), Count});
     scalars.push_back({"Centroids", settings.centroids == CentroidRule::AllSamples
                                         ? "From all training samples"
                                         : "From the correctly classified training samples"});
     scalars.push_back({"Seed of the intervals", std::to_string(settings.seed)});
-    std::vector<std::string> flags;
-    flags.reserve(study.settings.size());
-    for (const auto &[name, value] : study.settings)
-        flags.push_back(fmt::format("--{}={}", name, shellQuoted(value)));
-    scalars.push_back({"Settings given", flags.empty() ? "None: the defaults" : join(flags, " ")});
+    scalars.push_back(givenSettings(study.settings));
     return scalars;
 }
 

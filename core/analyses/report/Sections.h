@@ -3,6 +3,7 @@
 #include "core/analyses/Analysis.h"
 #include "core/analyses/report/Html.h"
 #include "core/analyses/study/Scores.h"
+#include "core/base/Text.h"
 
 // The parts of a project's report. They run no model and read none of the user's data.
 namespace latentlens {
@@ -15,6 +16,15 @@ struct ReportSource
     DeviceChoice device;
     Progress &progress;
 };
+
+/// From pairs of a flag's name and its value.
+Scalar givenSettings(const auto &settings)
+{
+    std::string flags;
+    for (const auto &[name, value] : settings)
+        flags.append(flags.empty() ? "--" : " --").append(name).append("=").append(shellQuoted(value));
+    return {"Settings given", flags.empty() ? "None: the defaults" : flags};
+}
 
 html::Section overviewSection(const ReportSource &source);
 html::Section classSection(const ReportSource &source);

@@ -34,6 +34,17 @@ void checkOutputs(const Arguments &arguments, const Release &release)
     }
 }
 
+std::vector<Finding> warningsOf(const Release &release, std::span<const Rule> rules, bool hasBaseline)
+{
+    std::vector<Finding> warnings = release.study.findings;
+    std::erase_if(warnings,
+                  [](const Finding &finding) { return finding.severity != Finding::Severity::Warning; });
+    if (hasBaseline && !std::ranges::contains(rules, Rule::Scope::CornerCases, &Rule::scope))
+        warnings.push_back({Finding::Severity::Warning, "baseline-unused",
+                            "The baseline decides nothing, since the rules have no [corner-cases]."});
+    return warnings;
+}
+
 class Check : public Analysis
 {
 public:
@@ -41,7 +52,7 @@ public:
     std::string title() const override { return "Release gate"; }
     std::string summary() const override
     {
-        return "Hold a project to the rules in a file, and exit with 1 if any fails.";
+        return "Hold a project to the rules in a file, and fail if it misses any.";
     }
     bool keepsResult() const override { return true; }
 
@@ -71,21 +82,23 @@ protected:
         const fs::path file = arguments.text("rules");
         const Release release = openRelease(arguments.text("project"), context);
         checkOutputs(arguments, release);
+        refuseChangedInputs(release, context);
         if (arguments.flag("draft"))
             writeDraft(file, release, context);
         const std::vector<Rule> rules = parseRules(readRulesText(file), file);
-        for (const Finding &finding : release.study.findings) {
-            if (finding.severity == Finding::Severity::Warning)
-                context.note(finding);
-        }
         std::optional<Release> baseline;
         if (arguments.has("baseline"))
             baseline = openReleaseBeside(arguments.text("baseline"), release, arguments, context);
 
-        const GateReport report{
-            release, applyRules(rules, release, baseline ? &*baseline : nullptr, arguments, context)};
+        GateReport report{release, baseline ? &*baseline : nullptr};
+        report.warnings = warningsOf(release, rules, baseline.has_value());
+        for (const Finding &warning : report.warnings)
+            context.note(warning);
+        report.outcomes = applyRules(rules, release, report.baseline, arguments, context);
         Result result = report.result();
-        result.inputHashes = {{"rules", hashFile(file)}, {"project", contentHashOf(release)}};
+        result.inputHashes = {{"rules", hashFile(file)}, {"project", contentHashOf(release.study)}};
+        if (baseline)
+            result.inputHashes["baseline"] = contentHashOf(baseline->study);
         const std::array texts{result.json + '\n', report.junit(), report.markdown()};
         for (std::size_t index = 0; index < texts.size(); ++index) {
             if (arguments.has(outputFlags.at(index)))

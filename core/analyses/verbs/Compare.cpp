@@ -12,7 +12,8 @@ public:
     std::string title() const override { return "Comparison"; }
     std::string summary() const override
     {
-        return "Compare two models or releases by class, with the samples that broke and were fixed.";
+        return "Compare a release with another, or with a model, by class, with the samples that broke and "
+               "were fixed.";
     }
     bool keepsResult() const override { return true; }
 
@@ -43,6 +44,15 @@ protected:
             throw Error(Error::Kind::Usage, {}, "There is nothing to compare it with.",
                         "Give two projects, or a project and a model.");
         const bool startsBefore = Project::existsAt(before);
+        for (const std::filesystem::path &path : {before, after}) {
+            if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+                throw Error(Error::Kind::Input, path, "There is no such project or model.",
+                            "Check the path.");
+        }
+        if (!startsBefore && !Project::existsAt(after))
+            throw Error(Error::Kind::Usage, after,
+                        "Neither side is a project, so there are no sets to compare on.",
+                        "Analyse one of the models into a project, and give that in its place.");
         const Release first = openRelease(startsBefore ? before : after, context);
         const Release second = openReleaseBeside(startsBefore ? after : before, first, arguments, context);
         const Comparison comparison =

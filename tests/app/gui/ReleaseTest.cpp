@@ -44,6 +44,7 @@ private slots:
         cliJson(Words{"analyze", "--project", earlier, "--mean", "0.4"} + sampleInputs());
 
         driver.trigger("run-compare");
+        QCOMPARE(driver.find<AnalysisDialog>().arguments().text("before"), project.string());
         fillAndRun(driver, {{"before", earlier}});
         QCOMPARE(parseJson(resultOf(driver)->json), cliJson({"compare", earlier, project}));
 

@@ -135,6 +135,7 @@ class CompareTest(unittest.TestCase):
 
     def test_unrelated_projects_are_refused(self):
         self.assertIn("no class name in common", run("compare", "old", "sample").stderr)
+        self.assertIn("Neither side is a project", run("compare", "weak.pt", "weak.pt").stderr)
 
 
 class CheckTest(unittest.TestCase):
@@ -183,6 +184,8 @@ class CheckTest(unittest.TestCase):
             ),
             ("[set.test]\nmin-count = 1", 'Did you mean "sets"?'),
             ("[sets.test.each-class]\nmax-skipped = 1", "not known here"),
+            ("[sets.test]\nmax-regressions = 0", "belongs below [corner-cases]"),
+            ("[test]\nmin-count = 1", "[sets.test]"),
             ("min-count = 1", "under no heading"),
             ("[sets.test]\nmin-accuracy = 95", "from 0 to 1"),
             ("[sets.test]\nmin-accuracy = '0.9'", "without quotes"),
@@ -230,6 +233,31 @@ class CheckTest(unittest.TestCase):
                 [row[2] for row in list(csv.reader(rows))[1:4]], [NAMES[0], "'" + NAMES[1], NAMES[2]]
             )
 
+    def test_its_files_name_the_baseline_and_the_warnings(self):
+        flags = ("--baseline", "old", "--junit", "j.xml", "--markdown", "s.md")
+        result = check("[sets.test]\nmin-count = 1", *flags)
+        self.assertEqual(result["baseline"]["name"], "old")
+        self.assertIn("baseline-unused", [finding["code"] for finding in result["findings"]])
+        for file in ("j.xml", "s.md"):
+            self.assertRegex((WORK / file).read_text(), "(?s)Baseline: old.*decides nothing")
+
+    def test_a_pass_does_not_outlive_its_inputs(self):
+        rules = "[sets.test]\nmin-accuracy = 1"
+        analyse("passing", LABELS, LABELS)
+        check(rules, project="passing")
+        self.assertNotIn("Out of date", Page("passing").texts)
+        shutil.copy(WORK / "new-test.npz", WORK / "passing-test.npz")
+        self.assertIn("passing-test.npz: It has changed", check(rules, status=2, project="passing"))
+        verb("analyze", "--test", "passing-test.npz", "--project", "passing")
+        self.assertIn("Out of date", Page("passing").texts)
+
+        shutil.copy(SAMPLE / "lenet5.pt", WORK / "swapped.pt")
+        verb("analyze", "--model", "swapped.pt", "--train", SAMPLE, "--project", "swapped")
+        shutil.copy(WORK / "weak.pt", WORK / "swapped.pt")
+        self.assertIn("swapped.pt: It has changed", check(rules, status=2, project="swapped"))
+        (WORK / "swapped.pt").unlink()
+        check(rules, status=1, project="swapped")
+
     def test_regressions_on_reviewed_cases(self):
         mended = exported("weak", NAMES[2])[1:]
         self.assertTrue(0 < mended.sum() < len(mended))
@@ -238,8 +266,10 @@ class CheckTest(unittest.TestCase):
         for project, baseline in (("sample", "weak"), ("sample", "weak.pt"), ("fresh", "weak")):
             checks = check(rules, "--baseline", baseline, status=1, project=project)["checks"]
             self.assertEqual([c["value"] for c in checks], [mended.sum(), 1])
-        checks = check(rules, "--baseline", "sample", project="weak")["checks"]
-        self.assertEqual(checks[0]["value"], 0)
+        self.assertEqual(check(rules, "--baseline", "weak.pt", project="weak")["checks"][0]["value"], 0)
+        # A model fails on all of its own finds, so they cannot show that the next one is worse.
+        checks = check(rules, "--baseline", "sample", status=1, project="weak")["checks"]
+        self.assertEqual(checks[0]["status"], "undefined")
         self.assertAlmostEqual(checks[1]["value"], 1 - mended.mean())
 
 

@@ -10,6 +10,7 @@
 #include "widgets/state/Workspace.h"
 
 #include <QFontDatabase>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
 
@@ -85,6 +86,7 @@ void GateDialog::load(bool asDraft)
             m_editor->insertPlainText(text);
             m_editor->moveCursor(QTextCursor::Start);
             m_editor->document()->setModified(asDraft);
+            m_loadedText = m_editor->toPlainText();
             validate();
         };
     });
@@ -93,8 +95,12 @@ void GateDialog::load(bool asDraft)
 void GateDialog::validate()
 {
     try {
-        m_state->setText(
-            qs(counted(std::ssize(parseRules(m_editor->toPlainText().toStdString(), {})), "rule")));
+        const QString count =
+            qs(counted(std::ssize(parseRules(m_editor->toPlainText().toStdString(), {})), "rule"));
+        std::error_code ignored;
+        m_state->setText(std::filesystem::exists(m_file, ignored)
+                             ? count
+                             : tr("%1, for a file that does not exist yet").arg(count));
         m_problem->hide();
         runButton().setEnabled(true);
     } catch (const Error &error) {
@@ -118,6 +124,14 @@ void GateDialog::accept()
         return m_problem->showError(error);
     }
     AnalysisDialog::accept();
+}
+
+void GateDialog::reject()
+{
+    if (m_editor->toPlainText() == m_loadedText ||
+        QMessageBox::question(this, windowTitle(), tr("Discard your changes to the rules?"),
+                              QMessageBox::Discard | QMessageBox::Cancel) == QMessageBox::Discard)
+        AnalysisDialog::reject();
 }
 
 } // namespace latentlens

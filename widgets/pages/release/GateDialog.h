@@ -19,6 +19,7 @@ public:
     GateDialog(Workspace &workspace, const Arguments &start, QWidget *parent);
 
     void accept() override;
+    void reject() override;
 
 private:
     void followFile();
@@ -30,6 +31,7 @@ private:
     QLabel *m_state;
     Banner *m_problem;
     std::filesystem::path m_file;
+    QString m_loadedText;
     JobQueue m_reader;
 };
 

@@ -17,6 +17,25 @@
 namespace latentlens {
 namespace {
 
+class ComparisonTab : public AnalysisPage
+{
+public:
+    explicit ComparisonTab(Workspace &workspace)
+        : AnalysisPage(workspace, findAnalysis("compare"))
+    {
+    }
+
+protected:
+    /// Mostly the open project is the last release, and the user brings the next.
+    Arguments startArguments() const override
+    {
+        Arguments arguments = AnalysisPage::startArguments();
+        if (!arguments.has("before") && !workspace().folder().empty())
+            arguments.set("before", workspace().folder());
+        return arguments;
+    }
+};
+
 class GateTab : public AnalysisPage
 {
 public:
@@ -48,7 +67,7 @@ ReleasePage::ReleasePage(Workspace &workspace)
     , m_openReport(createAction(this, "openReport", "open", tr("Open the report")))
 {
     m_tabs->setObjectName("releaseTabs");
-    addTab(new AnalysisPage(workspace, findAnalysis("compare")), tr("Comparison"));
+    addTab(new ComparisonTab(workspace), tr("Comparison"));
     addTab(new GateTab(workspace), tr("Gate"));
     m_runActions.append(createAction(this, "writeReport", "export", tr("Write a report…")));
     auto *corner = new QWidget;
