@@ -36,7 +36,7 @@ FONT = "fonts/DejaVuSans.ttf"
 def needed(programs: list[Path], environment: Path) -> set[Path]:
     """Under the names by which they are asked for."""
     listed = subprocess.run(["ldd", *programs], check=True, capture_output=True, text=True).stdout
-    found = {Path(os.path.normpath(name)) for name in re.findall(r"=> (/.*) \(0x", listed)}
+    found = {Path(os.path.normpath(name)) for name in re.findall(r"(?:=> |\t)(/.*) \(0x", listed)}
     return {file for file in found if file.is_relative_to(environment)}
 
 
@@ -51,6 +51,17 @@ def copy(file: Path, environment: Path, installation: Path) -> None:
         link.symlink_to(os.path.relpath(target, link.parent))
 
 
+def patch(file: Path, *words: str) -> str:
+    return subprocess.check_output(["patchelf", *words, file], text=True)
+
+
+def drop_whole_paths(file: Path) -> None:
+    """A library with no name of its own, such as SQLite's, is linked by its path."""
+    for name in patch(file, "--print-needed").splitlines():
+        if name.startswith("/"):
+            patch(file, "--replace-needed", name, Path(name).name)
+
+
 def add_launcher(installation: Path) -> None:
     programs, here = installation / "bin", Path(__file__).parent
     (programs / "latentlens-gui").rename(programs / "latentlens-gui.bin")
@@ -63,13 +74,15 @@ def main(environment: Path, installation: Path) -> None:
     ours = [*installation.glob("bin/*"), *installation.glob("lib/**/*.so")]
     later = [file for pattern in LOADED_LATER for file in environment.glob(pattern)]
     files = {*later, *needed(ours + later, environment), environment / FONT}
+    # ldd lists a library once, though it may be asked for under several names.
+    real = {file.resolve() for file in files}
+    files |= {link for link in environment.glob("lib/*.so.*") if link.resolve() in real}
     for file in files:
         copy(file, environment, installation)
     for file in ours:
-        subprocess.run(
-            ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN:$ORIGIN/../lib:$ORIGIN/..", file],
-            check=True,
-        )
+        patch(file, "--force-rpath", "--set-rpath", "$ORIGIN:$ORIGIN/../lib:$ORIGIN/..")
+    for file in {*ours, *(link.resolve() for link in installation.glob("lib/**/*.so*"))}:
+        drop_whole_paths(file)
     add_launcher(installation)
     write_licences(
         environment, installation, {str(file.resolve().relative_to(environment)) for file in files}
