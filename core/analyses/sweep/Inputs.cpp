@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace latentlens::mutation {
 namespace fs = std::filesystem;
@@ -58,8 +59,8 @@ void prepareInputs(const fs::path &folder, const LoadedStudy &study, std::span<c
     if (const auto available = double(fs::space(folder).available); bytes > available)
         throw Error(
             Error::Kind::Limit, folder,
-            fmt::format("The sweep needs {:.1f} GB here for its prepared images, and {:.1f} GB are free.",
-                        bytes / 1e9, available / 1e9),
+            fmt::format("The sweep needs {:.0f} MB here for its prepared images, and {:.0f} MB are free.",
+                        std::ceil(bytes / 1e6), std::floor(available / 1e6)),
             "Free some space, or analyse smaller sets.");
     for (const int set : sets) {
         if (isMissing(set))
