@@ -11,4 +11,7 @@ enter_build_environment
 cd "$root"
 cmake --preset "$preset" --log-level=WARNING "-DPython3_EXECUTABLE=$CONDA_PREFIX/bin/python"
 cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(build_jobs)}"
+# Protobuf's library is built without the sanitizer, and so grows containers without telling it.
+export ASAN_OPTIONS=detect_container_overflow=0
+export LSAN_OPTIONS="suppressions='$root/tests/support/leaks.supp':print_suppressions=0"
 exec ctest --preset "$preset" --parallel 2 "${@:2}"

@@ -29,6 +29,8 @@ endif()
 file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cpp runtime/*.h)
 add_library(latentlens-backend-torch MODULE ${runtime})
 target_link_libraries(latentlens-backend-torch PRIVATE latentlens-backend-torch-plain latentlens-libtorch)
+# That check of the sanitizer needs type information which LibTorch does not export.
+target_compile_options(latentlens-backend-torch PRIVATE $<$<CONFIG:Sanitize>:-fno-sanitize=vptr>)
 
 foreach(target latentlens-backend-torch-plain latentlens-backend-torch)
     latentlens_configure_target(${target})
