@@ -63,7 +63,7 @@ private slots:
         m_user->trigger("importData");
         auto &dialog = m_user->find<ImportDialog>();
         dialog.findChild<ParameterForm *>()->setArguments(
-            {{"model", "sample/lenet5.pt"}, {"train", "sample"}, {"scale", "255"}});
+            {{"model", "sample/lenet5.pt"}, {"train", "sample"}, {"scale", "255"}, {"project", "my-study"}});
         QTRY_VERIFY_WITH_TIMEOUT(!dialog.isChecking(), patience);
         save(dialog, "import");
         delete &dialog;
