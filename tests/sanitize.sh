@@ -14,4 +14,5 @@ cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(bui
 # Protobuf's library is built without the sanitizer, and so grows containers without telling it.
 export ASAN_OPTIONS=detect_container_overflow=0
 export LSAN_OPTIONS="suppressions='$root/tests/support/leaks.supp':print_suppressions=0"
+export TSAN_OPTIONS="suppressions='$root/tests/support/races.supp'"
 exec ctest --preset "$preset" --parallel 2 "${@:2}"

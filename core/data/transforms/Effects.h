@@ -7,7 +7,8 @@
 #include <algorithm>
 
 // The loops of this folder use no fused steps, so each processor's version gives the same bytes.
-#if defined(__x86_64__)
+// The loader picks the version before the thread sanitizer has started, which crashes it.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define LATENTLENS_VECTORISED [[gnu::target_clones("avx2", "default")]]
 #else
 #define LATENTLENS_VECTORISED

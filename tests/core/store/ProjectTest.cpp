@@ -5,6 +5,8 @@
 
 #include <SQLiteCpp/Database.h>
 
+#include <future>
+
 using namespace latentlens;
 using namespace latentlens::test;
 namespace fs = std::filesystem;
@@ -121,6 +123,42 @@ private slots:
         writer->changeMark(tag, {}, {{"train", {{"a"}, {1}}}});
         QVERIFY(reader->revision() != revision);
         QVERIFY(reader->marks().at(tag) == SampleIds({{"train", {{"b"}, {~0ULL}}}}));
+    }
+
+    void threadsLoseNoneOfEachOthersWrites()
+    {
+        constexpr int threads = 4;
+        constexpr int rounds = 10;
+        const ScratchFolder folder;
+        const std::shared_ptr shared = Project::openOrCreate(folder / "p");
+        const Study before = fillProject(*shared, folder / "data");
+        const MarkName tag{MarkName::Kind::Tag, "seen"};
+        const auto write = [&](int thread) {
+            // The last has a connection of its own, as another process would.
+            const std::shared_ptr project = thread < threads - 1 ? shared : Project::open(folder / "p");
+            for (int round = 0; round < rounds; ++round) {
+                const std::string key = std::to_string(thread * rounds + round);
+                for (const std::string &runKey : {key, "common" + std::to_string(round)})
+                    project->storeRun({runKey, "count", "{}"},
+                                      [&](const fs::path &run) { writeFile(run / "key", runKey); });
+                project->changeMark(tag, {{"train", {{key}, {1}}}}, {});
+                project->updateStudy([&](Study &study) { study.settings[key] = "set"; });
+                loadStudy(*project, Progress::none());
+            }
+        };
+        std::vector<std::future<void>> writers;
+        writers.reserve(threads);
+        for (int thread = 0; thread < threads; ++thread)
+            writers.push_back(std::async(std::launch::async, write, thread));
+        for (std::future<void> &writer : writers)
+            QCOMPARE(errorOf([&] { writer.get(); }), "no error");
+
+        const std::vector<Run> runs = shared->runsOf("count");
+        QCOMPARE(std::ssize(runs), (threads + 1) * rounds);
+        for (const Run &run : runs)
+            QCOMPARE(readFile(run.folder / "key"), run.key);
+        QCOMPARE(std::ssize(shared->marks().at(tag).at("train").keys), threads * rounds);
+        QCOMPARE(std::ssize(shared->study().settings), std::ssize(before.settings) + threads * rounds);
     }
 };
 
