@@ -58,6 +58,7 @@ ResultView::ResultView()
     , m_details(new QTabWidget)
 {
     auto *figures = new Panel;
+    figures->setObjectName("resultFigures");
     figures->column()->addLayout(m_scalarGrid);
     m_plotGrid->setContentsMargins({});
     auto *scroller = new QScrollArea;
@@ -87,6 +88,8 @@ void ResultView::setResult(const Result &result)
 {
     showWarnings(result);
     showScalars(result.scalars);
+    Theme::setStyleProperty(m_scalarGrid->parentWidget(), "role",
+                            result.ruleFailed ? "banner-error" : "panel");
     showPlots(result.plots);
     showDetails(result);
     arrangeGrids();

@@ -2,8 +2,8 @@
 
 #include "core/analyses/Json.h"
 #include "core/analyses/release/Spelling.h"
-#include "core/base/Error.h"
 #include "core/base/Files.h"
+#include "core/base/Text.h"
 #include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
@@ -13,6 +13,8 @@ namespace latentlens {
 namespace {
 
 using enum Rule::Scope;
+
+constexpr std::string_view linePrefix = "Line ";
 
 constexpr std::array kinds{RuleKind{"min-accuracy", Gauge::Accuracy, true, ValueFormat::Share},
                            RuleKind{"min-count", Gauge::Count, true, ValueFormat::Count},
@@ -64,7 +66,7 @@ public:
 
     [[noreturn]] void fail(const toml::source_region &place, std::string_view cause, std::string remedy) const
     {
-        throw Error(Error::Kind::Input, m_file, fmt::format("Line {}: {}", place.begin.line, cause),
+        throw Error(Error::Kind::Input, m_file, fmt::format("{}{}: {}", linePrefix, place.begin.line, cause),
                     std::move(remedy));
     }
 
@@ -84,6 +86,9 @@ private:
             fail(key.source(), fmt::format("\"{}\" has a value where a heading belongs.", key.str()),
                  "Limits stand below [sets.NAME], [sets.NAME.each-class], [sets.NAME.classes.NAME] or "
                  "[corner-cases].");
+        if (node.as_table()->empty())
+            fail(key.source(), fmt::format("The heading of \"{}\" has no rule below it.", key.str()),
+                 "Add one, or remove the heading, which checks nothing.");
         return *node.as_table();
     }
 
@@ -141,6 +146,15 @@ std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path 
                     "The file is TOML: write numbers as 0.95, and put a name in quotes if it has more than A "
                     "to Z, digits, - and _.");
     }
+}
+
+std::optional<std::int64_t> lineOf(const Error &error)
+{
+    std::string_view cause = error.cause();
+    if (!cause.starts_with(linePrefix))
+        return std::nullopt;
+    cause.remove_prefix(linePrefix.size());
+    return parseInteger(cause.substr(0, cause.find(':')));
 }
 
 std::string readRulesText(const std::filesystem::path &file)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analyses/Result.h"
+#include "core/base/Error.h"
 
 #include <filesystem>
 #include <optional>
@@ -33,6 +34,8 @@ struct Rule
 /// In the order of their lines. Anything unknown or out of range is an Error that names the file and the
 /// line.
 std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path &file);
+/// The line, from 1, that an error of parseRules names.
+std::optional<std::int64_t> lineOf(const Error &error);
 /// The text of a rules file, in any usual encoding.
 std::string readRulesText(const std::filesystem::path &file);
 

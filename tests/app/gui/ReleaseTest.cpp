@@ -7,6 +7,7 @@
 
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTextBlock>
 
 using namespace latentlens;
 using namespace latentlens::test;
@@ -17,6 +18,12 @@ ResultPointer resultOf(Driver &driver)
 {
     driver.settle();
     return static_cast<AnalysisPage *>(driver.find<QTabWidget>("releaseTabs").currentWidget())->result();
+}
+
+QString roleOfFigures(Driver &driver)
+{
+    const QWidget *tab = driver.find<QTabWidget>("releaseTabs").currentWidget();
+    return tab->findChild<QWidget *>("resultFigures")->property("role").toString();
 }
 
 void fillAndRun(Driver &driver, const Arguments &arguments)
@@ -47,6 +54,7 @@ private slots:
         QCOMPARE(driver.find<AnalysisDialog>().arguments().text("before"), project.string());
         fillAndRun(driver, {{"before", earlier}});
         QCOMPARE(parseJson(resultOf(driver)->json), cliJson({"compare", earlier, project}));
+        QCOMPARE(roleOfFigures(driver), "panel");
 
         driver.trigger("run-check");
         auto &editor = driver.find<QPlainTextEdit>("rulesEditor");
@@ -56,9 +64,13 @@ private slots:
         QTest::keyClicks(&editor, "min-acuracy = 0.99");
         QVERIFY(driver.find<Banner>("rulesProblem").text().contains("Did you mean \"min-accuracy\"?"));
         QVERIFY(!driver.find<GateDialog>().findChild<QPushButton *>("run")->isEnabled());
+        QCOMPARE(editor.extraSelections().size(), 1);
+        QCOMPARE(editor.extraSelections().first().cursor.block().text(), "min-acuracy = 0.99");
         editor.setPlainText("[sets.test]\nmin-accuracy = 0.99\n");
+        QVERIFY(editor.extraSelections().isEmpty());
         fillAndRun(driver, {});
         QVERIFY(resultOf(driver)->ruleFailed);
+        QCOMPARE(roleOfFigures(driver), "banner-error");
         const ProcessResult printed = cli({"check", project / "rules.toml", "--project", project, "--json"});
         QCOMPARE(printed.status, 1);
         QCOMPARE(parseJson(resultOf(driver)->json), parseJson(printed.out));

@@ -193,7 +193,14 @@ class CheckTest(unittest.TestCase):
             ("[sets.test]\nmin-accuracy = 0,9", "Line 2"),
             ("[sets.test]\nmax-lscd-ratio = nan", "cannot have this value"),
             ("[sets.test]\nmin-count = 1\nmin-count = 2", "Line 3"),
-            ("# nothing\n[sets.test]", "holds no rule"),
+            ("# nothing", "holds no rule"),
+            (
+                "[sets.test]\nmin-count = 1\n[corner-cases]",
+                'Line 3: The heading of "corner-cases" has no rule',
+            ),
+            ("[sets.test]\nmin-count = 1\n[sets.val]", 'Line 3: The heading of "val" has no rule'),
+            ("[sets.test]\nmin-count = 1\n[sets.test.each-class]", "has no rule below it"),
+            ("[sets.test]\nmin-count = 1\n[sets.test.classes.cat]", "has no rule below it"),
         ):
             with self.subTest(rules):
                 printed = check(rules, status=2)

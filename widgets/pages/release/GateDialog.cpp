@@ -13,6 +13,7 @@
 #include <QMessageBox>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTextBlock>
 
 namespace latentlens {
 namespace {
@@ -24,6 +25,20 @@ Parameters shownParameters()
         return parameter.name == "draft" || parameter.name == "project" || parameter.group == "Machine";
     });
     return shown;
+}
+
+/// Tints that line, or none.
+void markLine(QPlainTextEdit &editor, std::optional<std::int64_t> line)
+{
+    QList<QTextEdit::ExtraSelection> marks;
+    if (const QTextBlock block = editor.document()->findBlockByNumber(int(line.value_or(0)) - 1);
+        block.isValid()) {
+        QTextCharFormat format;
+        format.setBackground(Theme::colour(Theme::Role::Danger, 0.2));
+        format.setProperty(QTextFormat::FullWidthSelection, true);
+        marks.append({QTextCursor(block), format});
+    }
+    editor.setExtraSelections(marks);
 }
 
 } // namespace
@@ -88,6 +103,8 @@ void GateDialog::load(bool asDraft)
             m_editor->document()->setModified(asDraft);
             m_loadedText = m_editor->toPlainText();
             validate();
+            if (const auto marks = m_editor->extraSelections(); !marks.isEmpty())
+                m_editor->setTextCursor(marks.first().cursor);
         };
     });
 }
@@ -102,10 +119,12 @@ void GateDialog::validate()
                              ? count
                              : tr("%1, for a file that does not exist yet").arg(count));
         m_problem->hide();
+        markLine(*m_editor, std::nullopt);
         runButton().setEnabled(true);
     } catch (const Error &error) {
         m_state->clear();
         m_problem->showError(error);
+        markLine(*m_editor, lineOf(error));
         runButton().setEnabled(false);
     }
 }
