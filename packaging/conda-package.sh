@@ -50,4 +50,6 @@ PATH=$tools:$PATH LATENTLENS_VARIANT=$variant LATENTLENS_VERSION=$(product_versi
     CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(build_jobs)} RATTLER_CACHE_DIR=${RATTLER_CACHE_DIR:-$cache/rattler} \
     rattler-build build --recipe "$work/recipe.yaml" --channel conda-forge --output-dir "$channel" --no-build-id --no-include-recipe >&2 ||
     die "The package could not be built; the first error above says why."
+# rattler-build leaves the package to its owner alone, which a shared channel cannot use.
+chmod +r "$channel"/linux-64/*.conda
 say "Install it with: micromamba create --name latentlens --channel '$channel' --channel conda-forge latentlens"
