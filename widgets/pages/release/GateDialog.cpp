@@ -103,8 +103,10 @@ void GateDialog::load(bool asDraft)
             m_editor->document()->setModified(asDraft);
             m_loadedText = m_editor->toPlainText();
             validate();
-            if (const auto marks = m_editor->extraSelections(); !marks.isEmpty())
+            if (const auto marks = m_editor->extraSelections(); !marks.isEmpty()) {
                 m_editor->setTextCursor(marks.first().cursor);
+                m_editor->centerCursor();
+            }
         };
     });
 }
