@@ -8,6 +8,7 @@ namespace latentlens {
 
 /// ELU to single precision, eight values at a time. The runtimes' own take a third as long as PilotNet's
 /// convolutions, or more. The output may be the input. Header-only, for the back ends.
+/// The thread sanitizer gets one version, since the loader would choose before it has started.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::optimize("O2")]]
 #endif
