@@ -39,7 +39,9 @@ ColumnRole roleOfColumn(std::string_view name)
         return ColumnRole::Prediction;
     if (isOneOf(joined, "split set subset partition usage dataset"))
         return ColumnRole::Split;
-    if (isOneOf(joined, "width height roix1 roiy1 roix2 roiy2 xmin ymin xmax ymax"))
+    if (isOneOf(joined, "width height"))
+        return ColumnRole::Size;
+    if (isOneOf(joined, "roix1 roiy1 roix2 roiy2 xmin ymin xmax ymax"))
         return ColumnRole::Region;
     return ColumnRole::Unknown;
 }

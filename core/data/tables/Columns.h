@@ -6,7 +6,7 @@
 namespace latentlens::data {
 
 /// What a column's name says that it holds.
-enum class ColumnRole { Unknown, File, Id, Label, Prediction, Split, Region };
+enum class ColumnRole { Unknown, File, Id, Label, Prediction, Split, Size, Region };
 
 ColumnRole roleOfColumn(std::string_view name);
 

@@ -32,7 +32,8 @@ std::optional<Table> tableStart(const fs::path &file)
 /// Vectors may come with their images' names, and a table of images with a score or a box.
 bool clearlyHoldsVectors(const Table &table)
 {
-    const std::vector<Column> values = valueColumns(table);
+    std::vector<Column> values = valueColumns(table);
+    std::erase_if(values, [](const Column &column) { return column.role == ColumnRole::Size; });
     if (std::ranges::none_of(values, &Column::hasFractions))
         return false;
     return values.size() > 1 &&

@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/common/VectorSet.h"
+#include "core/data/tables/LabelTable.h"
 #include "core/data/tables/SiblingLabels.h"
 
 #include <fmt/format.h>
@@ -148,7 +149,8 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
 {
     const std::vector<Column> unused = table.columnsWhere([&](const Column &column) {
         return (column.kind == Kind::Number || column.kind == Kind::Text) &&
-               (column.role == ColumnRole::Unknown || column.role == ColumnRole::Region) &&
+               (column.role == ColumnRole::Unknown || column.role == ColumnRole::Size ||
+                column.role == ColumnRole::Region) &&
                (!labels || labels->index != column.index) &&
                !std::ranges::binary_search(values, column.index, {}, &Column::index);
     });
@@ -158,6 +160,18 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
              fmt::format("The vectors are the {} from {} to {}. They leave out {}, such as {}.",
                          counted(std::ssize(values), "column"), values.front().title(), values.back().title(),
                          counted(std::ssize(unused), "other column"), unused.front().title())});
+}
+
+/// An image's width and height are whole numbers, and a box's come with the image's name.
+bool sizesAreMeasurements(const Table &table)
+{
+    const auto namesSamples = [](const Column &column) {
+        return column.role == ColumnRole::Id && column.kind == Kind::Text;
+    };
+    return !hasFileColumn(table) && std::ranges::none_of(table.columns(), namesSamples) &&
+           std::ranges::any_of(table.columns(), [](const Column &column) {
+               return column.role == ColumnRole::Size && column.hasFractions;
+           });
 }
 
 /// Its scores would pass for a latent vector.
@@ -175,8 +189,9 @@ void refuseOwnExport(const Table &table)
 
 std::vector<Column> valueColumns(const Table &table)
 {
-    std::vector<Column> values = table.columnsWhere([](const Column &column) {
-        return column.role == ColumnRole::Unknown &&
+    const bool withSizes = sizesAreMeasurements(table);
+    std::vector<Column> values = table.columnsWhere([&](const Column &column) {
+        return (column.role == ColumnRole::Unknown || (withSizes && column.role == ColumnRole::Size)) &&
                (column.kind == Kind::Number || !column.family().empty());
     });
     std::map<std::string, std::size_t> families;

@@ -82,6 +82,8 @@ private slots:
                                   "c.png,0\nC:\\Users\\me\\img\\é.png,3\n");
         addRow("absolute", "path,label\n@/img/001.png,3\n@/img/b c.png,0\n@/img/é.png,3\n");
         addRow("bare names", "id,label\n1,3\nb c,0\né,3\n");
+        addRow("bare names and sizes", "id,width,height,label\n1,0.5,2,3\nb c,1.5,2,0\né,1,2.5,3\n");
+        addRow("unnamed names and sizes", "scan,width,height,label\n1,0.5,2,3\nb c,1.5,2,0\né,1,2.5,3\n");
         addRow("joined and repeated",
                "file,label\nimg/001.png,3\nimg/b c.png,0\nfile,label\nimg/001.png,3\nimg/é.png,3\n");
         addRow("one-hot", "image,0,3\nimg/001.png,0,1\nimg/b c.png,1.0,0\nimg/é.png,0,1\n");
@@ -106,6 +108,9 @@ private slots:
         addRow("pandas", ",0,1,label\n0,0.5,-2,1\n1,1000,0.125,0\n2,3,4,1\n");
         addRow("pandas, unnamed", "0,1,2\n0.5,-2,1\n1000,0.125,0\n3,4,1\n");
         addRow("index, no header", "0,0.5,-2,1\n1,1000,0.125,0\n2,3,4,1\n");
+        addRow("measurements", "width,height,label\n0.5,-2,1\n1000,0.125,0\n3,4,1\n");
+        addRow("one measurement", "id,Width,mass,label\n7,0.5,-2,1\n8,1000,0.125,0\n9,3,4,1\n");
+        addRow("sizes of images", "width,height,a,b,label\n8,9,0.5,-2,1\n8,9,1000,0.125,0\n7,9,3,4,1\n");
         addRow("other columns",
                "file,digit,e_0,e_1,score\na.png,1,0.5,-2,0.9\nb.png,0,1000,0.125,0.8\nc.png,1,3,4,0.7\n");
     }
@@ -129,6 +134,8 @@ private slots:
         addRow("stray comma", "file,label\nimg/001.png,a\nimg/b c.png,b,c\nimg/é.png,a\n",
                "Line 3 has 3 cells");
         addRow("no such images", "file,label\nx.png,3\n", "such as \"x.png\"");
+        addRow("boxes of no such images", "file,width,height,label\nx.png,0.5,0.25,3\n", "such as \"x.png\"");
+        addRow("sizes of no such images", "id,width,height,label\nx,0.5,0.25,3\n", "It holds neither");
         addRow("which column", "file,a,b\nimg/001.png,3,4\n", "whether column \"a\" or \"b\"");
         addRow("several classes", "file,a,b\nimg/001.png,1,1\n", "Line 2 marks more than one");
         addRow("only a header", "file,label\n", "no rows");
