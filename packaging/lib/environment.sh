@@ -69,5 +69,5 @@ enter_build_environment() {
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS PYTHONPATH PYTHONHOME
     export CONDA_PREFIX PATH=$CONDA_PREFIX/bin:$PATH CC=$CONDA_PREFIX/bin/gcc CXX=$CONDA_PREFIX/bin/g++
     export CCACHE_DIR=${CCACHE_DIR:-$cache/ccache} CCACHE_BASEDIR=$root
-    export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=time_macros,include_file_mtime,include_file_ctime
+    export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=time_macros
 }
