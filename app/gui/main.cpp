@@ -1,6 +1,7 @@
 #include "app/gui/MainWindow.h"
 #include "app/gui/Preferences.h"
 #include "core/analyses/OpenParameters.h"
+#include "core/base/Files.h"
 #include "widgets/space/Graphics.h"
 #include "widgets/state/Strings.h"
 
@@ -45,6 +46,7 @@ void fail(const Error &error)
 
 void saveWhenSettled(MainWindow &window, const std::string &file)
 {
+    refuseSpecialFile(file);
     QObject::connect(&window.workspace(), &Workspace::failed, &window, fail);
     auto *timer = new QTimer(&window);
     QObject::connect(timer, &QTimer::timeout, &window, [&window, file, quietTicks = 0]() mutable {

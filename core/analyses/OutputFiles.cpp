@@ -1,6 +1,7 @@
 #include "core/analyses/OutputFiles.h"
 
 #include "core/base/Error.h"
+#include "core/base/Files.h"
 
 #include <fmt/format.h>
 
@@ -38,6 +39,7 @@ void checkOutputFiles(const Parameters &parameters, const Arguments &arguments)
         const std::string remedy = fmt::format("Give --{} another file.", output.name);
         if (std::error_code ignored; std::filesystem::is_directory(file, ignored))
             throw Error(Error::Kind::Usage, given, "It is a folder.", remedy);
+        refuseSpecialFile(given);
         for (const Parameter &other : parameters) {
             if (other.name != output.name && !file.empty() && names(other, arguments, file))
                 throw Error(

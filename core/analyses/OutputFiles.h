@@ -4,7 +4,7 @@
 
 namespace latentlens {
 
-/// Refuses, before the work, an output file that another of the run's paths names too, or that is a folder.
+/// Refuses, before the work, an output file that another of the run's paths names, or that is no plain file.
 void checkOutputFiles(const Parameters &parameters, const Arguments &arguments);
 
 } // namespace latentlens

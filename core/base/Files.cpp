@@ -93,6 +93,7 @@ std::string InputFile::head(std::uint64_t length) const
 AtomicFile::AtomicFile(fs::path path)
     : m_path(std::move(path))
 {
+    refuseSpecialFile(m_path);
     static std::atomic<unsigned> serial = 0;
     m_temporary = m_path.parent_path() / fmt::format(".{}-{}.partial", ::getpid(), serial++);
     m_descriptor = ::open(m_temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -134,6 +135,15 @@ void writeFile(const fs::path &path, std::string_view contents)
     AtomicFile file(path);
     file.write(contents);
     file.commit();
+}
+
+void refuseSpecialFile(const fs::path &path)
+{
+    // A redirected /dev/stdout is a link to a regular file.
+    if (std::error_code ignored;
+        fs::is_other(path, ignored) || fs::equivalent(path.parent_path(), "/dev", ignored))
+        throw Error(Error::Kind::Usage, path, "It is a device or a pipe, so it was not overwritten.",
+                    "Give the name of an ordinary file.");
 }
 
 void createFolders(const fs::path &path)

@@ -55,6 +55,8 @@ private:
 
 std::string readFile(const std::filesystem::path &path);
 void writeFile(const std::filesystem::path &path, std::string_view contents);
+/// Refuses a device or a pipe as an output, since the rename that ends a write would put a file in its place.
+void refuseSpecialFile(const std::filesystem::path &path);
 void createFolders(const std::filesystem::path &path);
 
 /// The error for a failed write, with the remedy that suits the errno value.

@@ -1,6 +1,7 @@
 #include "widgets/charts/Chart.h"
 
 #include "core/base/Error.h"
+#include "core/base/Files.h"
 #include "widgets/charts/ChartParts.h"
 #include "widgets/common/Theme.h"
 
@@ -109,6 +110,7 @@ QByteArray Chart::toPdf()
 
 void Chart::save(const QString &path)
 {
+    latentlens::refuseSpecialFile(path.toStdString());
     QSaveFile file(path);
     const bool pdf = path.endsWith(".pdf", Qt::CaseInsensitive);
     if (!file.open(QIODevice::WriteOnly) || !(pdf ? file.write(toPdf()) > 0 : picture().save(&file, "PNG")) ||

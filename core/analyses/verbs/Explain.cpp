@@ -89,8 +89,8 @@ protected:
                  .defaultValue = "5",
                  .minimum = 1,
                  .maximum = 1000},
-                {"saliency", Type::Path, "Saliency map",
-                 "A PNG file for the occlusion saliency map. This runs the model."}};
+                outputFile("saliency", "Saliency map",
+                           "A PNG file for the occlusion saliency map. This runs the model.")};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
