@@ -57,6 +57,7 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         given.merge(arguments);
         const Arguments checked = given.checked(parameters());
         checkOutputFiles(parameters(), checked);
+        discardEarlierOutput(checked);
         // Asking for a GPU that is not there fails now, even if this run would never have reached it.
         if (const DeviceChoice device = parseDevice(checked.text("device"));
             device.kind == DeviceChoice::Kind::Cuda)

@@ -54,6 +54,8 @@ public:
 protected:
     virtual Parameters ownParameters() const = 0;
     virtual Result compute(const Arguments &arguments, Context &context) const = 0;
+    /// Comes before the project is opened, for output that must not outlive a run that fails.
+    virtual void discardEarlierOutput(const Arguments & /*arguments*/) const {}
 };
 
 using Analyses = std::vector<const Analysis *>;

@@ -2,6 +2,7 @@
 
 #include "core/analyses/Json.h"
 #include "core/analyses/report/Markup.h"
+#include "core/base/Files.h"
 #include "core/base/Text.h"
 
 #include <fmt/format.h>
@@ -181,6 +182,17 @@ std::string GateReport::markdown() const
         text += fmt::format("\n<details><summary>{} passed</summary>\n\n{}\n</details>\n",
                             grouped(std::ssize(passed.rows)), markdownOf(passed));
     return text;
+}
+
+bool isGateReport(const std::filesystem::path &file)
+{
+    if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored))
+        return false;
+    const std::string head = InputFile(file).head(1024);
+    const bool hasVerdict = head.contains("\n\n**Passed: ") || head.contains("\n\n**Failed: ");
+    return (head.starts_with("## LatentLens: ") && hasVerdict) ||
+           (head.starts_with("<?xml") && head.contains(R"(<testsuite name="LatentLens: )")) ||
+           (head.starts_with("{\n  \"passed\": ") && head.contains(R"("model_hash": )"));
 }
 
 } // namespace latentlens

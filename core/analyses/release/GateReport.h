@@ -16,4 +16,7 @@ struct GateReport
     std::string markdown() const;
 };
 
+/// Whether the file starts as a gate's JSON, JUnit XML or Markdown does.
+bool isGateReport(const std::filesystem::path &file);
+
 } // namespace latentlens

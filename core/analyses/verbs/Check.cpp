@@ -77,6 +77,18 @@ protected:
                 outputFile("markdown", "Markdown file", "Writes a summary in Markdown.")};
     }
 
+    /// A CI job publishes these files whatever the status, and would show the last run's pass.
+    void discardEarlierOutput(const Arguments &arguments) const override
+    {
+        for (const char *flag : outputFlags) {
+            if (!arguments.has(flag) || !isGateReport(arguments.text(flag)))
+                continue;
+            const fs::path file = arguments.text(flag);
+            if (std::error_code error; !fs::remove(file, error) && error)
+                throw writeError(file, error.value());
+        }
+    }
+
     Result compute(const Arguments &arguments, Context &context) const override
     {
         const fs::path file = arguments.text("rules");

@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -247,6 +248,30 @@ class CheckTest(unittest.TestCase):
         self.assertIn("baseline-unused", [finding["code"] for finding in result["findings"]])
         for file in ("j.xml", "s.md"):
             self.assertRegex((WORK / file).read_text(), "(?s)Baseline: old.*decides nothing")
+
+    def test_a_pass_does_not_outlive_a_run_that_fails(self):
+        files = [WORK / name for name in ("last.xml", "last.md", "last.json")]
+        flags = ("--junit", files[0], "--markdown", files[1], "--out", files[2])
+        good = "[sets.test]\nmin-count = 1"
+        for rules, project in (("[sets.test", "new"), (good, "absent")):
+            check(good, *flags)
+            self.assertTrue(all(file.exists() for file in files))
+            check(rules, *flags, status=2, project=project)
+            self.assertFalse(any(file.exists() for file in files))
+        check(good, *flags)
+        self.assertIn("not overwritten", check(good, *flags, "--baseline", files[2], status=2))
+        self.assertTrue(files[2].exists())
+        files[1].write_text("## LatentLens: my notes")
+        check("[sets.test", *flags, status=2)
+        self.assertEqual(files[1].read_text(), "## LatentLens: my notes")
+
+    def test_no_file_takes_the_place_of_a_pipe(self):
+        os.mkfifo(WORK / "pipe")
+        printed = check("[sets.test]\nmin-count = 1", "--markdown", "pipe", status=2)
+        self.assertIn("pipe: It is a device or a pipe", printed)
+        for words in ("report --out", "export --format csv --out", "explain --sample 0 --saliency"):
+            self.assertIn("a device or a pipe", run(*words.split(), "pipe", "--project", "new").stderr)
+        self.assertTrue((WORK / "pipe").is_fifo())
 
     def test_a_pass_does_not_outlive_its_inputs(self):
         rules = "[sets.test]\nmin-accuracy = 1"
