@@ -113,7 +113,6 @@ std::vector<uchar> encodePng(const cv::Mat &greyOrRgb)
 
 void writePng(const fs::path &file, const cv::Mat &greyOrRgb)
 {
-    refuseSpecialFile(file);
     const std::vector<uchar> bytes = encodePng(greyOrRgb);
     const fs::path partial = file.parent_path() / fmt::format(".{}-png.partial", ::gettid());
     std::FILE *output = std::fopen(partial.c_str(), "wbe");

@@ -33,6 +33,7 @@ std::optional<Table> tableStart(const fs::path &file)
 bool clearlyHoldsVectors(const Table &table)
 {
     std::vector<Column> values = valueColumns(table);
+    // Sizes prove nothing until the images have been looked for.
     std::erase_if(values, [](const Column &column) { return column.role == ColumnRole::Size; });
     if (std::ranges::none_of(values, &Column::hasFractions))
         return false;
