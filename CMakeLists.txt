@@ -5,6 +5,8 @@ option(LATENTLENS_GUI "Build the window" ON)
 option(LATENTLENS_TESTS "Build the tests and benchmarks" ON)
 option(LATENTLENS_WERROR "Treat compiler warnings as errors" OFF)
 set(CMAKE_UNITY_BUILD ON)
+# From CMake 4.0 on, this lets the compiler cache serve a checkout in another folder.
+set(CMAKE_UNITY_BUILD_RELOCATABLE ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")
 include(Targets)
