@@ -81,6 +81,27 @@ CLI::App *addVerb(CLI::App &program, const std::string &name, const std::string 
     return verb;
 }
 
+/// The flags, known or not, of a line that CLI11 has given up on, perhaps half-way.
+Arguments salvagedArguments(const Parameters &parameters, std::span<char *> words)
+{
+    Arguments arguments;
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        const std::string word = words[index];
+        if (!word.starts_with("--"))
+            continue;
+        const std::size_t equals = word.find('=');
+        const std::string name = word.substr(0, equals).substr(2);
+        const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+        if (equals != std::string::npos)
+            arguments.add(name, word.substr(equals + 1));
+        else if (parameter != parameters.end() && parameter->type == Type::Flag)
+            arguments.add(name, "true");
+        else
+            arguments.add(name, index + 1 < words.size() ? words[index + 1] : "");
+    }
+    return arguments;
+}
+
 } // namespace
 
 std::optional<Command> parseCommandLine(int argc, char **argv)
@@ -109,6 +130,10 @@ std::optional<Command> parseCommandLine(int argc, char **argv)
         return std::nullopt;
     } catch (const CLI::ParseError &error) {
         const std::vector verbs = program.get_subcommands();
+        if (!verbs.empty() && verbs.front()->get_name() != "open") {
+            const Analysis &analysis = findAnalysis(verbs.front()->get_name());
+            analysis.abandon(salvagedArguments(analysis.parameters(), std::span(argv, argc)));
+        }
         throw Error(Error::Kind::Usage, {}, error.what() + std::string("."),
                     "See latentlens " + (verbs.empty() ? "" : verbs.front()->get_name() + " ") + "--help.");
     }

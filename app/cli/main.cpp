@@ -45,6 +45,8 @@ int main(int argc, char **argv)
             openWindow(command->arguments, argv);
         const Result result = run(*command);
         printResult(result, command->json);
+        if (result.refusal)
+            throw Error(*result.refusal);
         return result.ruleFailed ? RuleFailed : Done;
     } catch (...) {
         const Error error = currentError();

@@ -65,6 +65,8 @@ MainWindow::MainWindow()
             m_error->hide();
     });
     connect(m_warning, &Banner::fixRequested, &m_workspace, &Workspace::applyFix);
+    connect(m_error, &Banner::fixRequested, m_error, &QWidget::hide);
+    connect(m_error, &Banner::fixRequested, &m_workspace, &Workspace::retryImport);
     connect(m_warning, &Banner::dismissed, this, [this] {
         m_dismissed.push_back(m_warning->text());
         showWarnings();

@@ -2,6 +2,7 @@
 #include "app/gui/Preferences.h"
 #include "core/analyses/OpenParameters.h"
 #include "core/base/Files.h"
+#include "core/base/WriteGuard.h"
 #include "widgets/space/Graphics.h"
 #include "widgets/state/Strings.h"
 
@@ -46,7 +47,7 @@ void fail(const Error &error)
 
 void saveWhenSettled(MainWindow &window, const std::string &file)
 {
-    refuseSpecialFile(file);
+    checkWritable(file);
     QObject::connect(&window.workspace(), &Workspace::failed, &window, fail);
     auto *timer = new QTimer(&window);
     QObject::connect(timer, &QTimer::timeout, &window, [&window, file, quietTicks = 0]() mutable {

@@ -5,13 +5,16 @@
 #include "core/analyses/OutputFiles.h"
 #include "core/analyses/Plugins.h"
 #include "core/base/Error.h"
+#include "core/base/Files.h"
 #include "core/base/Limits.h"
 #include "core/base/Parallel.h"
+#include "core/base/Staging.h"
 #include "core/model/OpenModel.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 
 namespace latentlens {
 
@@ -55,9 +58,11 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
     try {
         Arguments given = arguments.flag("example") ? example() : Arguments();
         given.merge(arguments);
+        discardEarlierOutput(given);
         const Arguments checked = given.checked(parameters());
+        removeAbandonedOutput();
+        const WriteGuard guard(protectInputs(parameters(), checked), WriteGuard::Reads::Protected);
         checkOutputFiles(parameters(), checked);
-        discardEarlierOutput(checked);
         // Asking for a GPU that is not there fails now, even if this run would never have reached it.
         if (const DeviceChoice device = parseDevice(checked.text("device"));
             device.kind == DeviceChoice::Kind::Cuda)
@@ -69,10 +74,19 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         const std::string folder = checked.text("project");
         const bool needsProject = std::ranges::contains(ownParameters(), "project", &Parameter::name);
         const auto project = needsProject ? Project::open(folder) : Project::openOrCreate(folder);
+        if (!project->isWritable() && !needsProject)
+            throw writeError(folder, EACCES);
+        if (!project->isWritable()) {
+            context.note({Finding::Severity::Note, "not-kept",
+                          "The project may not be written to, so it does not keep this result."});
+            return compute(checked, context);
+        }
         NoteTaker noteTaker(context);
         Result result = compute(checked, noteTaker);
         noteTaker.addNotesTo(result);
         keepResult(*project, *this, given, result);
+        if (project->study().unfinished.contains(name()))
+            project->setUnfinished(name(), false);
         return result;
     } catch (...) {
         throw currentError();

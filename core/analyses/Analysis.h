@@ -48,13 +48,17 @@ public:
     /// Checks the arguments, sets the thread budget and blocks until the work is done. Throws Error alone.
     Result run(const Arguments &arguments, Context &context) const;
 
+    /// For a run whose command line could not be read: what it did give must not leave an old result
+    /// standing.
+    void abandon(const Arguments &arguments) const { discardEarlierOutput(arguments); }
+
     /// The same run, as it would be typed in a shell.
     std::string command(const Arguments &arguments) const;
 
 protected:
     virtual Parameters ownParameters() const = 0;
     virtual Result compute(const Arguments &arguments, Context &context) const = 0;
-    /// Comes before the project is opened, for output that must not outlive a run that fails.
+    /// Comes first, for output that must not outlive a run that fails. The arguments are not checked yet.
     virtual void discardEarlierOutput(const Arguments & /*arguments*/) const {}
 };
 

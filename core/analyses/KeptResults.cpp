@@ -3,6 +3,7 @@
 #include "core/analyses/study/RunKey.h"
 #include "core/base/Files.h"
 #include "core/data/ImageFiles.h"
+#include "core/store/Checksums.h"
 
 #include <fmt/format.h>
 
@@ -146,6 +147,7 @@ Result KeptResult::read() const
     const auto scalar = [](const Json &s) {
         return Scalar{s.at("label"), toValue(s.at("value")), s.at("format")};
     };
+    verifyChecksums(run.folder);
     try {
         const Json json = Json::parse(readFile(run.folder / resultFile));
         return {fromList(json.at("scalars"), scalar),

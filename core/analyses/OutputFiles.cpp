@@ -1,52 +1,193 @@
 #include "core/analyses/OutputFiles.h"
 
 #include "core/base/Error.h"
-#include "core/base/Files.h"
+#include "core/data/ImageFiles.h"
+#include "core/data/OpenDataset.h"
+#include "core/model/OpenModel.h"
+#include "core/store/Project.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace latentlens {
+namespace fs = std::filesystem;
 namespace {
 
-std::filesystem::path resolved(const std::string &path)
+using Files = std::vector<fs::path>;
+
+fs::path resolved(const fs::path &path)
 {
     std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
 }
 
-/// A text may be a path too, as a subject of relations is, but then it names a file that exists.
-bool names(const Parameter &parameter, const Arguments &arguments, const std::filesystem::path &file)
+bool isAmong(const fs::path &file, const Files &files)
+{
+    std::error_code ignored;
+    return std::ranges::any_of(files,
+                               [&](const fs::path &other) { return fs::equivalent(file, other, ignored); });
+}
+
+/// An input that cannot be opened is the verb's to report.
+bool holdsFile(const fs::path &file, const std::function<Files()> &list)
+{
+    try {
+        return isAmong(file, list());
+    } catch (const Error &) {
+        return false;
+    }
+}
+
+/// The list may have moved, and then only its content tells.
+bool listsClassesOf(const Study &study, const fs::path &file)
+{
+    constexpr std::uintmax_t largestList = 16 << 20;
+    try {
+        return study.classNamesFromUser &&
+               (isAmong(file, {study.classFile}) ||
+                (fs::file_size(file) < largestList && readClassNames(file) == study.classNames));
+    } catch (const Error &) {
+        return false;
+    }
+}
+
+bool isReadBy(const Study &study, const fs::path &file)
+{
+    const auto isOfModel = [&](const fs::path &model) {
+        return !model.empty() &&
+               (isAmong(file, {model}) || holdsFile(file, [&] { return filesOfModel(model); }));
+    };
+    const auto isOfSet = [&](const fs::path &set) {
+        return !set.empty() && holdsFile(file, [&] { return filesOfSet(set); });
+    };
+    return isOfModel(study.model) || isOfModel(study.formerModel) || listsClassesOf(study, file) ||
+           std::ranges::any_of(study.sets, isOfSet, &StudySet::path) ||
+           std::ranges::any_of(study.sets, isOfSet, &StudySet::formerPath);
+}
+
+/// A project that the user stands in may be a whole workspace, so only its own files are closed there.
+void refuseProjectPlace(const fs::path &given, const fs::path &file, const fs::path &ownProject)
+{
+    const std::string workplace = resolved(".") / "";
+    bool isInOwnProject = false;
+    for (fs::path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+        if (!Project::existsAt(folder))
+            continue;
+        isInOwnProject = isInOwnProject || folder == ownProject;
+        if (Project::owns(folder, file))
+            throw Error(Error::Kind::Usage, given,
+                        "It lies among a project's own files, so it was not written.",
+                        "Choose another place.");
+        if (!isInOwnProject && !workplace.starts_with((folder / "").string()))
+            throw Error(
+                Error::Kind::Usage, given,
+                fmt::format("It lies in another project, {}, so it was not written.", folder.string()),
+                "Choose another place.");
+    }
+}
+
+/// A text may be a path too, as a subject of relations is, but then it names something that exists.
+Files pathsIn(const Parameter &parameter, const Arguments &arguments)
 {
     using enum Parameter::Type;
-    std::error_code ignored;
-    const bool isPath = parameter.type == Path || parameter.type == Paths;
-    const bool isText = parameter.type == Text || parameter.type == Texts;
-    if (!arguments.has(parameter.name) ||
-        !(isPath || (isText && parameter.placeholder != "NAME" && std::filesystem::exists(file, ignored))))
-        return false;
-    return std::ranges::contains(arguments.texts(parameter.name), file, resolved);
+    const bool isText =
+        (parameter.type == Text || parameter.type == Texts) && parameter.placeholder != "NAME";
+    Files paths;
+    for (const std::string &value : arguments.texts(parameter.name)) {
+        if (std::error_code ignored;
+            parameter.type == Path || parameter.type == Paths || (isText && fs::exists(value, ignored)))
+            paths.emplace_back(value);
+        else if (parameter.type == NamedPaths)
+            paths.emplace_back(value.substr(value.find('=') + 1));
+    }
+    return paths;
+}
+
+bool namesFile(const Parameter &parameter, const Arguments &arguments, const fs::path &file)
+{
+    const Files paths = pathsIn(parameter, arguments);
+    return isAmong(file, paths) || std::ranges::contains(paths, resolved(file), resolved);
+}
+
+/// Whether the input is a project, a model or a set that the file is part of. A run opens a set's tables
+/// and arrays before it writes, but perhaps only some of its images.
+bool standsFor(const fs::path &input, const fs::path &file)
+{
+    if (Project::existsAt(input))
+        return isReadBy(Project::open(input)->study(), file);
+    if (looksLikeModel(input) && holdsFile(file, [&] { return filesOfModel(input); }))
+        return true;
+    return isImageFile(file) && holdsFile(file, [&] {
+               Files files;
+               for (const NamedPath &split : findSplits(input))
+                   files.append_range(filesOfSet(split.path));
+               return files.empty() && openDataset(input) ? filesOfSet(input) : files;
+           });
 }
 
 } // namespace
+
+WriteGuard::Check protectProject(fs::path folder)
+{
+    if (!folder.empty())
+        folder = resolved(fs::is_regular_file(folder) ? fs::absolute(folder).parent_path() : folder);
+    return [folder](const fs::path &given) {
+        // A link is followed by a reader, and replaced by a writer.
+        refuseProjectPlace(given, resolved(given), folder);
+        refuseProjectPlace(given, resolved(fs::absolute(given).parent_path()) / given.filename(), folder);
+        if (std::error_code ignored; !folder.empty() && fs::is_regular_file(given, ignored) &&
+                                     Project::existsAt(folder) &&
+                                     isReadBy(Project::open(folder)->study(), given))
+            throw Error(Error::Kind::Usage, given, "The project needs this file, so it was not overwritten.",
+                        "Choose another name.");
+    };
+}
+
+WriteGuard::Check protectInputs(const Parameters &parameters, const Arguments &arguments)
+{
+    return [parameters, arguments,
+            ofProject = protectProject(arguments.text("project"))](const fs::path &file) {
+        ofProject(file);
+        if (std::error_code ignored; !fs::is_regular_file(file, ignored))
+            return;
+        // An output need not be declared as one, so the first flag that names it proves nothing.
+        int flags = 0;
+        for (const Parameter &parameter : parameters) {
+            const auto isPartOf = [&](const fs::path &input) { return standsFor(input, file); };
+            if (namesFile(parameter, arguments, file)) {
+                if (++flags > 1)
+                    throw Error(Error::Kind::Usage, file,
+                                "Two of this run's flags name it, so it was not overwritten.",
+                                "Choose another name.");
+            } else if (!parameter.isOutputFile && parameter.name != "project" && parameter.name != "out" &&
+                       std::ranges::any_of(pathsIn(parameter, arguments), isPartOf)) {
+                throw Error(Error::Kind::Usage, file,
+                            fmt::format("It is part of this run's \"{}\", so it was not overwritten.",
+                                        parameter.name),
+                            "Choose another name.");
+            }
+        }
+    };
+}
 
 void checkOutputFiles(const Parameters &parameters, const Arguments &arguments)
 {
     for (const Parameter &output : parameters) {
         if (!output.isOutputFile || !arguments.has(output.name))
             continue;
-        const std::string given = arguments.text(output.name);
-        const std::filesystem::path file = resolved(given);
+        const fs::path file = arguments.text(output.name);
         const std::string remedy = fmt::format("Give --{} another file.", output.name);
-        if (std::error_code ignored; std::filesystem::is_directory(file, ignored))
-            throw Error(Error::Kind::Usage, given, "It is a folder.", remedy);
-        refuseSpecialFile(given);
+        if (std::error_code ignored; fs::is_directory(file, ignored))
+            throw Error(Error::Kind::Usage, file, "It is a folder.", remedy);
         for (const Parameter &other : parameters) {
-            if (other.name != output.name && !file.empty() && names(other, arguments, file))
+            if (other.name != output.name && namesFile(other, arguments, file))
                 throw Error(
-                    Error::Kind::Usage, given,
+                    Error::Kind::Usage, file,
                     fmt::format("It is also this run's \"{}\", so it was not overwritten.", other.name),
                     remedy);
         }
+        checkWritable(file);
     }
 }
 

@@ -77,6 +77,7 @@ public:
     Arguments checked(const Parameters &parameters) const;
 
     bool has(const std::string &name) const { return m_given.contains(name); }
+    const std::map<std::string, std::vector<std::string>> &given() const { return m_given; }
     std::string text(const std::string &name) const;
     std::vector<std::string> texts(const std::string &name) const;
     bool flag(const std::string &name) const { return text(name) == "true"; }

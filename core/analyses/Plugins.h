@@ -8,7 +8,7 @@
 namespace latentlens {
 
 /// Raised whenever a plugin built against the headers before would no longer work.
-inline constexpr int pluginInterfaceVersion = 1;
+inline constexpr int pluginInterfaceVersion = 2;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 /// Makes a library a plugin. Write it once, outside any namespace, with the name of the Analysis class.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/base/Error.h"
+
 #include <opencv2/core/mat.hpp>
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -100,6 +103,8 @@ struct Result
     std::vector<ImageSet> imageSets;
     std::map<std::string, std::string> inputHashes; ///< By parameter. Recorded with a kept result.
     bool ruleFailed = false;                        ///< The command line then exits with 1.
+    std::optional<Error>
+        refusal; ///< Of a dry run: why the real one would stop. The command line exits with 2.
 };
 
 } // namespace latentlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -24,18 +25,27 @@ public:
     {
     }
 
+    /// The same, with the parameters that would mend it, as in a Finding. The window offers them as a button.
+    Error withFix(std::map<std::string, std::string> fix) &&
+    {
+        m_fix = std::move(fix);
+        return std::move(*this);
+    }
+
     static Error cancelled() { return {Kind::Cancelled, {}, "Cancelled.", {}}; }
 
     Kind kind() const { return m_kind; }
     const std::filesystem::path &file() const { return m_file; }
     const std::string &cause() const { return m_cause; }
     const std::string &remedy() const { return m_remedy; }
+    const std::map<std::string, std::string> &fix() const { return m_fix; }
 
 private:
     Kind m_kind;
     std::filesystem::path m_file;
     std::string m_cause;
     std::string m_remedy;
+    std::map<std::string, std::string> m_fix;
 };
 
 /// Turns whatever is being handled into an Error. Call it inside a catch block, at a job's edge.

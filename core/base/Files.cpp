@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <system_error>
 
@@ -32,6 +31,12 @@ void syncFolder(const fs::path &folder)
         ::fsync(descriptor);
         ::close(descriptor);
     }
+}
+
+fs::path writablePath(fs::path path)
+{
+    checkWritable(path);
+    return path;
 }
 
 } // namespace
@@ -61,6 +66,7 @@ InputFile::InputFile(fs::path path)
                     "Give the path of a file.");
     }
     m_size = std::uint64_t(status.st_size);
+    noteRead(status);
 }
 
 InputFile::~InputFile()
@@ -91,37 +97,29 @@ std::string InputFile::head(std::uint64_t length) const
 }
 
 AtomicFile::AtomicFile(fs::path path)
-    : m_path(std::move(path))
+    : m_path(writablePath(std::move(path)))
+    , m_partial(m_path, Partial::Kind::File)
 {
-    refuseSpecialFile(m_path);
-    static std::atomic<unsigned> serial = 0;
-    m_temporary = m_path.parent_path() / fmt::format(".{}-{}.partial", ::getpid(), serial++);
-    m_descriptor = ::open(m_temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (m_descriptor < 0)
-        throw writeError(m_path, errno);
-}
-
-AtomicFile::~AtomicFile()
-{
-    ::close(m_descriptor);
-    ::unlink(m_temporary.c_str());
 }
 
 void AtomicFile::write(std::span<const std::byte> bytes)
 {
     while (!bytes.empty()) {
-        const ssize_t count = ::write(m_descriptor, bytes.data(), bytes.size());
+        const ssize_t count = ::write(m_partial.descriptor(), bytes.data(), bytes.size());
         if (count < 0 && errno != EINTR)
             throw writeError(m_path, errno);
         bytes = bytes.subspan(std::size_t(std::max<ssize_t>(count, 0)));
     }
 }
 
-void AtomicFile::commit()
+void AtomicFile::commit(Sync sync)
 {
-    if (::fsync(m_descriptor) != 0 || ::rename(m_temporary.c_str(), m_path.c_str()) != 0)
+    checkUnread(m_path);
+    if ((sync == Sync::Yes && ::fsync(m_partial.descriptor()) != 0) ||
+        ::rename(m_partial.path().c_str(), m_path.c_str()) != 0)
         throw writeError(m_path, errno);
-    syncFolder(m_path.parent_path());
+    if (sync == Sync::Yes)
+        syncFolder(m_path.parent_path());
 }
 
 std::string readFile(const fs::path &path)
@@ -135,15 +133,6 @@ void writeFile(const fs::path &path, std::string_view contents)
     AtomicFile file(path);
     file.write(contents);
     file.commit();
-}
-
-void refuseSpecialFile(const fs::path &path)
-{
-    // A redirected /dev/stdout is a link to a regular file.
-    if (std::error_code ignored;
-        fs::is_other(path, ignored) || fs::equivalent(path.parent_path(), "/dev", ignored))
-        throw Error(Error::Kind::Usage, path, "It is a device or a pipe, so it was not overwritten.",
-                    "Give the name of an ordinary file.");
 }
 
 void createFolders(const fs::path &path)

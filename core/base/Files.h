@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Error.h"
+#include "core/base/Staging.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -35,28 +36,26 @@ private:
 };
 
 /// A file that appears whole or not at all: write, sync, rename. Without commit() nothing is left.
+/// It refuses what checkWritable() does.
 class AtomicFile
 {
 public:
+    /// Syncing costs too much for each of thousands of pictures.
+    enum class Sync { Yes, No };
+
     explicit AtomicFile(std::filesystem::path path);
-    AtomicFile(const AtomicFile &) = delete;
-    AtomicFile &operator=(const AtomicFile &) = delete;
-    ~AtomicFile();
 
     void write(std::span<const std::byte> bytes);
     void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-    void commit();
+    void commit(Sync sync = Sync::Yes);
 
 private:
     std::filesystem::path m_path;
-    std::filesystem::path m_temporary;
-    int m_descriptor = -1;
+    Partial m_partial;
 };
 
 std::string readFile(const std::filesystem::path &path);
 void writeFile(const std::filesystem::path &path, std::string_view contents);
-/// Refuses a device or a pipe as an output, since the rename that ends a write would put a file in its place.
-void refuseSpecialFile(const std::filesystem::path &path);
 void createFolders(const std::filesystem::path &path);
 
 /// The error for a failed write, with the remedy that suits the errno value.

@@ -23,8 +23,9 @@ int openForWriting(const std::filesystem::path &path)
 
 GrowingFile::GrowingFile(std::filesystem::path path, std::uint64_t size)
     : m_path(std::move(path))
-    , m_descriptor(openForWriting(m_path))
 {
+    checkWritable(m_path);
+    m_descriptor = openForWriting(m_path);
     if (::lseek(m_descriptor, 0, SEEK_END) < off_t(size)) {
         ::close(m_descriptor);
         throw Error(Error::Kind::Storage, m_path, "The file is shorter than it was when it was last written.",

@@ -30,6 +30,8 @@ struct DatasetInfo
     /// Left out while listing: rows without a file, vectors that are not finite.
     std::vector<SkippedSample> skipped;
     std::vector<Finding> findings;
+    /// What was read besides the path itself and the samples' own files: labels, class names, batches.
+    std::vector<std::filesystem::path> companionFiles;
 };
 
 struct DecodedImage
@@ -73,6 +75,8 @@ public:
     virtual const RowMatrix &vectors() const = 0;
     /// Positions in labelNames, or empty if the source has no predictions.
     virtual std::span<const int> predictions() const = 0;
+    /// What the source calls each sample, as in an id or file column, or empty if it has only row numbers.
+    virtual std::span<const std::string> ids() const { return {}; }
 };
 
 } // namespace latentlens

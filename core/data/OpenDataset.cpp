@@ -8,6 +8,7 @@
 #include "core/data/common/Bytes.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/FileFormat.h"
+#include "core/data/folders/Listing.h"
 #include "core/data/folders/OpenFolder.h"
 #include "core/data/tables/OpenTable.h"
 #include "core/data/tables/TextFile.h"
@@ -87,6 +88,31 @@ std::shared_ptr<const Dataset> openDataset(const fs::path &path, Progress &progr
         std::ranges::contains(findSplits(path.parent_path()), path.filename().string(), &NamedPath::name))
         return openFile(path.parent_path(), splitIn(path.filename().string()), progress);
     return openFile(path, std::nullopt, progress);
+}
+
+std::vector<fs::path> filesOfSet(const fs::path &path, Progress &progress)
+{
+    std::error_code ignored;
+    std::shared_ptr<const Dataset> set;
+    try {
+        set = openDataset(path, progress);
+    } catch (const Error &error) {
+        if (error.kind() != Error::Kind::Input && error.kind() != Error::Kind::Limit)
+            throw;
+        constexpr int levels = 6;
+        return fs::is_directory(path, ignored) ? filesIn(path, levels) : std::vector{storageOfSet(path)};
+    }
+    std::vector<fs::path> files = set->info().companionFiles;
+    // A folder may stand for the one data file in it.
+    if (const fs::path own = storageOfSet(set->info().path); !fs::is_directory(own, ignored))
+        files.push_back(own);
+    if (const auto *images = dynamic_cast<const ImageDataset *>(set.get())) {
+        for (std::int64_t sample = 0; sample < set->size(); ++sample) {
+            if (fs::path file = images->file(sample); !file.empty())
+                files.push_back(std::move(file));
+        }
+    }
+    return files;
 }
 
 } // namespace latentlens

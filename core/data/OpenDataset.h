@@ -30,6 +30,11 @@ inline std::filesystem::path storageOfSet(const std::filesystem::path &path)
     return std::filesystem::is_regular_file(path.parent_path(), ignored) ? path.parent_path() : path;
 }
 
+/// Every file that opening and decoding the set reads: tables, labels, and images wherever they lie. Nothing
+/// is decoded. Of a set that no longer opens, the files at or under its path.
+std::vector<std::filesystem::path> filesOfSet(const std::filesystem::path &path,
+                                              Progress &progress = Progress::none());
+
 /// Class names in the order of the model's outputs.
 std::vector<std::string> readClassNames(const std::filesystem::path &file);
 

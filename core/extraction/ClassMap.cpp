@@ -33,13 +33,14 @@ Lookup matchNames(const std::vector<std::string> &labels, const std::vector<std:
     Lookup exact;
     Lookup loose;
     for (int index = 0; index < std::ssize(names); ++index) {
-        exact.emplace(names[index], index);
+        if (const auto [entry, isNew] = exact.emplace(names[index], index); !isNew)
+            entry->second = noClass;
         if (const auto [entry, isNew] = loose.emplace(loosely(names[index]), index); !isNew)
             entry->second = noClass;
     }
     Lookup matches;
     for (const std::string &label : labels) {
-        if (const auto found = exact.find(label); found != exact.end())
+        if (const auto found = exact.find(label); found != exact.end() && found->second != noClass)
             matches[label] = found->second;
         else if (const auto near = loose.find(loosely(label)); near != loose.end() && near->second != noClass)
             matches[label] = near->second;
@@ -270,6 +271,10 @@ private:
     {
         const std::string &label =
             *std::ranges::find_if(m_words, [&](auto &word) { return !named.contains(word); });
+        if (std::ranges::count(m_request.names, label) > 1)
+            return {Error::Kind::Input, pathWith(label),
+                    fmt::format("Its class \"{}\" is the name of more than one output.", label),
+                    "Give those outputs different names in the list of classes, and name the labels so too."};
         const std::span examples =
             std::span(m_request.names).first(std::min<std::size_t>(3, m_request.names.size()));
         return {

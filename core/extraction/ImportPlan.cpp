@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
+#include "core/extraction/SetupCheck.h"
 
 #include <fmt/format.h>
 
@@ -11,8 +12,6 @@
 
 namespace latentlens {
 namespace {
-
-constexpr double poorAccuracy = 0.6;
 
 void checkContent(const ImportRequest &request, const Dataset &set, const Dataset &training)
 {
@@ -49,7 +48,11 @@ void alignColumns(MappedSet &set, const DatasetInfo &training, std::vector<Findi
     }
     if (set.columnOrder.size() == own.size())
         return;
-    set.columnOrder.clear();
+    if (!set.columnOrder.empty())
+        throw Error(Error::Kind::Input, set.dataset->info().path,
+                    fmt::format("It shares only some columns with the training set, which has no \"{}\".",
+                                places.empty() ? own.back() : places.begin()->first),
+                    "Give both the same columns, under the same names.");
     findings.push_back(
         {Finding::Severity::Warning, "other-columns",
          fmt::format("{}: its columns have other names than the training set's, and are matched by position.",
@@ -74,36 +77,13 @@ void openSets(const ImportRequest &request, ImportPlan &plan, Progress &progress
                     "Give class folders, or a table or array with labels.");
 }
 
-void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progress)
+ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &plan, int outputs)
 {
-    const auto &training = dynamic_cast<const ImageDataset &>(*plan.sets.front().dataset);
-    plan.network.preprocessing = settlePreprocessing(request.input, plan.model, training, plan.findings);
-    progress.step("Preparing the model", 0, 0);
-    plan.network.runner = plan.model.model->createRunner(
-        runRequestFor(plan.network.preprocessing.shape, request.output, request.layer));
-    const RunnerInfo &runner = plan.network.runner->info();
-    plan.findings.append_range(runner.findings);
-    const int dimensions =
-        runner.layerDimensions.empty() ? runner.classCount : runner.layerDimensions.front();
-    if (dimensions > limits::dimensions)
-        throw Error(Error::Kind::Limit, request.model,
-                    fmt::format("The layer {} has {} dimensions; the limit is {}.", request.layer,
-                                grouped(dimensions), grouped(limits::dimensions)),
-                    "Choose a smaller one with --layer.");
-    if (request.usePredictions && runner.classCount < 2)
-        throw Error(
-            Error::Kind::Model, request.model, "The model gives one number, not a score for each class.",
-            "Add --no-predictions and choose an inner layer with --layer, or export it with two outputs.");
-}
-
-ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &plan)
-{
-    ClassMapRequest result{.names = request.classNames,
+    ClassMapRequest result{.outputs = outputs,
+                           .names = request.classNames,
                            .namesFromUser = !request.classNames.empty(),
                            .order = request.classOrder,
                            .firstLabel = request.firstLabel};
-    if (plan.network.runner && request.usePredictions)
-        result.outputs = plan.network.runner->info().classCount;
     if (result.namesFromUser && result.outputs > 0 && std::ssize(result.names) != result.outputs)
         throw Error(Error::Kind::Input, request.classFile,
                     fmt::format("It lists {}, but the model has {}.",
@@ -121,68 +101,43 @@ ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &
     return result;
 }
 
-/// Labels that count from 1, or sort as text, can fit the outputs and still be wrong.
-std::optional<Finding> betterClassMap(const ClassMapRequest &used, const Trial &trial, double accuracy)
+void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
-    ClassMapRequest shifted = used;
-    shifted.firstLabel = 1 - used.firstLabel;
-    ClassMapRequest asText = used;
-    asText.order = ClassOrder::Text;
-    ClassMapRequest natural = used;
-    natural.order = ClassOrder::Natural;
-    const std::array<std::tuple<ClassMapRequest *, const char *, std::string>, 3> alternatives{
-        {{&shifted, "first-label", std::to_string(shifted.firstLabel)},
-         {&asText, "class-order", "text"},
-         {&natural, "class-order", "natural"}}};
-    for (const auto &[request, flag, value] : alternatives) {
-        try {
-            const double other = trial.accuracy(possibleClassMaps(*request).front());
-            if (isFarBetter(other, accuracy))
-                return Finding{
-                    Finding::Severity::Warning,
-                    "better-class-map",
-                    fmt::format(
-                        "The labels{} look out of step with the model's outputs. The trial run is {:.0f}% "
-                        "right, but {:.0f}% when they are {}.",
-                        used.namesFromUser ? " or the list of classes" : "", 100 * accuracy, 100 * other,
-                        request == &shifted ? "counted from " + value
-                                            : fmt::format("put {}", classOrderDescription(request->order))),
-                    {{flag, value}}};
-        } catch (const Error &) {
-            continue; // The labels do not fit that reading at all.
-        }
+    const auto &training = dynamic_cast<const ImageDataset &>(*plan.sets.front().dataset);
+    plan.network.preprocessing = settlePreprocessing(request.input, plan.model, training, plan.findings);
+    progress.step("Preparing the model", 0, 0);
+    try {
+        plan.network.runner = plan.model.model->createRunner(
+            runRequestFor(plan.network.preprocessing.shape, request.output, request.layer));
+    } catch (const Error &error) {
+        if (request.output.empty() && request.usePredictions && error.remedy().contains("--output"))
+            recommendOutput(
+                request, [&](int outputs) { return classMapRequest(request, plan, outputs); }, plan,
+                progress);
+        throw;
     }
-    return std::nullopt;
+    const RunnerInfo &runner = plan.network.runner->info();
+    plan.findings.append_range(runner.findings);
+    if (!runner.hasLogits && request.layer == logitsLayer)
+        throw Error(
+            Error::Kind::Model, request.model,
+            "It gives probabilities, and holds no logits that they come from. Distances between "
+            "probabilities mean nothing.",
+            "Choose an inner layer with --layer, as inspect lists them, or export it without its softmax.");
+    const int dimensions =
+        runner.layerDimensions.empty() ? runner.classCount : runner.layerDimensions.front();
+    if (dimensions > limits::dimensions)
+        throw Error(Error::Kind::Limit, request.model,
+                    fmt::format("The layer {} has {} dimensions; the limit is {}.", request.layer,
+                                grouped(dimensions), grouped(limits::dimensions)),
+                    "Choose a smaller one with --layer.");
+    if (request.usePredictions && runner.classCount < 2)
+        throw Error(
+            Error::Kind::Model, request.model, "The model gives one number, not a score for each class.",
+            "Add --no-predictions and choose an inner layer with --layer, or export it with two outputs.");
 }
 
-void judgeTrial(const ClassMapRequest &request, ImportPlan &plan, Progress &progress)
-{
-    const double accuracy = plan.trial->accuracy(plan.classes);
-    std::optional<Finding> finding = betterClassMap(request, *plan.trial, accuracy);
-    // The search costs several trials, which a model's own statement is spared unless it plainly fails.
-    const std::optional<Preprocessing> &stated = plan.model.preprocessing;
-    const Preprocessing &used = plan.network.preprocessing;
-    const bool isStated =
-        stated && std::tie(stated->scale, stated->mean, stated->deviation, stated->colour) ==
-                      std::tie(used.scale, used.mean, used.deviation, used.colour);
-    if (!finding && (!isStated || accuracy < poorAccuracy))
-        finding = plan.trial->betterPreprocessing(plan.classes, stated, progress);
-    if (!finding && accuracy < poorAccuracy)
-        finding = {Finding::Severity::Warning, "poor-trial",
-                   fmt::format(
-                       "The model gets only {:.0f}% of its own training images right, and no common "
-                       "preprocessing does much better. Check that the model, the classes and the image size "
-                       "belong to this data.",
-                       100 * accuracy)};
-    if (!finding)
-        return;
-    // What the trial has measured replaces a guess at the same fault.
-    if (finding->code == "better-preprocessing")
-        std::erase_if(plan.findings, [](const Finding &other) { return other.code == "mean-out-of-range"; });
-    plan.findings.push_back(*finding);
-}
-
-void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, ImportPlan &plan,
+void runTrial(const ImportRequest &request, std::span<const ClassMap> maps, ImportPlan &plan,
               Progress &progress)
 {
     plan.trial.emplace(std::dynamic_pointer_cast<const ImageDataset>(plan.sets.front().dataset), plan.network,
@@ -191,13 +146,9 @@ void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, Im
         plan.classes = plan.trial->choose(maps);
     } catch (const Error &) {
         // With wrong preprocessing no order looks right, and that is the thing to mend.
-        for (const ClassMap &map : maps) {
-            if (const auto finding =
-                    plan.trial->betterPreprocessing(map, plan.model.preprocessing, progress)) {
-                plan.findings.push_back(*finding);
-                break;
-            }
-        }
+        for (const ClassMap &map : maps)
+            checkModelSetup(request, map, plan, progress);
+        std::erase_if(plan.findings, [](const Finding &finding) { return finding.code == "poor-trial"; });
         throw;
     }
     if (maps.size() > 1)
@@ -211,21 +162,31 @@ void runTrial(const ClassMapRequest &request, std::span<const ClassMap> maps, Im
             {Finding::Severity::Warning, "unnamed-outputs",
              "The sets name fewer classes than the model has outputs. They are taken as its first "
              "outputs, which the trial run supports. List all its classes to be sure."});
-    judgeTrial(request, plan, progress);
+}
+
+/// Findings that leave the preprocessing wrong or unknown. The trial goes first, since it can say more.
+void checkPreprocessingFindings(const ImportRequest &request, ImportPlan &plan)
+{
+    const auto found = std::ranges::find(plan.findings, "mean-out-of-range", &Finding::code);
+    if (found == plan.findings.end())
+        return;
+    const Finding finding = *found;
+    plan.findings.erase(found);
+    stopUnlessForced(request, true, finding, plan);
 }
 
 } // namespace
 
-OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash, DeviceChoice device,
-                           Progress &progress)
+OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash,
+                           const std::string &pooling, DeviceChoice device, Progress &progress)
 {
     if (std::error_code ignored; !std::filesystem::exists(path, ignored))
         throw Error(Error::Kind::Input, path, "The project's model is no longer here.",
                     "Give its new place with analyze --model. The same file keeps its settings.");
-    OpenedModel model = openModel(path, device, progress);
+    OpenedModel model = openModel(path, device, progress, pooling);
     if (model.hash != hash)
         throw Error(Error::Kind::Input, path, "The model has changed since it was analysed.",
-                    "Put the earlier file back, or analyse the new one with --model and its settings.");
+                    "Put the earlier file back, or analyse the new one with --model.");
     return model;
 }
 
@@ -242,20 +203,30 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
     openSets(request, plan, progress);
     if (!request.model.empty()) {
         progress.step("Loading the model", 0, 0);
-        plan.model = request.modelHash.empty()
-                         ? openModel(request.model, request.device, progress)
-                         : openKnownModel(request.model, request.modelHash, request.device, progress);
+        plan.model =
+            request.modelHash.empty()
+                ? openModel(request.model, request.device, progress, request.pooling)
+                : openKnownModel(request.model, request.modelHash, request.pooling, request.device, progress);
         plan.findings.append_range(plan.model.findings);
         loadNetwork(request, plan, progress);
     }
-    const ClassMapRequest classRequest = classMapRequest(request, plan);
+    const ClassMapRequest classRequest = classMapRequest(
+        request, plan,
+        plan.network.runner && request.usePredictions ? plan.network.runner->info().classCount : 0);
     const std::vector<ClassMap> maps = possibleClassMaps(classRequest);
     if (classRequest.outputs > 0)
-        runTrial(classRequest, maps, plan, progress);
+        runTrial(request, maps, plan, progress);
     else
         plan.classes = maps.front();
+    if (const std::optional<Finding> renamed = makeNamesDistinct(plan.classes.names))
+        plan.findings.push_back(*renamed);
     for (std::size_t i = 0; i < plan.sets.size(); ++i)
         plan.sets[i].classOfLabel = plan.classes.classOfLabel[i];
+    if (plan.trial) {
+        checkClassOrder(request, classRequest, plan, progress);
+        checkModelSetup(request, plan.classes, plan, progress);
+    }
+    checkPreprocessingFindings(request, plan);
 }
 
 } // namespace latentlens

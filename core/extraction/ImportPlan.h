@@ -14,6 +14,7 @@ struct ImportRequest
     DeviceChoice device;
     std::string layer = logitsLayer;
     std::string output;
+    std::string pooling;
     InputSettings input;
 
     std::vector<NamedPath> sets; ///< The training set comes first.
@@ -21,7 +22,10 @@ struct ImportRequest
     std::filesystem::path classFile; ///< Where those names came from, for errors.
     ClassOrder classOrder = ClassOrder::Auto;
     int firstLabel = 0;
+    bool statesClassOrder = false;
     bool usePredictions = true;
+    bool force = false; ///< Keeps the stated settings, whatever the trial finds.
+    bool mayMoveClassNames = false;
 
     /// A dialog that plans again after each change keeps its listings through this.
     std::function<std::shared_ptr<const Dataset>(const std::filesystem::path &, Progress &)> openSet =
@@ -44,8 +48,8 @@ struct ImportPlan
 void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progress);
 
 /// A project's model, which must still be the file that was analysed.
-OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash, DeviceChoice device,
-                           Progress &progress);
+OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash,
+                           const std::string &pooling, DeviceChoice device, Progress &progress);
 
 /// The layer is asked for beside the logits, unless it is the logits.
 RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer);

@@ -19,6 +19,8 @@ struct InputSettings
     std::optional<std::vector<double>> mean;
     std::optional<std::vector<double>> deviation;
     bool applyExif = false;
+
+    bool statesNormalisation() const { return preset || mean || deviation || scale || colour; }
 };
 
 /// Settles every field, refuses what cannot work, and adds what the user should know to the findings.

@@ -4,10 +4,8 @@
 #include "core/base/Random.h"
 #include "core/base/Text.h"
 #include "core/extraction/Extraction.h"
-#include "core/model/PreprocessingPresets.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -16,8 +14,6 @@ namespace latentlens {
 namespace {
 
 constexpr std::size_t trialSize = 200;
-constexpr std::size_t screeningSize = 32;
-constexpr std::size_t finalists = 4;
 
 /// A seeded reservoir sample, so the memory does not depend on the set's size.
 std::vector<int> drawSamples(const Dataset &set, std::size_t count, const std::function<bool(int)> &wanted)
@@ -46,123 +42,37 @@ std::vector<int> trialSamples(const Dataset &set, std::span<const ClassMap> maps
                });
     };
     std::vector<int> samples = drawSamples(set, trialSize, [](int) { return true; });
-    if (maps.size() > 1 && std::ranges::count_if(samples, disputed) < std::ptrdiff_t(screeningSize)) {
+    if (maps.size() > 1 && std::ranges::count_if(samples, disputed) < std::ptrdiff_t(Trial::screeningSize)) {
         const auto unseen = [&](int sample) {
             return disputed(sample) && !std::ranges::contains(samples, sample);
         };
-        samples.append_range(drawSamples(set, screeningSize, unseen));
+        samples.append_range(drawSamples(set, Trial::screeningSize, unseen));
     }
     RandomStream(1).shuffle(std::span(samples));
     return samples;
 }
 
-struct Alternative
-{
-    std::string title;
-    Preprocessing preprocessing;
-    double accuracy = 0;
-};
-
-/// Where accuracy cannot choose, the earlier one is the likelier.
-std::vector<PreprocessingPreset> presetsByLikelihood(const Preprocessing &current,
-                                                     const std::optional<Preprocessing> &stated)
-{
-    std::vector<PreprocessingPreset> presets = preprocessingPresets();
-    std::ranges::stable_sort(presets, {}, [&](const PreprocessingPreset &preset) {
-        return std::tuple(preset.preprocessing.shape != current.shape, preset.name != "imagenet",
-                          preset.preprocessing.scale != 1);
-    });
-    if (std::ranges::any_of(current.mean, [](double value) { return value > 1; })) {
-        presets.insert(presets.begin(), {"", "pixels in 0..255", current});
-        presets.front().preprocessing.scale = 255;
-    }
-    presets.insert(presets.begin(), {"", "the same normalisation", current});
-    if (stated)
-        presets.insert(presets.begin(), {"", "the model's own normalisation", *stated});
-    return presets;
-}
-
-std::vector<Alternative> commonAlternatives(const Preprocessing &current,
-                                            const std::optional<Preprocessing> &stated)
-{
-    std::vector<Alternative> alternatives;
-    for (const PreprocessingPreset &preset : presetsByLikelihood(current, stated)) {
-        if (std::ssize(preset.preprocessing.mean) > current.shape.channels)
-            continue;
-        for (const auto colour : {Preprocessing::Colour::Rgb, Preprocessing::Colour::Bgr}) {
-            Preprocessing changed = current;
-            changed.scale = preset.preprocessing.scale;
-            changed.mean = preset.preprocessing.mean;
-            changed.deviation = preset.preprocessing.deviation;
-            if (current.shape.channels == 3)
-                changed.colour = colour;
-            const char *order = colour == Preprocessing::Colour::Bgr ? " in BGR order" : " in RGB order";
-            if (changed != current &&
-                !std::ranges::contains(alternatives, changed, &Alternative::preprocessing))
-                alternatives.push_back({(preset.name.empty() ? preset.title : "the preset " + preset.name) +
-                                            (changed.colour != current.colour ? order : ""),
-                                        changed});
-        }
-    }
-    return alternatives;
-}
-
-std::map<std::string, std::string> flagsFor(const Preprocessing &wanted, const Preprocessing &current)
-{
-    const auto list = [](const std::vector<double> &values, const char *neutral) {
-        return values.empty() ? std::string(neutral) : fmt::format("{}", fmt::join(values, ","));
-    };
-    std::map<std::string, std::string> flags{{"mean", list(wanted.mean, "0")},
-                                             {"std", list(wanted.deviation, "1")}};
-    if (wanted.scale != current.scale)
-        flags["scale"] = fmt::format("{}", wanted.scale);
-    if (wanted.colour != current.colour)
-        flags["colour"] = wanted.colour == Preprocessing::Colour::Bgr ? "bgr" : "rgb";
-    return flags;
-}
-
-std::string adviceOn(const std::vector<Alternative> &best, double current)
-{
-    std::string advice =
-        fmt::format("The preprocessing looks wrong. The trial run is {:.0f}% right, but {:.0f}% with {}.",
-                    100 * current, 100 * best[0].accuracy, best[0].title);
-    std::vector<std::string> others;
-    for (const Alternative &other : std::span(best).subspan(1))
-        others.push_back(other.title);
-    if (!others.empty())
-        advice += fmt::format(" Accuracy cannot tell that from {}, yet every distance depends on it: check "
-                              "how the model was trained.",
-                              join(others, " or "));
-    return advice;
-}
-
 } // namespace
 
-bool isFarBetter(double alternative, double accuracy)
-{
-    const double gain = alternative - accuracy;
-    return gain >= 0.15 || (gain >= 0.08 && gain >= (1 - accuracy) / 2);
-}
-
-Trial::Trial(std::shared_ptr<const ImageDataset> training, Network network, std::span<const ClassMap> maps,
-             Progress &progress)
+Trial::Trial(std::shared_ptr<const ImageDataset> training, const Network &network,
+             std::span<const ClassMap> maps, Progress &progress)
     : m_training(std::move(training))
-    , m_network(std::move(network))
     , m_samples(trialSamples(*m_training, maps))
 {
     std::int64_t done = 0;
-    runPipeline(*m_training, m_samples, m_network, progress, [&](const Batch &batch) {
+    runPipeline(*m_training, m_samples, network, progress, [&](const Batch &batch) {
         m_batches.push_back(batch);
         collect(batch, m_answers);
         progress.step("Trial run", done += batch.covered(), std::ssize(m_samples));
     });
 }
 
-void Trial::collect(const Batch &batch, std::vector<Answer> &answers) const
+void Trial::collect(const Batch &batch, TrialAnswers &answers) const
 {
     for (int row = 0; row < std::ssize(batch.samples); ++row) {
-        if (const int label = m_training->label(batch.samples[row]); label != noClass)
-            answers.push_back({label, largestColumn(batch.logits, row)});
+        const int label = m_training->label(batch.samples[row]);
+        if (label != noClass && batch.logits.row(row).allFinite())
+            answers[batch.samples[row]] = {label, largestColumn(batch.logits, row), batch.logits.row(row)};
     }
 }
 
@@ -177,26 +87,10 @@ std::vector<SkippedSample> Trial::skipped() const
     return skipped;
 }
 
-double Trial::accuracy(const ClassMap &map, std::span<const Answer> answers)
-{
-    const auto right = [&](const Answer &answer) {
-        return map.classOfLabel[0][answer.label] == answer.prediction;
-    };
-    return answers.empty() ? std::nan("")
-                           : double(std::ranges::count_if(answers, right)) / double(answers.size());
-}
-
 /// A sign test, on the images that one map has right and the other wrong.
 bool Trial::beats(const ClassMap &map, const ClassMap &other) const
 {
-    double wins = 0;
-    double losses = 0;
-    for (const Answer &answer : m_answers) {
-        const bool ours = map.classOfLabel[0][answer.label] == answer.prediction;
-        const bool theirs = other.classOfLabel[0][answer.label] == answer.prediction;
-        wins += ours && !theirs;
-        losses += theirs && !ours;
-    }
+    const auto [wins, losses] = TrialFit(m_answers, map).winsAndLosses(TrialFit(m_answers, other));
     return wins >= 4 && wins >= 4 * losses && wins - losses >= 2 * std::sqrt(wins + losses);
 }
 
@@ -226,7 +120,7 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
                         join(flags, " or ")));
     }
     const int named = int(std::ranges::max(best->classOfLabel[0])) + 1;
-    const auto beyond = [&](const Answer &answer) { return answer.prediction >= named; };
+    const auto beyond = [&](const auto &entry) { return entry.second.prediction >= named; };
     if (best->needsProof && (!(accuracy(*best) >= 0.5) || std::ranges::any_of(m_answers, beyond)))
         throw Error(
             Error::Kind::Input, m_training->info().path,
@@ -238,54 +132,20 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
     return *best;
 }
 
-std::vector<Trial::Answer> Trial::ask(const Preprocessing &preprocessing, std::span<const int> samples,
-                                      Progress &progress) const
+TrialAnswers Trial::ask(const Network &network, std::span<const int> samples, Progress &progress) const
 {
-    std::vector<Answer> answers;
-    runPipeline(*m_training, samples, {m_network.runner, preprocessing}, progress,
+    TrialAnswers answers;
+    runPipeline(*m_training, samples, network, progress,
                 [&](const Batch &batch) { collect(batch, answers); });
     return answers;
 }
 
-std::optional<Finding> Trial::betterPreprocessing(const ClassMap &map,
-                                                  const std::optional<Preprocessing> &stated,
-                                                  Progress &progress) const
+std::vector<int> Trial::disputedSamples(const ClassMap &map, const ClassMap &other) const
 {
-    const double current = accuracy(map);
-    if (!(current < doubtfulAccuracy))
-        return std::nullopt;
-
-    // All are screened on a few images, and only the best get the whole trial.
-    std::vector<Alternative> alternatives = commonAlternatives(m_network.preprocessing, stated);
-    const std::int64_t steps = std::ssize(alternatives) + std::int64_t(finalists);
-    std::int64_t done = 0;
-    const auto rank = [&](std::span<const int> samples) {
-        for (Alternative &alternative : alternatives) {
-            progress.step("Trying other preprocessing", done++, steps);
-            try {
-                alternative.accuracy = accuracy(map, ask(alternative.preprocessing, samples, progress));
-            } catch (const Error &) {
-                progress.checkpoint();
-                alternative.accuracy = 0; // A model that takes bytes refuses values outside their range.
-            }
-        }
-    };
-    const auto keepBest = [&](double least, double tolerance) {
-        for (const Alternative &alternative : alternatives)
-            least = std::fmax(least, alternative.accuracy - tolerance);
-        std::erase_if(alternatives,
-                      [&](const Alternative &alternative) { return !(alternative.accuracy > least); });
-        alternatives.resize(std::min(finalists, alternatives.size()));
-    };
-    const std::span screening = std::span(m_samples).first(std::min(screeningSize, m_samples.size()));
-    rank(screening);
-    keepBest(accuracy(map, ask(m_network.preprocessing, screening, progress)) + 0.05, 0.07);
-    rank(m_samples);
-    keepBest(current, 0.02);
-    if (alternatives.empty() || !isFarBetter(alternatives[0].accuracy, current))
-        return std::nullopt;
-    return Finding{Finding::Severity::Warning, "better-preprocessing", adviceOn(alternatives, current),
-                   flagsFor(alternatives[0].preprocessing, m_network.preprocessing)};
+    return drawSamples(*m_training, 2 * screeningSize, [&](int sample) {
+        const int label = m_training->label(sample);
+        return label != noClass && map.classOfLabel[0][label] != other.classOfLabel[0][label];
+    });
 }
 
 } // namespace latentlens

@@ -44,6 +44,10 @@ struct RunnerInfo
     int lanes = 1;                    ///< How many calls of run() should overlap.
     std::string device;               ///< What really runs it: "CPU", or "CUDA 0 (its name)".
     std::vector<Finding> findings;
+    /// False if the model gives only probabilities. run() then gives their logarithms in place of logits.
+    bool hasLogits = true;
+    /// What else decides the vectors, beside the file, the layer and the output: "max pooling". Mostly empty.
+    std::string variant;
 };
 
 /// A model bound to an input shape and a list of layers.
@@ -72,6 +76,10 @@ struct ModelInfo
     std::string metadata;
     std::vector<std::filesystem::path> sideFiles; ///< Weights kept outside the model's file.
     std::vector<Finding> findings;
+    std::string builtInNetwork; ///< What weights alone were put into, such as "ResNet-18". Otherwise empty.
+    std::string pooling;        ///< "max" or "average", if the file leaves that open. Otherwise empty.
+    /// Those that the weights could equally have been trained with.
+    std::vector<std::string> otherPoolings;
 };
 
 /// Every failure is an Error that names the model's file.

@@ -29,28 +29,10 @@ std::string hashWithSideFiles(const fs::path &file, std::span<const fs::path> si
     return hasher.finishHex();
 }
 
-/// Classes are matched by name, and ImageNet alone has two called "crane".
-void makeNamesDistinct(OpenedModel &opened)
+std::vector<fs::path> sideFilesOf(const fs::path &file)
 {
-    std::map<std::string, int> uses;
-    for (const std::string &name : opened.classNames)
-        ++uses[name];
-    std::set<std::string> taken(opened.classNames.begin(), opened.classNames.end());
-    std::vector<std::string> renamed;
-    for (std::size_t index = 0; index < opened.classNames.size(); ++index) {
-        std::string &name = opened.classNames[index];
-        if (uses[name] == 1 && !name.empty())
-            continue;
-        do
-            name = name.empty() ? std::to_string(index) : fmt::format("{} ({})", name, index);
-        while (!taken.insert(name).second);
-        renamed.push_back(name);
-    }
-    if (!renamed.empty())
-        opened.findings.push_back(
-            {Finding::Severity::Note, "class-names-repeated",
-             fmt::format("The output's number was added to {} that would be repeated or empty, as in \"{}\".",
-                         counted(std::ssize(renamed), "class name"), renamed.front())});
+    const ModelFormat format = identifyModel(file);
+    return format == ModelFormat::Onnx ? backendFor(format).sideFiles(file) : std::vector<fs::path>();
 }
 
 } // namespace
@@ -73,21 +55,63 @@ DeviceChoice parseDevice(std::string_view text)
                 "Use auto, cpu, cuda or cuda:N, where N counts the GPUs from 0.");
 }
 
-OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress)
+OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress, const std::string &pooling)
 {
     progress.step(openingStage, 0, 0);
     OpenedModel opened;
     opened.file = findModelFile(path);
     const ModelFormat format = identifyModel(opened.file);
-    opened.model = backendFor(format).open(opened.file, format, device);
+    opened.model = backendFor(format).open(opened.file, format, device, pooling);
     opened.findings = opened.model->info().findings;
     opened.hash = hashWithSideFiles(opened.file, opened.model->info().sideFiles, progress);
 
     progress.step(openingStage, 0, 0);
     applyMetadata(opened);
     applySideConfig(opened);
-    makeNamesDistinct(opened);
+    if (const auto renamed = makeNamesDistinct(opened.classNames))
+        opened.findings.push_back(*renamed);
     return opened;
+}
+
+std::vector<fs::path> filesOfModel(const fs::path &path)
+{
+    std::vector<fs::path> files{findModelFile(path)};
+    std::ranges::copy(sideFilesOf(files.front()), std::back_inserter(files));
+    return files;
+}
+
+std::string hashModel(const fs::path &path, Progress &progress)
+{
+    const fs::path file = findModelFile(path);
+    return hashWithSideFiles(file, sideFilesOf(file), progress);
+}
+
+std::string hashModelConfig(const fs::path &)
+{
+    return {};
+}
+
+std::optional<Finding> makeNamesDistinct(std::vector<std::string> &names)
+{
+    std::map<std::string, int> uses;
+    for (const std::string &name : names)
+        ++uses[name];
+    std::set<std::string> taken(names.begin(), names.end());
+    std::vector<std::string> renamed;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        std::string &name = names[index];
+        if (uses[name] == 1 && !name.empty())
+            continue;
+        do
+            name = name.empty() ? std::to_string(index) : fmt::format("{} ({})", name, index);
+        while (!taken.insert(name).second);
+        renamed.push_back(name);
+    }
+    if (renamed.empty())
+        return std::nullopt;
+    return Finding{Finding::Severity::Note, "class-names-repeated",
+             fmt::format("The output's number was added to {} that would be repeated or empty, as in \"{}\".",
+                         counted(std::ssize(renamed), "class name"), renamed.front())};
 }
 
 std::shared_ptr<NeighbourEngine> openNeighbourEngine(DeviceChoice device)

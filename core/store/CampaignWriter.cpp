@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/extraction/Pipeline.h"
 #include "core/store/CampaignRows.h"
+#include "core/store/Checksums.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +30,8 @@ CREATE TABLE IF NOT EXISTS originals (campaign INTEGER, number INTEGER, set_name
 CREATE TABLE IF NOT EXISTS shrunk_cases (campaign INTEGER, number INTEGER, recipe TEXT NOT NULL, top BLOB NOT NULL,
     ssim REAL, PRIMARY KEY (campaign, number)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS case_validity (campaign INTEGER PRIMARY KEY, threshold REAL, errors BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS campaign_checksums (campaign INTEGER, file TEXT, first_byte INTEGER, end_byte INTEGER,
+    checksum INTEGER NOT NULL, PRIMARY KEY (campaign, file, first_byte)) WITHOUT ROWID;
 )";
 
 /// Each record of the vectors' file starts with this. The logits follow, and then any other latent vector.
@@ -124,6 +127,15 @@ void insertOriginals(SQLite::Database &db, std::int64_t campaign, int number,
     }
 }
 
+void insertChecksum(SQLite::Database &db, std::int64_t campaign, const std::filesystem::path &file,
+                    std::uint64_t begin, std::uint64_t end)
+{
+    if (begin < end)
+        execute(db, "INSERT INTO campaign_checksums VALUES (?, ?, ?, ?, ?)", campaign,
+                file.filename().string(), std::int64_t(begin), std::int64_t(end),
+                std::int64_t(checksumOfRange(file, begin, end)));
+}
+
 std::int64_t hashOf(std::string_view state)
 {
     return std::int64_t(quickHash(std::as_bytes(std::span(state))));
@@ -145,6 +157,8 @@ CampaignWriter::CampaignWriter(Project &project, const Campaign &campaign)
     // Read again, since its last writer may have committed until a moment ago.
     m_campaign = campaignNamed(project, campaign.name);
     m_campaign.arguments = campaign.arguments;
+    verifyCampaignFiles(project, m_campaign);
+    const WritePermit permit(folder);
     project.database().read([&](SQLite::Database &db) {
         forEachRow(
             db, "SELECT originals, cases_bytes, originals_bytes, vectors_bytes FROM campaigns WHERE id = ?",
@@ -189,6 +203,10 @@ void CampaignWriter::commit(const Finds &finds, std::span<const Tally> curve, st
         m_cases->append(packed(finds.cases));
         m_vectors->append(vectorRecords(finds.cases));
         m_project.database().write([&](SQLite::Database &db) {
+            db.exec(campaignSchema);
+            insertChecksum(db, m_campaign.id, m_campaign.casesFile(), sizes[0], m_cases->size());
+            insertChecksum(db, m_campaign.id, m_campaign.originalsFile(), sizes[1], m_originals->size());
+            insertChecksum(db, m_campaign.id, m_campaign.folder / vectorsName, sizes[2], m_vectors->size());
             insertCases(db, m_campaign.id, m_campaign.caseCount, finds.cases);
             insertOriginals(db, m_campaign.id, m_originalCount, finds.originals);
             SQLite::Statement update(

@@ -4,6 +4,7 @@
 #include "core/base/GrowingFile.h"
 #include "core/base/Text.h"
 #include "core/store/CampaignRows.h"
+#include "core/store/Checksums.h"
 
 #include <fmt/format.h>
 
@@ -162,6 +163,29 @@ Campaign campaignNamed(const Project &project, const std::string &name)
 bool isRunning(const Campaign &campaign)
 {
     return FileLock::isHeld(campaign.folder / campaignLockName);
+}
+
+void verifyCampaignFiles(const Project &project, const Campaign &campaign)
+{
+    std::vector<std::tuple<std::filesystem::path, std::int64_t, std::int64_t, std::int64_t>> pieces;
+    project.database().read([&](SQLite::Database &db) {
+        if (db.tableExists("campaign_checksums"))
+            forEachRow(
+                db, "SELECT file, first_byte, end_byte, checksum FROM campaign_checksums WHERE campaign = ?",
+                [&](SQLite::Statement &row) {
+                    pieces.emplace_back(campaign.folder / std::filesystem::path(textAt(row, 0)).filename(),
+                                        row.getColumn(1).getInt64(), row.getColumn(2).getInt64(),
+                                        row.getColumn(3).getInt64());
+                },
+                campaign.id);
+    });
+    for (const auto &[file, begin, end, checksum] : pieces) {
+        if (checksumOfRange(file, begin, end) != std::uint64_t(checksum))
+            throw Error(Error::Kind::Storage, file,
+                        fmt::format("The stored cases of \"{}\" are damaged: their checksum is wrong.",
+                                    campaign.name),
+                        "Restore the project from a copy.");
+    }
 }
 
 CampaignCases readCases(const Project &project, const Campaign &campaign)

@@ -71,6 +71,8 @@ std::optional<Campaign> findCampaign(const Project &project, const std::string &
 Campaign campaignNamed(const Project &project, const std::string &name);
 /// Whether some process is fuzzing it now.
 bool isRunning(const Campaign &campaign);
+/// Refuses pictures or vectors that are no longer as they were written. It reads them all.
+void verifyCampaignFiles(const Project &project, const Campaign &campaign);
 
 CampaignCases readCases(const Project &project, const Campaign &campaign);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/store/Checksums.h"
 #include "core/store/TableFiles.h"
 
 #include <fmt/format.h>
@@ -33,6 +34,13 @@ std::shared_ptr<const LatentTable> loadTable(const Project &project, const Study
         throw Error(Error::Kind::Storage, project.folder(),
                     fmt::format("The vectors of \"{}\" are missing.", set.name),
                     "Run analyze on the project again with that set.");
+    try {
+        verifyChecksums(run->folder);
+    } catch (const Error &error) {
+        throw Error(Error::Kind::Storage, error.file(), "A stored result is damaged. " + error.cause(),
+                    fmt::format("Restore the project from a copy, or extract it again with analyze --set {}.",
+                                shellQuoted(set.name + '=' + set.path.string())));
+    }
     return std::make_shared<LatentTable>(readTable(run->folder, classCount));
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/data/ArrayFiles.h"
+#include "core/store/Checksums.h"
 #include "core/store/Database.h"
 
 #include <fmt/format.h>
@@ -132,6 +133,7 @@ fs::path MutantStore::answersFolder(const Mutant &mutant, int set) const
 std::vector<int> MutantStore::predictions(const Mutant &mutant, int set) const
 {
     const fs::path folder = answersFolder(mutant, set);
+    verifyChecksums(folder, "predictions.npy");
     std::vector<int> classes = readNpyVector<std::int32_t>(folder / "predictions.npy");
     if (std::ssize(classes) != m_study.tables[set]->size() ||
         !std::ranges::all_of(classes, [&](int value) { return value >= 0 && value < m_study.classCount(); }))
@@ -142,6 +144,7 @@ std::vector<int> MutantStore::predictions(const Mutant &mutant, int set) const
 LatentTable MutantStore::table(const Mutant &mutant, int set) const
 {
     const fs::path folder = answersFolder(mutant, set);
+    verifyChecksums(folder);
     const LatentTable &original = *m_study.tables[set];
     LatentTable answers{.vectors = readNpyMatrix(folder / "latents.npy"),
                         .vectorsAreLogits = !fs::exists(folder / "logits.npy"),
@@ -182,8 +185,10 @@ fs::path MutantStore::modelFile(const Mutant &mutant) const
         return {};
     std::error_code ignored;
     for (const fs::directory_entry &entry : fs::directory_iterator(run->folder, ignored)) {
-        if (entry.path().stem() == "model")
+        if (entry.path().stem() == "model") {
+            verifyChecksums(run->folder);
             return entry.path();
+        }
     }
     return {};
 }

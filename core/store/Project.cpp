@@ -2,11 +2,16 @@
 
 #include "core/base/Files.h"
 #include "core/base/Installation.h"
+#include "core/store/Checksums.h"
 #include "core/store/Database.h"
 #include "core/store/StudyRows.h"
 
 #include <fmt/format.h>
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <random>
@@ -79,7 +84,8 @@ std::shared_ptr<Project> Project::temporary()
     std::string folder = fs::temp_directory_path() / "latentlens-XXXXXX";
     if (!::mkdtemp(folder.data()))
         throw writeError(folder, errno);
-    return {new Project(folder, true), [folder](Project *project) {
+    return {new Project(folder, true),
+            [folder, permit = std::make_shared<WritePermit>(fs::canonical(folder))](Project *project) {
                 delete project;
                 removeQuietly(folder);
             }};
@@ -93,11 +99,20 @@ Project::Project(const fs::path &folder, bool mayCreate)
 
 Project::~Project() = default;
 
-bool Project::owns(const fs::path &path) const
+bool Project::owns(const fs::path &folder, const fs::path &path)
 {
-    const fs::path inside = fs::weakly_canonical(fs::absolute(path)).lexically_relative(m_folder);
-    return !inside.empty() && (*inside.begin() == runsName || *inside.begin() == "campaigns" ||
-                               inside.string().starts_with(databaseName));
+    const fs::path inside = fs::weakly_canonical(fs::absolute(path)).lexically_relative(folder);
+    const std::string first = inside.empty() ? "" : inside.begin()->string();
+    return first == runsName || first == "campaigns" || first == "sweep" || first.starts_with(databaseName);
+}
+
+bool Project::isWritable() const
+{
+    // SQLite keeps its journal in the folder.
+    return std::ranges::all_of(
+        std::array{m_folder, m_folder / databaseName, m_folder / runsName}, [](const fs::path &path) {
+            return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 || errno == ENOENT;
+        });
 }
 
 std::int64_t Project::revision() const
@@ -121,6 +136,17 @@ void Project::updateStudy(const std::function<void(Study &)> &change)
         Study study = readStudy(db, m_folder);
         change(study);
         writeStudy(db, m_folder, study);
+    });
+}
+
+void Project::setUnfinished(const std::string &verb, bool isUnfinished)
+{
+    m_database->write([&](SQLite::Database &db) {
+        db.exec("CREATE TABLE IF NOT EXISTS unfinished (verb TEXT PRIMARY KEY)");
+        execute(db,
+                isUnfinished ? "INSERT OR IGNORE INTO unfinished VALUES (?)"
+                             : "DELETE FROM unfinished WHERE verb = ?",
+                verb);
     });
 }
 
@@ -153,8 +179,10 @@ void Project::storeRun(const Run &run, const std::function<void(const fs::path &
     const fs::path folder = m_folder / runsName / name;
     bool isFirst = false;
     try {
+        const WritePermit permit(folder);
         createFolders(folder);
         writeFiles(folder);
+        writeChecksums(folder);
         m_database->write([&](SQLite::Database &db) {
             if (ifStored == IfStored::Replace)
                 execute(db, "DELETE FROM runs WHERE key = ?", run.key);
@@ -173,6 +201,16 @@ void Project::storeRun(const Run &run, const std::function<void(const fs::path &
 void Project::forgetRun(const std::string &key)
 {
     m_database->write([&](SQLite::Database &db) { execute(db, "DELETE FROM runs WHERE key = ?", key); });
+}
+
+void Project::addMissingChecksums()
+{
+    for (const std::string &analysis : analysesWithRuns()) {
+        for (const Run &run : runsOf(analysis)) {
+            if (fs::is_directory(run.folder) && !hasChecksums(run.folder))
+                writeChecksums(run.folder);
+        }
+    }
 }
 
 /// A killed process leaves a folder without a row. A young one may belong to a process that still runs.

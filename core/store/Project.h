@@ -55,13 +55,14 @@ public:
     /// Removed again when the last user lets go of it.
     static std::shared_ptr<Project> temporary();
     static bool existsAt(const std::filesystem::path &folder);
+    /// Whether the path is the database of the project in that folder, or lies among its results.
+    static bool owns(const std::filesystem::path &folder, const std::filesystem::path &path);
 
     Project(const std::filesystem::path &folder, bool mayCreate);
     ~Project();
 
     const std::filesystem::path &folder() const { return m_folder; }
-    /// Whether the path is its database or lies among its runs.
-    bool owns(const std::filesystem::path &path) const;
+    bool isWritable() const;
     /// Changes when another connection has written.
     std::int64_t revision() const;
 
@@ -69,6 +70,8 @@ public:
     Study study() const;
     /// Reads, changes and writes in one transaction, so that no other process's change is lost.
     void updateStudy(const std::function<void(Study &)> &change);
+    /// Set before a verb's work and cleared after it, so that a failure or a kill leaves it set.
+    void setUnfinished(const std::string &verb, bool isUnfinished);
 
     std::optional<Run> findRun(const std::string &key) const;
     /// The newest first.
@@ -80,6 +83,8 @@ public:
                   IfStored ifStored = IfStored::Keep);
     /// For a run whose files are lost, so that it is computed again.
     void forgetRun(const std::string &key);
+    /// Gives checksums to the runs that were stored without any.
+    void addMissingChecksums();
 
     std::map<MarkName, SampleIds> marks() const;
     void changeMark(const MarkName &mark, const SampleIds &added, const SampleIds &removed);

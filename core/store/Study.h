@@ -5,6 +5,8 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,6 +34,7 @@ struct Study
     std::filesystem::path model;       ///< Empty for ready-made vectors.
     std::filesystem::path formerModel; ///< As StudySet::formerPath.
     std::string modelHash;
+    std::optional<std::string> configHash; ///< Of the configuration beside the model, if that was recorded.
     std::string modelFormat;
     std::string device; ///< What ran the model last.
     std::string layer;
@@ -39,11 +42,19 @@ struct Study
     Preprocessing preprocessing;
     std::vector<std::string> classNames;
     bool classNamesFromUser = false;
-    std::vector<StudySet> sets; ///< The training set comes first.
+    std::filesystem::path classFile; ///< Where the user's names came from, if that was recorded.
+    std::vector<StudySet> sets;      ///< The training set comes first.
     /// The parameters that later runs inherit, as they were typed. None of them is a path.
     std::map<std::string, std::string> settings;
     std::vector<Finding> findings;
+    /// The verbs whose last run has begun and not finished. Only Project::setUnfinished() changes it.
+    std::set<std::string> unfinished;
 
+    /// A flag that the import was given, or an empty text.
+    std::string setting(const std::string &name) const
+    {
+        return settings.contains(name) ? settings.at(name) : "";
+    }
     int classCount() const { return int(classNames.size()); }
     bool operator==(const Study &) const = default;
 };

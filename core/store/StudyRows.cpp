@@ -22,11 +22,20 @@ fs::path locate(const fs::path &projectFolder, const fs::path &relative, const f
 fs::path otherPlace(const fs::path &located, const fs::path &absolute)
 {
     std::error_code ignored;
-    return located != absolute && fs::exists(storageOfSet(absolute), ignored) ? absolute : fs::path();
+    const bool isOther = located != absolute && fs::exists(storageOfSet(absolute), ignored) &&
+                         !fs::equivalent(storageOfSet(located), storageOfSet(absolute), ignored);
+    return isOther ? absolute : fs::path();
 }
 
+/// Only links that lead above the project too are resolved. Any other may be pointed elsewhere later.
 std::string relativeTo(const fs::path &projectFolder, const fs::path &path)
 {
+    for (fs::path folder = path.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+        std::error_code error;
+        const fs::path real = fs::canonical(folder, error);
+        if (!error && (projectFolder / "").string().starts_with((real / "").string()))
+            return (real / path.lexically_relative(folder)).lexically_relative(projectFolder);
+    }
     return path.empty() ? path : path.lexically_relative(projectFolder);
 }
 
@@ -71,6 +80,12 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
                 .classNamesFromUser = values["class_names_from"] == "user",
                 .settings = readPairs(connection, "SELECT name, value FROM settings")};
     study.formerModel = otherPlace(study.model, values["model_absolute_path"]);
+    study.classFile = locate(projectFolder, values["classes_relative_path"], values["classes_absolute_path"]);
+    if (values.contains("model_config_hash"))
+        study.configHash = values["model_config_hash"];
+    if (connection.tableExists("unfinished"))
+        forEachRow(connection, "SELECT verb FROM unfinished",
+                   [&](SQLite::Statement &row) { study.unfinished.insert(textAt(row, 0)); });
     if (!study.model.empty())
         study.preprocessing = preprocessingFromJson(values["preprocessing"]);
     forEachRow(connection, "SELECT name FROM classes ORDER BY position",
@@ -92,15 +107,19 @@ void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, con
 {
     connection.exec("DELETE FROM study; DELETE FROM settings; DELETE FROM classes; DELETE FROM sets; DELETE "
                     "FROM findings");
-    const Pairs values{{"model_relative_path", relativeTo(projectFolder, study.model)},
-                       {"model_absolute_path", study.model},
-                       {"model_hash", study.modelHash},
-                       {"model_format", study.modelFormat},
-                       {"device", study.device},
-                       {"layer", study.layer},
-                       {"output", study.output},
-                       {"preprocessing", preprocessingToJson(study.preprocessing)},
-                       {"class_names_from", study.classNamesFromUser ? "user" : "inputs"}};
+    Pairs values{{"model_relative_path", relativeTo(projectFolder, study.model)},
+                 {"model_absolute_path", study.model},
+                 {"model_hash", study.modelHash},
+                 {"model_format", study.modelFormat},
+                 {"device", study.device},
+                 {"layer", study.layer},
+                 {"output", study.output},
+                 {"preprocessing", preprocessingToJson(study.preprocessing)},
+                 {"class_names_from", study.classNamesFromUser ? "user" : "inputs"},
+                 {"classes_relative_path", relativeTo(projectFolder, study.classFile)},
+                 {"classes_absolute_path", study.classFile}};
+    if (study.configHash)
+        values["model_config_hash"] = *study.configHash;
     for (const auto &[name, value] : values)
         execute(connection, "INSERT INTO study VALUES (?, ?)", name, value);
     for (const auto &[name, value] : study.settings)

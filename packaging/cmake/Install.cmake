@@ -24,7 +24,7 @@ install(TARGETS ${plugins} LIBRARY DESTINATION lib/latentlens-plugins)
 install(DIRECTORY resources/sample resources/scripts resources/examples resources/palettes
     DESTINATION share/latentlens PATTERN __pycache__ EXCLUDE)
 install(FILES packaging/desktop/completion.bash DESTINATION share/bash-completion/completions RENAME latentlens)
-install(FILES README.md LICENSE DESTINATION share/doc/latentlens)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/latentlens)
 install(DIRECTORY docs DESTINATION share/doc/latentlens)
 
 install(DIRECTORY ${header_folders} DESTINATION include/latentlens

@@ -92,7 +92,7 @@ public:
         const ImageShape input = subject.input;
         const auto runnerOn = [&](DeviceChoice device) {
             const int threads = int(std::max(1U, std::thread::hardware_concurrency()));
-            return m_backend.open(subject.file, subject.format, device)
+            return m_backend.open(subject.file, subject.format, device, {})
                 ->createRunner({input, "", {subject.layer}, threads});
         };
         const Values images = randomValues(7 * input.values(), 1);

@@ -9,7 +9,6 @@
 
 #include <QBuffer>
 #include <QPdfWriter>
-#include <QSaveFile>
 #include <QToolTip>
 
 namespace latentlens {
@@ -110,14 +109,13 @@ QByteArray Chart::toPdf()
 
 void Chart::save(const QString &path)
 {
-    latentlens::refuseSpecialFile(path.toStdString());
-    QSaveFile file(path);
-    const bool pdf = path.endsWith(".pdf", Qt::CaseInsensitive);
-    if (!file.open(QIODevice::WriteOnly) || !(pdf ? file.write(toPdf()) > 0 : picture().save(&file, "PNG")) ||
-        !file.commit())
-        throw latentlens::Error(latentlens::Error::Kind::Storage, path.toStdString(),
-                                "The picture could not be written: " + file.errorString().toStdString() + ".",
-                                "Choose a folder that you can write to.");
+    QBuffer buffer;
+    if (path.endsWith(".pdf", Qt::CaseInsensitive))
+        buffer.setData(toPdf());
+    else
+        picture().save(&buffer, "PNG");
+    latentlens::writeFile(path.toStdString(),
+                          std::string_view(buffer.data().constData(), buffer.data().size()));
 }
 
 QSize Chart::sizeHint() const

@@ -36,7 +36,7 @@ Banner::Banner(bool closable)
 
 void Banner::showError(const Error &error)
 {
-    m_fix.clear();
+    m_fix = error.fix();
     const QStringList lines{pathText(error.file()), qs(error.cause() + " " + error.remedy())};
     present(lines.join('\n').trimmed(), "banner-error", themedIcon("warning", Theme::Role::Danger));
 }

@@ -1,5 +1,6 @@
 #include "widgets/state/Workspace.h"
 
+#include "core/analyses/OutputFiles.h"
 #include "core/model/OpenModel.h"
 #include "widgets/state/Strings.h"
 
@@ -62,6 +63,11 @@ Workspace::Workspace()
     for (JobQueue *queue : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser})
         connect(queue, &JobQueue::busyChanged, this, &Workspace::busyQueueChanged);
     connect(&m_selection, &Selection::focusSetChanged, this, &Workspace::diagnose);
+    connect(this, &Workspace::folderChanged, this, [this] {
+        m_guard.reset();
+        if (!m_folder.empty())
+            m_guard.emplace(protectProject(m_folder), WriteGuard::Reads::Ignored);
+    });
     connect(&m_watchTimer, &QTimer::timeout, this, &Workspace::lookForChanges);
     m_watchTimer.start(1000);
 }
@@ -106,6 +112,7 @@ void Workspace::analyze(const Arguments &arguments)
         m_failedImport = arguments;
         emit folderChanged();
     }
+    m_lastImport = arguments;
     m_jobs.submit(tr("Starting"), [this, arguments](Context &context) {
         context.checkpoint();
         findAnalysis("analyze").run(arguments, context);
@@ -157,6 +164,13 @@ Arguments Workspace::projectArguments() const
 void Workspace::applyFix(const std::map<std::string, std::string> &fix)
 {
     Arguments arguments = projectArguments();
+    arguments.merge(Arguments(fix));
+    analyze(arguments);
+}
+
+void Workspace::retryImport(const std::map<std::string, std::string> &fix)
+{
+    Arguments arguments = m_lastImport;
     arguments.merge(Arguments(fix));
     analyze(arguments);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analyses/study/Layout.h"
+#include "core/base/WriteGuard.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Marks.h"
 #include "widgets/state/SampleList.h"
@@ -34,6 +35,8 @@ public:
     Arguments failedImport() const { return m_failedImport; }
     /// Analyses the project again with a finding's fix.
     void applyFix(const std::map<std::string, std::string> &fix);
+    /// Runs the last import again, with the fix that its error offered.
+    void retryImport(const std::map<std::string, std::string> &fix);
     /// Computes a costly score for each sample, unless it is there.
     void requestScore(const std::string &name);
 
@@ -90,6 +93,8 @@ private:
     std::int64_t m_revision = 0;
     Arguments m_machine;
     Arguments m_failedImport;
+    Arguments m_lastImport;
+    std::optional<WriteGuard> m_guard;
     DeviceChoice m_device;
     SnapshotPointer m_snapshot;
     std::shared_ptr<const Layout> m_layout;

@@ -23,7 +23,7 @@ void matchClasses(ReplayModel &model, const Campaign &campaign, const std::files
     std::map<std::string, int> places;
     for (int output = 0; model.classNames.size() == outputs && output < int(outputs); ++output)
         places.emplace(model.classNames[output], output);
-    const bool byName = model.classNames != campaign.classNames &&
+    const bool byName = model.classNames != campaign.classNames && places.size() == outputs &&
                         std::ranges::all_of(campaign.classNames,
                                             [&](const std::string &name) { return places.contains(name); });
     if (!byName && outputs != campaign.classNames.size())
@@ -32,6 +32,15 @@ void matchClasses(ReplayModel &model, const Campaign &campaign, const std::files
                                 counted(std::int64_t(outputs), "output"),
                                 counted(std::ssize(campaign.classNames), "class", "classes")),
                     "Give a model for the same classes, or export it with its class names.");
+    for (int index = 0; !byName && model.classNames != campaign.classNames && index < int(outputs); ++index) {
+        const std::string &name = campaign.classNames[index];
+        if (places.contains(name) && model.classNames[index] != name)
+            throw Error(Error::Kind::Model, file,
+                        fmt::format("Its classes fit the campaign's neither by name nor by position: \"{}\" "
+                                    "is output {} here, and {} there.",
+                                    name, places.at(name), index),
+                        "Give a model for the same classes, or export it with the campaign's class names.");
+    }
     if (!byName && !places.empty() && model.classNames != campaign.classNames)
         context.note(
             {Finding::Severity::Warning, "classes-by-position",
@@ -40,6 +49,13 @@ void matchClasses(ReplayModel &model, const Campaign &campaign, const std::files
         model.classNames = campaign.classNames;
     for (const std::string &name : campaign.classNames)
         model.outputOfClass.push_back(byName ? places.at(name) : int(model.outputOfClass.size()));
+}
+
+std::string poolingFor(const Arguments &arguments, const Study &study, Progress &progress)
+{
+    const bool isProjects =
+        !study.setting("pooling").empty() && hashModel(arguments.text("model"), progress) == study.modelHash;
+    return arguments.has("pooling") || !isProjects ? arguments.text("pooling") : study.setting("pooling");
 }
 
 std::vector<int> predictions(const Classifier &classifier, std::span<const cv::Mat> images)
@@ -59,8 +75,9 @@ ReplayModel openReplayModel(const Arguments &arguments, const Study &study, cons
     const DeviceChoice device = parseDevice(arguments.text("device"));
     const bool isOther = arguments.has("model");
     context.step("Loading the model", 0, 0);
-    const OpenedModel opened = isOther ? openModel(arguments.text("model"), device, context)
-                                       : openStudyModel(study, device, context);
+    const OpenedModel opened =
+        isOther ? openModel(arguments.text("model"), device, context, poolingFor(arguments, study, context))
+                : openStudyModel(study, device, context);
     const bool isProjects = opened.hash == study.modelHash;
     InputSettings settings = inputSettings(arguments);
     if (!settings.preset && (isProjects || !opened.preprocessing)) {

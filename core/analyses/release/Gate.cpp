@@ -35,21 +35,19 @@ public:
     {
         for (const StudySet &set : m_study.sets)
             m_setNames.push_back(set.name);
-        for (int label = 0; label < m_study.classCount(); ++label)
-            m_labels.emplace(m_study.classNames[label], label);
     }
 
-    RuleOutcome apply(const Rule &rule)
+    /// The label is the output that a rule for one class is about, if the project has it.
+    RuleOutcome apply(const Rule &rule, int label = noClass)
     {
         if (rule.scope == CornerCases)
             return ofCornerCases(rule);
         if (!hasSet(rule.set))
             return {rule, undefined, "The project has no such set. " + suggestName(rule.set, m_setNames)};
-        if (rule.scope == OneClass && !m_labels.contains(rule.className))
+        if (rule.scope == OneClass && label == noClass)
             return {rule, undefined,
                     "The project has no such class. " + suggestName(rule.className, m_study.classNames)};
         const int set = m_study.setIndex(rule.set);
-        const int label = rule.scope == OneClass ? m_labels.at(rule.className) : noClass;
         if (rule.kind.gauge == Gauge::Leaks)
             return ofLeaks(rule, set, label);
         if (rule.kind.gauge == Gauge::Skipped)
@@ -74,12 +72,21 @@ private:
                                      : "It has no labels, or its training samples are missing or all equal."};
     }
 
+    /// Each of these is missing from the accuracy, and may be one that the model gets wrong.
     RuleOutcome ofSkipped(const Rule &rule, int set) const
     {
-        std::vector<std::string> paths;
-        for (const SkippedSample &sample : m_study.tables[set]->skipped)
-            paths.push_back(sample.path);
-        return {rule, double(paths.size()), someOf(paths)};
+        const LatentTable &table = *m_study.tables[set];
+        const bool hasLabels = std::ranges::count(table.labels, noClass) < table.size();
+        std::vector<std::string> samples;
+        for (const SkippedSample &sample : table.skipped)
+            samples.push_back(sample.path);
+        for (int row = 0; row < table.size(); ++row) {
+            if (!table.predictions.empty() && table.predictions[row] == noClass)
+                samples.push_back(table.keys[row] + " (no prediction)");
+            else if (hasLabels && table.labels[row] == noClass)
+                samples.push_back(table.keys[row] + " (no label)");
+        }
+        return {rule, double(samples.size()), someOf(samples)};
     }
 
     RuleOutcome ofLeaks(const Rule &rule, int set, int label)
@@ -132,7 +139,6 @@ private:
     Context &m_context;
     StudyScores m_scores;
     std::vector<std::string> m_setNames;
-    std::map<std::string, int> m_labels;
     std::map<int, Diagnosis> m_diagnoses;
     std::optional<ReviewedCases> m_cases;
 };
@@ -157,17 +163,32 @@ std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &
     }
     Gate gate(release, baseline, machine, context);
     std::vector<RuleOutcome> outcomes;
-    for (Rule rule : rules) {
+    const std::vector<std::string> &names = release.study.classNames;
+    for (const Rule &rule : rules) {
         context.checkpoint();
-        if (rule.scope != EachClass || !gate.hasSet(rule.set)) {
+        const bool isForClasses = rule.scope == EachClass ||
+                                  (rule.scope == OneClass && std::ranges::contains(names, rule.className));
+        if (!isForClasses || !gate.hasSet(rule.set)) {
             outcomes.push_back(gate.apply(rule));
             continue;
         }
-        rule.scope = OneClass;
-        for (const std::string &name : release.study.classNames) {
-            rule.className = name;
-            if (!ownLimits.contains({rule.set, name, rule.kind.key}))
-                outcomes.push_back(gate.apply(rule));
+        for (int output = 0; output < std::ssize(names); ++output) {
+            if (rule.scope == OneClass ? names[output] != rule.className
+                                       : ownLimits.contains({rule.set, names[output], rule.kind.key}))
+                continue;
+            const Rule ofClass{OneClass, rule.set, names[output], rule.kind, rule.limit, rule.line};
+            outcomes.emplace_back(gate.apply(ofClass, output)).output = output;
+        }
+    }
+    for (const StudySet &set : release.study.sets) {
+        const auto limitsIt = [&](const Rule &rule) {
+            return rule.set == set.name && rule.kind.gauge == Gauge::Skipped;
+        };
+        RuleOutcome unwritten = gate.apply({Set, set.name, {}, ruleKind(Gauge::Skipped)});
+        if (unwritten.value > 0 && std::ranges::none_of(rules, limitsIt)) {
+            unwritten.detail +=
+                fmt::format(" To allow them, set max-skipped below [sets.{}].", ruleKey(set.name));
+            outcomes.push_back(std::move(unwritten));
         }
     }
     return outcomes;

@@ -103,7 +103,8 @@ Json outcomeJson(const RuleOutcome &outcome)
     return {{"rule", rule.kind.key},
             {"set", rule.scope == Rule::Scope::CornerCases ? Json() : Json(rule.set)},
             {"class", rule.scope == Rule::Scope::OneClass ? Json(rule.className) : Json()},
-            {"line", rule.line},
+            {"output", outcome.output == noClass ? Json() : Json(outcome.output)},
+            {"line", rule.line == 0 ? Json() : Json(rule.line)},
             {"limit", rule.limit},
             {"value", outcome.value},
             {"status", nameOf(outcome.status())},
@@ -117,6 +118,8 @@ Result GateReport::result() const
     const Study &study = release.study;
     Result result{.scalars = {{"Gate", verdictOf(outcomes)}, {"Project", release.name}},
                   .ruleFailed = countOf(outcomes, Passed) < std::ssize(outcomes)};
+    if (!inputsVerified)
+        result.scalars.push_back({"Judged", "The stored figures, without their files"});
     if (!study.model.empty())
         result.scalars.push_back({"Model", study.model.filename().string()});
     if (baseline)
@@ -127,6 +130,7 @@ Result GateReport::result() const
     }
     Json json{{"passed", !result.ruleFailed},
               {"model_hash", modelHashOf(release)},
+              {"inputs_verified", inputsVerified},
               {"baseline",
                baseline ? Json{{"name", baseline->name}, {"model_hash", modelHashOf(*baseline)}} : Json()},
               {"findings", toJson(warnings)}};

@@ -10,6 +10,7 @@ struct GateReport
     const Release *baseline = nullptr;
     std::vector<RuleOutcome> outcomes;
     std::vector<Finding> warnings;
+    bool inputsVerified = true; ///< Otherwise it judged stored figures whose files are gone.
 
     Result result() const;
     std::string junit() const;

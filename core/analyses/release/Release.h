@@ -23,10 +23,14 @@ Release openReleaseBeside(const std::filesystem::path &path, const Release &othe
 /// Of the model, the preprocessing and the data together.
 std::string contentHashOf(const Study &study);
 
-/// Says so at the head of a result that judged the project when it held another model or other data.
+/// Says so at the head of a result that judged the project when it held another model or other data, or
+/// that a later run has failed to replace.
 void flagIfOutOfDate(Result &result, const Study &study);
 
-/// Refuses a release whose model or sets are no longer what was analysed. Files that are gone do not count.
-void refuseChangedInputs(const Release &release, Progress &progress);
+enum class MissingInputs { Refuse, Allow };
+
+/// Refuses a release whose model or sets are no longer what was analysed, or whose last import has not
+/// finished. Gives the names of those that are gone.
+std::vector<std::string> verifyInputs(const Release &release, MissingInputs missing, Progress &progress);
 
 } // namespace latentlens

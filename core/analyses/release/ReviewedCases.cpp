@@ -25,6 +25,7 @@ std::vector<RealFailures> realFailuresOf(const Project &project, std::set<std::u
 {
     std::vector<RealFailures> all;
     for (const Campaign &campaign : listCampaigns(project)) {
+        verifyCampaignFiles(project, campaign);
         RealFailures failures{readCases(project, campaign)};
         const std::vector<Judgement> judgements = storedJudgements(project, failures.data.campaign);
         const CampaignImages images(failures.data.campaign);

@@ -136,6 +136,11 @@ private:
 
 } // namespace
 
+const RuleKind &ruleKind(Gauge gauge)
+{
+    return *std::ranges::find(kinds, gauge, &RuleKind::gauge);
+}
+
 std::vector<Rule> parseRules(std::string_view text, const std::filesystem::path &file)
 {
     RuleReader reader(file);

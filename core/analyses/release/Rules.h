@@ -28,8 +28,10 @@ struct Rule
     std::string className;
     RuleKind kind;
     double limit = 0;
-    int line = 0;
+    int line = 0; ///< 0 for a limit that holds without being written.
 };
+
+const RuleKind &ruleKind(Gauge gauge);
 
 /// In the order of their lines. Anything unknown or out of range is an Error that names the file and the
 /// line.

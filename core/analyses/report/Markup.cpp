@@ -38,6 +38,12 @@ std::string escapeXml(std::string_view text)
     return escaped;
 }
 
+std::string escapeJson(std::string_view text)
+{
+    const std::string quoted = jsonText(Json(text));
+    return quoted.substr(1, quoted.rfind('"') - 1);
+}
+
 std::string escapeMarkdown(std::string_view text)
 {
     std::string escaped;

@@ -71,19 +71,10 @@ void writeCaseTable(const JudgedCases &judged, std::span<const int> cases, const
     csv.commit();
 }
 
-void preparePictureFolder(const fs::path &folder)
-{
-    if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
-        throw Error(Error::Kind::Usage, folder,
-                    "It exists and is not an empty folder, so old and new pictures would mix.",
-                    "Choose a new folder.");
-    createFolders(folder);
-}
-
 void writeCasePictures(const CampaignCases &data, std::span<const int> cases, const fs::path &folder,
                        Progress &progress)
 {
-    preparePictureFolder(folder);
+    AtomicFolder output(folder);
     const CampaignImages images(data.campaign);
     for (std::int64_t done = 0; const int number : cases) {
         progress.step("Writing pictures", done++, std::ssize(cases));
@@ -93,8 +84,9 @@ void writeCasePictures(const CampaignCases &data, std::span<const int> cases, co
         cv::hconcat(
             std::vector{inColour(original), inColour(changed), differenceOf(original, changed).picture},
             whole);
-        writePng(folder / fmt::format("{}.png", number), whole);
+        writePng(output.path() / fmt::format("{}.png", number), whole);
     }
+    output.commit();
 }
 
 } // namespace latentlens

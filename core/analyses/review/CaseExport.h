@@ -15,8 +15,6 @@ Difference differenceOf(const cv::Mat &original, const cv::Mat &changed);
 
 /// One row a case, with its recipe and its verdict.
 void writeCaseTable(const JudgedCases &judged, std::span<const int> cases, const std::filesystem::path &file);
-/// Creates it, or refuses one that holds anything.
-void preparePictureFolder(const std::filesystem::path &folder);
 
 /// N.png for the case N: original, case and difference side by side. The folder must be new or empty.
 void writeCasePictures(const CampaignCases &data, std::span<const int> cases,

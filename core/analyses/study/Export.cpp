@@ -5,13 +5,10 @@
 #include "core/base/Text.h"
 #include "core/data/ArrayFiles.h"
 #include "core/data/ImageFiles.h"
-#include "core/data/OpenDataset.h"
 #include "core/extraction/TableImages.h"
 #include "core/metrics/ClassRows.h"
 
 #include <fmt/format.h>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -177,22 +174,9 @@ void writeImages(const LoadedStudy &study, std::span<const SampleRef> samples, c
 void writeFolders(const LoadedStudy &study, std::span<const SampleRef> samples, const fs::path &out,
                   Progress &progress)
 {
-    // Without a slash at its end, so that its parent is the folder above it.
-    const fs::path target = (fs::weakly_canonical(fs::absolute(out)) / "").parent_path();
-    if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target)))
-        throw Error(Error::Kind::Usage, out,
-                    "It exists and is not an empty folder, so old and new images would mix.",
-                    "Choose a new folder.");
-    const fs::path staging = target.parent_path() / fmt::format(".{}-images.partial", ::getpid());
-    try {
-        createFolders(staging);
-        writeImages(study, samples, staging, progress);
-        fs::rename(staging, target);
-    } catch (...) {
-        std::error_code ignored;
-        fs::remove_all(staging, ignored);
-        throw;
-    }
+    AtomicFolder folder(out);
+    writeImages(study, samples, folder.path(), progress);
+    folder.commit();
 }
 
 } // namespace
@@ -201,7 +185,6 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const fs::path &out,
                    Progress &progress)
 {
-    protectInputs(project, study, out);
     progress.step("Exporting", 0, 0);
     if (format == ExportFormat::Csv)
         writeCsv(study, scores, project, samples, out, progress);
@@ -211,27 +194,15 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
         writeFolders(study, samples, out, progress);
 }
 
-void protectInputs(const Project &project, const Study &study, const fs::path &out)
-{
-    std::error_code ignored;
-    const auto isOut = [&](const fs::path &input) {
-        return fs::equivalent(storageOfSet(input), out, ignored);
-    };
-    if (project.owns(out) || isOut(study.model) || std::ranges::any_of(study.sets, isOut, &StudySet::path))
-        throw Error(Error::Kind::Usage, out, "The project needs this file, so it was not overwritten.",
-                    "Choose another name.");
-}
-
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores)
 {
     std::vector<float> values(samples.size());
     std::ranges::transform(samples, values.begin(),
                            [&](SampleRef sample) { return valueOf(scores, score, sample); });
     if (std::ranges::all_of(values, [](float value) { return std::isnan(value); }))
-        throw Error(
-            Error::Kind::Usage, {}, fmt::format("None of these samples has a {} value.", score.title),
-            "Choose another score. Surprise needs a set other than training, DeepGini and margin need "
-            "logits, and distance and margin need labels.");
+        throw Error(Error::Kind::Usage, {}, fmt::format("None of these samples has a {} value.", score.title),
+                    "Choose another score. Surprise needs a set other than training, and DeepGini and margin "
+                    "need logits.");
     const std::vector<SampleRef> unsorted = samples;
     std::ranges::transform(testOrder(values, score.first), samples.begin(),
                            [&](int index) { return unsorted[index]; });

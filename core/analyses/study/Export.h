@@ -11,9 +11,6 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
                    Progress &progress);
 
-/// Refuses an output that would replace the project's own files, its model or one of its sets.
-void protectInputs(const Project &project, const Study &study, const std::filesystem::path &out);
-
 /// Sorts the samples so that the likeliest failures come first.
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores);
 

@@ -6,6 +6,7 @@
 #include "core/base/Hash.h"
 #include "core/base/Timing.h"
 #include "core/model/PreprocessingJson.h"
+#include "core/store/Campaigns.h"
 #include "core/store/TableFiles.h"
 
 #include <fmt/format.h>
@@ -14,6 +15,22 @@
 
 namespace latentlens {
 namespace {
+
+/// Of the first name that both lists have, for different outputs.
+std::optional<std::string> describeMove(const std::vector<std::string> &before,
+                                        const std::vector<std::string> &after)
+{
+    std::map<std::string_view, std::size_t> outputs;
+    for (std::size_t output = 0; output < after.size(); ++output)
+        outputs.emplace(after[output], output);
+    for (std::size_t output = 0; output < before.size(); ++output) {
+        if (const auto found = outputs.find(before[output]);
+            found != outputs.end() && found->second != output)
+            return fmt::format("It makes \"{}\" output {}, and the project has it as output {}.",
+                               before[output], found->second, output);
+    }
+    return std::nullopt;
+}
 
 class Importer
 {
@@ -40,10 +57,19 @@ public:
             sets.push_back({set.name, m_request.sets[sets.size()].path, info.format, hash, runs.back().key});
             warnOfChange(sets.back());
         }
+        refuseMovedNames(sets.front(), runs.front());
         // A study in another latent space stays whole until its replacement is.
         const bool extends = m_before.sets.empty() || sharesSpace(m_before, sets.front());
         for (std::size_t index = 0; index < sets.size(); ++index) {
-            m_study.tables.push_back(tableFor(index, runs[index]));
+            std::shared_ptr table = tableFor(index, runs[index]);
+            if (const Dataset &set = *m_plan.sets[index].dataset; !accountsFor(*table, set)) {
+                Json inputs = Json::parse(runs[index].record);
+                inputs["skipped"] = toJson(set.info().skipped);
+                const Run run = describeRun("extract", inputs);
+                table = tableFor(index, run);
+                sets[index].tableKey = run.key;
+            }
+            m_study.tables.push_back(table);
             m_study.sets.push_back(sets[index]);
             if (const bool isLast = index + 1 == sets.size(); isLast || extends)
                 commit(isLast);
@@ -56,13 +82,18 @@ private:
     {
         m_study.classNames = m_plan.classes.names;
         m_study.classNamesFromUser = !m_request.classNames.empty();
+        if (!m_request.classFile.empty())
+            m_study.classFile = std::filesystem::absolute(m_request.classFile);
         m_study.settings = settings;
+        if (m_request.force)
+            m_study.settings["force"] = "true";
         storeScoreArguments(storedScoreArguments(m_before), m_study.settings);
         m_study.findings = m_plan.findings;
         if (!m_plan.model.model)
             return;
         m_study.model = m_request.model;
         m_study.modelHash = m_plan.model.hash;
+        m_study.configHash = m_plan.model.configHash;
         m_study.modelFormat = m_plan.model.model->info().format;
         m_study.device = m_plan.network.runner->info().device;
         m_study.layer = m_request.layer;
@@ -81,6 +112,33 @@ private:
                     set.name, set.path.string())));
     }
 
+    /// A name that goes to another output either takes its images along, which changes what is right, or
+    /// leaves them, which changes what rules and stored cases mean by it.
+    void refuseMovedNames(const StudySet &training, const Run &run) const
+    {
+        if (m_before.sets.empty() || m_before.classNames == m_study.classNames)
+            return;
+        const std::optional<Run> earlier = m_project.findRun(m_before.sets.front().tableKey);
+        const bool sameModel = !m_study.model.empty() && m_study.modelHash == m_before.modelHash &&
+                               m_study.output == m_before.output;
+        const bool labelsStay =
+            earlier && (sameModel || training.contentHash == m_before.sets.front().contentHash) &&
+            Json::parse(earlier->record)["class_map"] == Json::parse(run.record)["class_map"];
+        const std::filesystem::path &file =
+            m_request.classFile.empty() ? m_request.model : m_request.classFile;
+        for (const Campaign &campaign : listCampaigns(m_project)) {
+            if (const auto move = describeMove(campaign.classNames, m_study.classNames); move && labelsStay)
+                throw Error(Error::Kind::Input, file,
+                            *move + " The corner cases are stored under the earlier names.",
+                            "Keep the earlier order, or analyse into a new project.");
+        }
+        const bool isNewList = sameModel && m_study.classNamesFromUser && m_request.usePredictions;
+        if (const auto move = describeMove(m_before.classNames, m_study.classNames);
+            move && (labelsStay || isNewList) && !m_request.mayMoveClassNames)
+            throw Error(Error::Kind::Input, file, *move + " That changes what the stored labels mean.",
+                        "Keep the earlier order, or add --force if this one is right.");
+    }
+
     Run describeExtraction(const MappedSet &set, const std::string &contentHash) const
     {
         Json inputs{{"data", contentHash},
@@ -95,6 +153,8 @@ private:
                            {"output", m_study.output},
                            {"predictions", m_request.usePredictions},
                            {"preprocessing", Json::parse(preprocessingToJson(m_study.preprocessing))}});
+        if (m_plan.model.model && !m_plan.network.runner->info().variant.empty())
+            inputs["variant"] = m_plan.network.runner->info().variant;
         return describeRun("extract", inputs);
     }
 
@@ -204,27 +264,27 @@ Study studyToExtend(const std::filesystem::path &folder, Progress &progress)
             path = former;
     };
     choose(study.model, study.formerModel, study.modelHash,
-           [&](const auto &path) { return hashFile(path, progress); });
+           [&](const auto &path) { return hashModel(path, progress); });
     for (StudySet &set : study.sets)
         choose(set.path, set.formerPath, set.contentHash,
                [&](const auto &path) { return openDataset(path, progress)->contentHash(progress); });
     return study;
 }
 
-ImportPlan planAndTell(const ImportRequest &request, Context &context)
+void planAndTell(const ImportRequest &request, ImportPlan &plan, Context &context)
 {
-    ImportPlan plan;
-    std::exception_ptr failure;
+    std::optional<Error> failure;
     try {
         planImport(request, plan, context);
     } catch (...) {
-        failure = std::current_exception();
+        failure = currentError();
     }
-    for (const Finding &finding : plan.findings)
-        context.note(finding);
+    for (const Finding &finding : plan.findings) {
+        if (!failure || finding.message != failure->cause())
+            context.note(finding);
+    }
     if (failure)
-        std::rethrow_exception(failure);
-    return plan;
+        throw Error(*failure);
 }
 
 Import importInto(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
@@ -233,13 +293,18 @@ Import importInto(Project &project, const Study &before, const ImportRequest &re
     return Importer(project, before, request, plan, context).run(settings);
 }
 
+bool accountsFor(const LatentTable &table, const Dataset &set)
+{
+    return table.size() + std::ssize(table.skipped) == set.size() + std::ssize(set.info().skipped);
+}
+
 OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress)
 {
     if (study.model.empty())
         throw Error(Error::Kind::Usage, {}, "This needs the model, and the project holds ready-made vectors.",
                     "Analyse the model with its images.");
     progress.step("Loading the model", 0, 0);
-    return openKnownModel(study.model, study.modelHash, device, progress);
+    return openKnownModel(study.model, study.modelHash, study.setting("pooling"), device, progress);
 }
 
 Network openStudyNetwork(const Study &study, DeviceChoice device, Progress &progress)

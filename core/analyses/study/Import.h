@@ -11,7 +11,7 @@ namespace latentlens {
 Study studyToExtend(const std::filesystem::path &folder, Progress &progress);
 
 /// planImport(), with its findings told to the context even if it fails.
-ImportPlan planAndTell(const ImportRequest &request, Context &context);
+void planAndTell(const ImportRequest &request, ImportPlan &plan, Context &context);
 
 struct Import
 {
@@ -24,6 +24,10 @@ struct Import
 /// tells its changes from another process's.
 Import importInto(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
                   const std::map<std::string, std::string> &settings, Context &context);
+
+/// Whether the table has a row or a skipped entry for each of the set's samples. A row whose file is
+/// missing is no part of the set's hash.
+bool accountsFor(const LatentTable &table, const Dataset &set);
 
 /// The study's model, which must still be the file that was analysed.
 OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress);

@@ -62,7 +62,13 @@ Parameters sourceParameters()
          {.name = "output",
           .label = "Output",
           .help = "Which of several outputs holds the class scores.",
-          .placeholder = "NAME"}});
+          .placeholder = "NAME"},
+         poolingParameter(),
+         {"force", Type::Flag, "Keep my settings",
+          "Goes on with the settings that you state, even if the trial run finds better ones or class names "
+          "change places."},
+         {"reset", Type::Flag, "Forget the stored settings",
+          "Takes no layer, output, class order or preprocessing from the project."}});
 }
 
 Parameters classParameters()
@@ -107,15 +113,18 @@ Preprocessing::Margins cropMargins(const std::vector<double> &values)
     return {int(values[0]), int(values[1]), int(values[2]), int(values[3])};
 }
 
-/// Keeps a link at the end of the path, since a model's configuration lies beside the link.
+/// Keeps links, so that the project notices when one is pointed elsewhere. Only ".." needs them resolved.
 fs::path absolutePath(const fs::path &path)
 {
-    const fs::path whole = fs::absolute(path);
-    std::error_code error;
-    const fs::path resolved = fs::is_symlink(whole, error)
-                                  ? fs::weakly_canonical(whole.parent_path(), error) / whole.filename()
-                                  : fs::weakly_canonical(whole, error);
-    return error ? whole : resolved;
+    fs::path whole;
+    for (const fs::path &part : fs::absolute(path)) {
+        if (std::error_code ignored; part == "..")
+            whole = fs::is_symlink(whole, ignored) ? fs::weakly_canonical(whole).parent_path()
+                                                   : whole.parent_path();
+        else if (!part.empty() && part != ".")
+            whole /= part;
+    }
+    return whole;
 }
 
 std::vector<NamedPath> namedSets(const Arguments &arguments)
@@ -189,18 +198,50 @@ std::vector<NamedPath> allSets(const Arguments &arguments, const Study &study, P
     return sets;
 }
 
-bool isMovedModel(const fs::path &path, const Study &study)
+bool isRemembered(const Parameter &parameter)
 {
+    return parameter.type != Type::Path && !parameter.repeats() && parameter.name != "reset";
+}
+
+bool hasStudysContent(const fs::path &model, const Study &study)
+{
+    try {
+        return hashModel(model) == study.modelHash;
+    } catch (const Error &) {
+        return false; // Opening it will say why.
+    }
+}
+
+/// The same model in any place, or whatever lies in its place now, as after retraining.
+bool isStudysModel(const Arguments &arguments, const Study &study)
+{
+    if (!arguments.has("model"))
+        return true;
+    const fs::path model = absolutePath(arguments.text("model"));
     std::error_code ignored;
-    return !study.model.empty() && !fs::exists(study.model, ignored) && fs::is_regular_file(path, ignored) &&
-           hashFile(path) == study.modelHash;
+    return !study.model.empty() && (model == study.model || fs::equivalent(model, study.model, ignored) ||
+                                    hasStudysContent(model, study));
+}
+
+/// What the user forced stays so until the model or a setting changes.
+bool isStillForced(const Arguments &arguments, const ImportRequest &request, const Study &study)
+{
+    const auto isAsStored = [&](const Parameter &parameter) {
+        return !isRemembered(parameter) || parameter.name == "force" ||
+               (arguments.has(parameter.name) ? arguments.text(parameter.name) : "") ==
+                   study.setting(parameter.name);
+    };
+    return study.setting("force") == "true" && std::ranges::all_of(importParameters(), isAsStored) &&
+           (request.classNames.empty() || request.classNames == study.classNames) &&
+           hasStudysContent(request.model, study);
 }
 
 void refuseModelSettings(const Arguments &arguments)
 {
     for (const Parameter &parameter : importParameters()) {
         const bool needsModel = parameter.group == "Preprocessing" || parameter.name == "layer" ||
-                                parameter.name == "output" || parameter.name == "no-predictions";
+                                parameter.name == "output" || parameter.name == "pooling" ||
+                                parameter.name == "no-predictions";
         if (needsModel && arguments.has(parameter.name))
             throw Error(
                 Error::Kind::Usage, {},
@@ -210,6 +251,15 @@ void refuseModelSettings(const Arguments &arguments)
 }
 
 } // namespace
+
+Parameter poolingParameter()
+{
+    return {.name = "pooling",
+            .type = Type::Choice,
+            .label = "Pooling",
+            .help = "For weights alone, which do not say: the pooling that the network was trained with.",
+            .choices = {"average", "max"}};
+}
 
 Parameters preprocessingParameters()
 {
@@ -321,12 +371,12 @@ bool asksForImport(const Arguments &arguments)
 
 Arguments withStudy(Arguments arguments, const Study &study)
 {
-    if (arguments.has("model") && !isMovedModel(arguments.text("model"), study))
+    if (arguments.flag("reset") || !isStudysModel(arguments, study))
         return arguments;
     const bool newPreset = arguments.has("preset");
     for (const Parameter &parameter : importParameters()) {
-        const bool replaced =
-            arguments.has(parameter.name) || (newPreset && parameter.group == "Preprocessing");
+        const bool replaced = arguments.has(parameter.name) || parameter.name == "force" ||
+                              (newPreset && parameter.group == "Preprocessing");
         if (!replaced && study.settings.contains(parameter.name))
             arguments.set(parameter.name, study.settings.at(parameter.name));
     }
@@ -341,18 +391,25 @@ ImportRequest importRequest(const Arguments &arguments, const Study &study, Prog
         .device = parseDevice(arguments.text("device")),
         .layer = arguments.text("layer"),
         .output = arguments.text("output"),
+        .pooling = arguments.text("pooling"),
         .input = inputSettings(arguments),
         .sets = allSets(arguments, study, progress),
         .classFile = arguments.text("classes"),
         .classOrder = chosen<ClassOrder>(arguments, "class-order", orderNames).value_or(ClassOrder::Auto),
         .firstLabel = int(arguments.integer("first-label")),
-        .usePredictions = !arguments.flag("no-predictions")};
+        .usePredictions = !arguments.flag("no-predictions"),
+        .mayMoveClassNames = arguments.flag("force")};
     if (request.model.empty())
         refuseModelSettings(arguments);
-    if (arguments.has("classes"))
+    if (arguments.has("classes")) {
         request.classNames = readClassNames(request.classFile);
-    else if (study.classNamesFromUser && (request.model == study.model || isMovedModel(request.model, study)))
+    } else if (study.classNamesFromUser && isStudysModel(arguments, study)) {
         request.classNames = study.classNames;
+        request.classFile = study.classFile;
+    }
+    request.statesClassOrder =
+        !request.classNames.empty() || arguments.has("class-order") || arguments.has("first-label");
+    request.force = arguments.flag("force") || isStillForced(arguments, request, study);
     return request;
 }
 
@@ -360,7 +417,7 @@ std::map<std::string, std::string> importSettings(const Arguments &arguments)
 {
     std::map<std::string, std::string> settings;
     for (const Parameter &parameter : importParameters()) {
-        if (arguments.has(parameter.name) && parameter.type != Type::Path && !parameter.repeats())
+        if (arguments.has(parameter.name) && isRemembered(parameter))
             settings[parameter.name] = arguments.text(parameter.name);
     }
     return settings;

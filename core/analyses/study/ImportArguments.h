@@ -11,8 +11,7 @@ Parameters importParameters();
 
 bool asksForImport(const Arguments &arguments);
 
-/// Completes the arguments from a project: its sets always, and its model with that model's settings unless
-/// another is given.
+/// Completes the arguments from a project with its model's settings, unless another model is given.
 Arguments withStudy(Arguments arguments, const Study &study);
 
 /// From arguments that withStudy() has completed.

@@ -5,6 +5,8 @@
 
 namespace latentlens {
 
+Parameter poolingParameter();
+
 /// The group "Preprocessing", for any verb that feeds images to a model.
 Parameters preprocessingParameters();
 InputSettings inputSettings(const Arguments &arguments);

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
+#include "core/store/Checksums.h"
 
 namespace latentlens {
 
@@ -20,10 +21,12 @@ bool readStoredRun(Project &project, const Run &run, const std::function<void(co
     if (!stored)
         return false;
     try {
+        verifyChecksums(stored->folder);
         read(*stored);
         return true;
     } catch (const Error &) {
-        project.forgetRun(run.key);
+        if (project.isWritable())
+            project.forgetRun(run.key);
         return false;
     }
 }

@@ -201,6 +201,8 @@ std::pair<Mutant, Job> Original::mutantFor(const Fault &fault, int repeat) const
         mutant.kind = Mutant::Kind::Weights;
         mutant.recipe = fmt::format("seed {}, on {}", seed, join(m_weightLayers, ", "));
         hasher.addField(m_study.modelHash).addField(std::to_string(seed));
+        if (m_bareNetwork && !m_bareNetwork->changes.pooling.empty())
+            hasher.addField(m_bareNetwork->changes.pooling);
     }
     mutant.key = hasher.addField(mutant.name).addField(std::to_string(fault.classIndex)).finishHex();
     return {mutant, job};

@@ -78,25 +78,43 @@ std::string keyOf(const OutsideMutant &outside, Progress &progress)
     return hasher.finishHex();
 }
 
-/// Two mistakes that would give wrong scores without any error.
-void warnOfMistakes(const std::string &name, const std::string &set, const LatentTable &answers,
-                    const LatentTable &original, Context &context)
+/// Rows in another order agree with the original by chance, yet give each class as often as it does.
+bool looksShuffled(const LatentTable &answers, const LatentTable &original)
 {
-    const RowMatrix &values = answers.vectors;
-    if (values.minCoeff() >= 0 && (values.rowwise().sum().array() - 1).abs().maxCoeff() < 0.01)
-        context.note(
-            {Severity::Warning, "mutant-probabilities",
-             fmt::format("{} on {}: these are probabilities, not logits. Its mutation score is right, but "
-                         "its LSCD and DSC cannot be compared with others.",
-                         name, set)});
+    const int classes = int(answers.vectors.cols());
+    Eigen::ArrayXd ours = Eigen::ArrayXd::Zero(classes);
+    Eigen::ArrayXd theirs = ours;
+    for (int row = 0; row < original.size(); ++row) {
+        ours[answers.predictions[row]] += 1.0 / original.size();
+        if (original.predictions[row] != noClass)
+            theirs[original.predictions[row]] += 1.0 / original.size();
+    }
     const double differing =
         double(killingRows(original.predictions, answers.predictions).size()) / original.size();
-    if (differing > 0.9 * (1 - 1 / double(values.cols())))
-        context.note(
-            {Severity::Warning, "mutant-order",
-             fmt::format("{} on {}: it agrees with the original no more than chance would. Check that its "
-                         "rows are in the order that export lists.",
-                         name, set)});
+    return original.size() >= 20 && differing > 0.9 * (1 - (ours * theirs).sum()) &&
+           (ours - theirs).abs().sum() < 0.3 && theirs.maxCoeff() < 0.9;
+}
+
+/// Two mistakes that would give wrong scores.
+void refuseMistakes(const fs::path &file, const std::string &set, const LatentTable &answers,
+                    const LatentTable &original, bool trustsOrder)
+{
+    const auto sumsToOne = [](const auto &values) {
+        return values.minCoeff() >= 0 && (values.rowwise().sum() - 1).abs().maxCoeff() < 0.01;
+    };
+    // The original's own vectors set the units, where they are ready-made.
+    const auto isLikeProbabilities = [&](const RowMatrix &values) {
+        return sumsToOne(values.array()) || (values.maxCoeff() <= 0 && sumsToOne(values.array().exp()));
+    };
+    if (isLikeProbabilities(answers.vectors) && !isLikeProbabilities(original.vectors))
+        throw Error(Error::Kind::Input, file,
+                    fmt::format("For \"{}\" it holds probabilities or their logarithms, not logits.", set),
+                    "Save the values from before the softmax.");
+    if (!trustsOrder && looksShuffled(answers, original))
+        throw Error(
+            Error::Kind::Input, file,
+            fmt::format("On \"{}\" it agrees with the original no more than shuffled rows would.", set),
+            "Save its rows in the order that export lists. If they are in it, add --force.");
 }
 
 } // namespace
@@ -136,7 +154,7 @@ std::vector<OutsideMutant> listOutsideMutants(const fs::path &folder, Context &c
 }
 
 std::map<int, LatentTable> readLogits(const OutsideMutant &outside, const LoadedStudy &study,
-                                      Context &context)
+                                      bool trustsOrder)
 {
     std::map<int, LatentTable> answers;
     for (const fs::path &file : outside.logits) {
@@ -159,7 +177,7 @@ std::map<int, LatentTable> readLogits(const OutsideMutant &outside, const Loaded
             for (int row = 0; row < table.size(); ++row)
                 table.predictions.push_back(largestColumn(table.vectors, row));
             if (table.vectors.allFinite())
-                warnOfMistakes(outside.mutant.name, name, table, original, context);
+                refuseMistakes(file, name, table, original, trustsOrder);
         }
     }
     if (answers.empty())

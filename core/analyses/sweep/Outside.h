@@ -18,6 +18,6 @@ std::vector<OutsideMutant> listOutsideMutants(const std::filesystem::path &folde
 
 /// The mutant's answers by set. Logits that do not fit the study are an Error.
 std::map<int, LatentTable> readLogits(const OutsideMutant &outside, const LoadedStudy &study,
-                                      Context &context);
+                                      bool trustsOrder);
 
 } // namespace latentlens::mutation

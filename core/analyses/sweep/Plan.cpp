@@ -44,7 +44,7 @@ public:
                                      [&](const Mutant &other) { return isSame(mutant, other); }))
                 addEarlier(mutant);
         }
-        tellReplaced();
+        refuseReplacing();
         for (Task &task : m_plan.tasks)
             task.estimate = m_original.estimateSeconds(task.job);
         std::ranges::stable_sort(m_plan.tasks, std::greater(), &Task::estimate);
@@ -103,22 +103,24 @@ private:
                                         *given)});
     }
 
-    void tellReplaced()
+    /// A mutant made elsewhere follows its file, which still exists.
+    void refuseReplacing() const
     {
         std::vector<const Mutant *> replaced;
         for (const Mutant &stored : m_stored) {
-            if (stored.state == State::Done &&
+            if (stored.state == State::Done && stored.kind != Mutant::Kind::Outside &&
                 std::ranges::any_of(m_plan.mutants, [&](const Mutant &planned) {
                     return isSame(stored, planned) && stored.key != planned.key;
                 }))
                 replaced.push_back(&stored);
         }
-        if (!replaced.empty())
-            m_context.note({Severity::Warning, "mutants-replaced",
-                            fmt::format("This sweep replaces {}, such as {} ({}). Their own recipe brings "
-                                        "them back without training.",
-                                        counted(std::ssize(replaced), "finished mutant"),
-                                        replaced.front()->title(), replaced.front()->recipe)});
+        if (!replaced.empty() && !m_arguments.flag("force"))
+            throw Error(
+                Error::Kind::Usage, {},
+                fmt::format("This sweep would replace {} that another recipe or seed made, such as {} ({}).",
+                            counted(std::ssize(replaced), "finished mutant"), replaced.front()->title(),
+                            replaced.front()->recipe),
+                "Give the same recipe, or add --force to replace them.");
     }
 
     void tellSkipped(const std::vector<SkippedFault> &skipped)

@@ -52,6 +52,7 @@ public:
         , m_store(store)
         , m_context(context)
         , m_isLocal(arguments.text("executor") == "local")
+        , m_isForced(arguments.flag("force"))
         , m_executor(executorFor(plan, folder.jobs(), arguments))
     {
         for (const Task &task : plan.tasks)
@@ -104,7 +105,7 @@ private:
         std::vector<std::pair<Mutant, std::map<int, LatentTable>>> imported;
         for (const OutsideMutant &outside : m_plan.logits) {
             m_context.step("Reading logits", std::ssize(imported), std::ssize(m_plan.logits));
-            imported.emplace_back(outside.mutant, readLogits(outside, m_study, m_context));
+            imported.emplace_back(outside.mutant, readLogits(outside, m_study, m_isForced));
         }
         std::vector<std::string> names;
         names.reserve(m_plan.tasks.size());
@@ -275,6 +276,7 @@ private:
     MutantStore &m_store;
     Context &m_context;
     bool m_isLocal;
+    bool m_isForced;
     std::unique_ptr<Executor> m_executor;
     std::vector<Entry> m_entries;
     SweepCounts m_counts;

@@ -20,6 +20,7 @@ constexpr const char *argumentsName = "arguments.json";
 
 SweepFolder::SweepFolder(const Project &project, const LoadedStudy &study)
     : m_path(project.folder() / "sweep")
+    , m_permit(m_path)
     , m_training(study.sets.front().tableKey)
 {
 }

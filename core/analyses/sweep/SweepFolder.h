@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analyses/Parameter.h"
+#include "core/base/WriteGuard.h"
 #include "core/store/LoadedStudy.h"
 
 namespace latentlens::mutation {
@@ -30,6 +31,7 @@ public:
 
 private:
     std::filesystem::path m_path;
+    WritePermit m_permit;
     std::string m_training;
     int m_lock = -1;
 };

@@ -152,6 +152,10 @@ private:
             throw Error(Error::Kind::Model, m_model, "It has the original's classes in another order.",
                         "Train it with the original's order.");
         const std::unique_ptr<Runner> runner = createRunner(*opened.model);
+        if (!runner->info().hasLogits && m_job.layer == logitsLayer)
+            throw Error(Error::Kind::Model, m_model,
+                        "It gives probabilities, and holds no logits that they come from.",
+                        "Export it without its softmax.");
         for (const std::string &set : m_job.sets) {
             const LatentTable answers =
                 answersOf(*runner, PreparedSet(m_folder.inputsFolder(), set, m_job.preprocessing.shape));

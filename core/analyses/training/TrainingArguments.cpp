@@ -163,33 +163,4 @@ void applyFaultArguments(const Arguments &arguments, TrainingRecipe &recipe)
     recipe.settings.stepsOptimiser = !arguments.flag("no-step");
 }
 
-void checkModelDestination(const fs::path &file, const fs::path &source, Context &context)
-{
-    const auto refuse = [&](const char *cause, const char *remedy) {
-        throw Error(Error::Kind::Usage, file, cause, remedy);
-    };
-    std::error_code ignored;
-    if (!file.has_filename())
-        refuse("It is a folder.", "Give --out a file, such as model.pt.");
-    if (fs::equivalent(file, source, ignored))
-        refuse("It is the model that is trained again.", "Give --out another file.");
-    if (fs::exists(file, ignored) && fs::file_size(file, ignored) > 0 && !looksLikeModel(file))
-        refuse("It exists and is not a model, so it is not replaced.", "Give --out another file.");
-    if (const std::string extension = lowerCase(file.extension().string());
-        extension == ".onnx" || extension == ".safetensors")
-        refuse("The model is written as TorchScript, which this name would hide.",
-               "Give --out a name that ends in .pt.");
-    createFolders(fs::absolute(file).parent_path());
-    const AtomicFile trial(file);
-    if (fs::exists(file, ignored) && fs::file_size(file, ignored) > 0)
-        context.note({Finding::Severity::Warning, "replaces-model",
-                      fmt::format("The model in {} is replaced when the training ends. Cancel to keep it.",
-                                  file.string())});
-}
-
-fs::path checkpointBeside(const fs::path &modelFile)
-{
-    return modelFile.string() + ".checkpoint";
-}
-
 } // namespace latentlens

@@ -17,9 +17,4 @@ TrainingSettings trainingSettings(const Arguments &arguments);
 Parameters faultParameters();
 void applyFaultArguments(const Arguments &arguments, TrainingRecipe &recipe);
 
-/// Refuses, before the work, a file that cannot be written, that is the source, or that is no model.
-void checkModelDestination(const std::filesystem::path &file, const std::filesystem::path &source,
-                           Context &context);
-std::filesystem::path checkpointBeside(const std::filesystem::path &modelFile);
-
 } // namespace latentlens

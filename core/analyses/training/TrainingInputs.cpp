@@ -1,6 +1,7 @@
 #include "core/analyses/training/TrainingInputs.h"
 
 #include "core/analyses/study/InputArguments.h"
+#include "core/analyses/training/ModelDestination.h"
 #include "core/analyses/training/TrainingArguments.h"
 #include "core/base/Text.h"
 #include "core/data/OpenDataset.h"
@@ -93,10 +94,9 @@ public:
         m_inputs.angles = m_sources.front().angles;
         for (const Source &source : m_sources) {
             if (source.angles != m_inputs.angles)
-                note({Finding::Severity::Warning, "angles-differ",
-                      fmt::format("{}: its angles seem to have another unit or sign than those of train, and "
-                                  "are not converted.",
-                                  source.role)});
+                throw Error(Error::Kind::Input, source.images->info().path,
+                            "Its angles have another unit or sign than the training set's.",
+                            "Convert them, or state the unit in each table's header, as in angle_deg.");
         }
         settleInput();
         if (!m_isRegression)
@@ -113,11 +113,15 @@ private:
     {
         if (m_arguments.has("model") && m_arguments.has("arch"))
             throw Error(Error::Kind::Usage, {}, "--arch and --model both name the network.", "Keep one.");
+        if (m_arguments.has("pooling") && !m_arguments.has("model"))
+            throw Error(Error::Kind::Usage, {}, "--pooling describes a file of weights.",
+                        "Give it with --model.");
         if (m_arguments.flag("keep-weights") && !m_arguments.has("model"))
             throw Error(Error::Kind::Usage, {}, "--keep-weights needs a model that has some.",
                         "Give it with --model.");
         if (m_arguments.has("model")) {
-            m_model = openModel(m_arguments.text("model"), {DeviceChoice::Kind::Cpu}, m_context);
+            m_model = openModel(m_arguments.text("model"), {DeviceChoice::Kind::Cpu}, m_context,
+                                m_arguments.text("pooling"));
             const ImageShape shape =
                 m_model.preprocessing ? m_model.preprocessing->shape : m_model.model->info().input;
             const InputSettings given = inputSettings(m_arguments);
@@ -288,6 +292,7 @@ Parameters trainingInputParameters()
              "The labelled images, or a folder that holds train, val and test. For pilotnet, a driving log.",
          .required = true},
         outputFile("out", "Model to write", "The TorchScript file to write.", true),
+        ModelDestination::forceParameter(),
         {"test", Type::Path, "Test set", "A set on which to judge the finished model."},
         {"validation", Type::Path, "Validation set", "The set that is scored after each epoch."},
         {.name = "validation-share",
@@ -301,6 +306,7 @@ Parameters trainingInputParameters()
          "A file with the class names, in the order that the outputs are to have."},
         {"model", Type::Path, "Own model",
          "Trains this TorchScript or weights file's network again, in place of a built-in one."},
+        poolingParameter(),
         {"keep-weights", Type::Flag, "Start from its weights",
          "Fine-tunes --model, which otherwise starts from random weights."}};
     for (Parameter &parameter : parameters)

@@ -73,6 +73,23 @@ Result score(const Import &imported, Project &project, const Arguments &argument
     return {describeStudy(study), scoreTables(report), scoreJson(report)};
 }
 
+/// A set-up that the trial speaks against is still shown whole, with the finding and its fix.
+Result dryRun(const ImportRequest &request, Context &context)
+{
+    ImportPlan plan;
+    std::optional<Error> refusal;
+    try {
+        planAndTell(request, plan, context);
+    } catch (const Error &error) {
+        if (!std::ranges::contains(plan.findings, error.cause(), &Finding::message))
+            throw;
+        refusal = error;
+    }
+    Result result = planResult(plan);
+    result.refusal = refusal;
+    return result;
+}
+
 class Analyze : public Analysis
 {
 public:
@@ -103,12 +120,26 @@ protected:
         return parameters;
     }
 
+    /// Until an import succeeds, the project's figures are not those of what the user last gave it.
+    void discardEarlierOutput(const Arguments &arguments) const override
+    {
+        const std::filesystem::path folder = arguments.text("project");
+        if (asksForImport(arguments) && !arguments.flag("dry-run") && !folder.empty() &&
+            Project::existsAt(folder))
+            Project::open(folder)->setUnfinished(name(), true);
+    }
+
     Result compute(const Arguments &given, Context &context) const override
     {
         const std::filesystem::path folder = given.text("project");
         if (!folder.empty() && !asksForImport(given) && !given.flag("dry-run")) {
             const std::shared_ptr project = Project::open(folder);
             const Import stored{loadStudy(*project, context)};
+            if (project->isWritable())
+                project->addMissingChecksums();
+            if (stored.study.unfinished.contains(name()))
+                context.note({Finding::Severity::Warning, "import-unfinished",
+                              "The last import has not finished. These figures are from before it."});
             for (const Finding &finding : stored.study.findings)
                 context.note(finding);
             return score(stored, *project, given, context);
@@ -117,13 +148,17 @@ protected:
         const Study before = studyToExtend(folder, context);
         const Arguments arguments = withStudy(given, before);
         const ImportRequest request = importRequest(arguments, before, context);
-        std::optional<ImportPlan> plan = planAndTell(request, context);
         if (arguments.flag("dry-run"))
-            return planResult(*plan);
+            return dryRun(request, context);
+        std::optional<ImportPlan> plan(std::in_place);
+        planAndTell(request, *plan, context);
 
         const std::shared_ptr project = folder.empty() ? Project::temporary() : Project::openOrCreate(folder);
+        project->setUnfinished(name(), true);
         const Import imported =
             importInto(*project, before, request, *plan, importSettings(arguments), context);
+        project->setUnfinished(name(), false);
+        project->addMissingChecksums();
         const std::vector<Scalar> planned = describePlan(*plan);
         plan.reset();
         Result result = score(imported, *project, arguments, context);

@@ -1,6 +1,5 @@
 #include "core/analyses/correlation/CorrelationReport.h"
 #include "core/analyses/correlation/PointsFile.h"
-#include "core/analyses/study/Export.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
 #include "core/base/Error.h"
@@ -135,8 +134,6 @@ Result correlateTable(const Arguments &arguments, Context &context)
 void checkProject(const OpenedProject &opened, const Arguments &arguments)
 {
     const std::filesystem::path &folder = opened.project->folder();
-    if (arguments.has("out"))
-        protectInputs(*opened.project, opened.study, arguments.text("out"));
     if (opened.study.setCount() < 2)
         throw Error(Error::Kind::Usage, folder, "The project has no set but training.",
                     "Add one with analyze --test, or with fuzz.");

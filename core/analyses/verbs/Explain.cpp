@@ -1,6 +1,5 @@
 #include "core/analyses/Json.h"
 #include "core/analyses/study/Explainer.h"
-#include "core/analyses/study/Export.h"
 #include "core/analyses/study/Import.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
@@ -97,8 +96,6 @@ protected:
     {
         const OpenedProject opened(arguments, context);
         const LoadedStudy &study = opened.study;
-        if (arguments.has("saliency"))
-            protectInputs(*opened.project, study, arguments.text("saliency"));
         const SampleRef sample = opened.find(arguments.text("set"), {arguments.text("sample")}).front();
         const StudyScores scores = opened.scores(context);
         const int count = int(arguments.integer("top"));

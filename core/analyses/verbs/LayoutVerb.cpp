@@ -1,7 +1,6 @@
 #include "core/analyses/Json.h"
 #include "core/analyses/correlation/MutantScores.h"
 #include "core/analyses/study/Csv.h"
-#include "core/analyses/study/Export.h"
 #include "core/analyses/study/Layout.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
@@ -87,15 +86,13 @@ protected:
              .label = "Mutant",
              .help = "Projects this mutant's own latent space, and not the original's.",
              .placeholder = "NAME"},
-            {"out", Type::Path, "Output", "A CSV file for every sample's coordinates."}};
+            outputFile("out", "Output", "A CSV file for every sample's coordinates.")};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
     {
         OpenedProject opened(arguments, context);
         const LoadedStudy &study = opened.study;
-        if (arguments.has("out"))
-            protectInputs(*opened.project, study, arguments.text("out"));
         if (arguments.has("mutant")) {
             const MutantStore store(*opened.project, study);
             opened.study = store.studyOf(mutantNamed(store.mutants(), arguments.text("mutant")));

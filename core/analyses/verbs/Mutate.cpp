@@ -182,6 +182,10 @@ protected:
     {
         Parameters all{OpenedProject::parameter()};
         all.append_range(sweepParameters());
+        all.push_back(
+            {"force", Type::Flag, "Replace earlier mutants",
+             "Replaces finished mutants of another recipe, and takes outside logits that look shuffled.",
+             "Mutants"});
         all.append_range(inGroup("Actions", actionParameters()));
         return all;
     }

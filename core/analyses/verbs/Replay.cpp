@@ -161,6 +161,7 @@ protected:
              .label = "Output",
              .help = "Which of several outputs holds the class scores.",
              .placeholder = "NAME"},
+            poolingParameter(),
             {.name = "max-failing",
              .type = Type::Number,
              .label = "Most failing",
@@ -178,6 +179,7 @@ protected:
     {
         const std::shared_ptr project = Project::open(arguments.text("project"));
         const CampaignCases stored = readCases(*project, campaignNamed(*project, arguments.text("set")));
+        verifyCampaignFiles(*project, stored.campaign);
         const std::vector numbers = casesToRun(stored, *project, arguments.flag("all"));
         const ReplayModel model = openReplayModel(arguments, project->study(), stored.campaign, context);
         const ReplayReport report(stored, model, replayCases(stored, numbers, model.network, context));

@@ -1,6 +1,7 @@
 #include "core/analyses/Json.h"
+#include "core/analyses/report/Markup.h"
+#include "core/analyses/report/PathHider.h"
 #include "core/analyses/report/Sections.h"
-#include "core/analyses/study/Export.h"
 #include "core/analyses/verbs/OpenedProject.h"
 #include "core/analyses/verbs/Verbs.h"
 #include "core/base/Files.h"
@@ -37,7 +38,6 @@ protected:
     {
         const OpenedProject opened(arguments, context);
         const std::filesystem::path out = arguments.text("out");
-        protectInputs(*opened.project, opened.study, out);
         AtomicFile file(out);
 
         const StudyScores scores = opened.scores(context);
@@ -47,12 +47,13 @@ protected:
         sections.append_range(keptResultSections(source));
         sections.push_back(provenanceSection(source));
 
-        const std::string page = html::document(
+        const std::string whole = html::document(
             arguments.has("title") ? arguments.text("title")
                                    : std::filesystem::canonical(opened.project->folder()).filename().string(),
             fmt::format("How well the test data exercises the network. Written by LatentLens {} on {:%F}.",
                         productVersion(), std::chrono::system_clock::now()),
             sections);
+        const std::string page = PathHider(*opened.project, opened.study).hideIn(whole, escapeXml);
         context.checkpoint();
         file.write(page);
         file.commit();

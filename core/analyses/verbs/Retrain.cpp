@@ -1,5 +1,6 @@
 #include "core/analyses/study/Import.h"
 #include "core/analyses/training/CaseSplit.h"
+#include "core/analyses/training/ModelDestination.h"
 #include "core/analyses/training/RetrainingReport.h"
 #include "core/analyses/training/TrainingArguments.h"
 #include "core/analyses/training/TrainingReport.h"
@@ -159,6 +160,7 @@ protected:
              .maximum = 0.9},
             outputFile("out", "Model to write",
                        "The TorchScript file to write. Without it, retrained.pt in the project's folder."),
+            ModelDestination::forceParameter(),
             {"from-scratch", Type::Flag, "Start from random weights",
              "Trains anew, where the model's weights are otherwise fine-tuned."},
             architectureParameter(
@@ -184,7 +186,7 @@ protected:
         const CaseSplit split = splitCases(*opened.project, study, caseChoice(arguments, study));
         const fs::path out = arguments.has("out") ? fs::path(arguments.text("out"))
                                                   : opened.project->folder() / "retrained.pt";
-        checkModelDestination(out, study.model, context);
+        const ModelDestination destination(out, arguments);
         const OpenedModel before = openStudyModel(study, opened.device, context);
         const TrainingRequest request{
             .recipe = {networkFor(arguments, study, before, context), trainingSettings(arguments)},
@@ -192,7 +194,7 @@ protected:
             .modelFile = out,
             .preprocessing = study.preprocessing,
             .classNames = study.classNames,
-            .checkpointFile = checkpointBeside(out),
+            .checkpointFile = destination.checkpoint(),
             .onEpoch = [&](std::span<const EpochFigures> epochs) { context.show(learningCurves(epochs)); }};
 
         const Examples plain = loadSetWithout(study, 0, split.judgedOriginals, context);

@@ -269,17 +269,12 @@ protected:
             if (arguments.has(name) && report.matching.empty())
                 refuse("No case meets all of these conditions, so nothing was written.", "Drop one.");
         }
-        for (const char *name : {"out", "pictures"}) {
-            if (arguments.has(name) && project->owns(arguments.text(name)))
-                refuse(fmt::format("--{} lies among the project's own files.", name),
-                       "Choose another place.");
-        }
         context.checkpoint();
         // A run that cannot write its files must not change the review either.
         if (arguments.has("out"))
             const AtomicFile trial(arguments.text("out"));
         if (arguments.has("pictures"))
-            preparePictureFolder(arguments.text("pictures"));
+            const AtomicFolder trial(arguments.text("pictures"));
         if (arguments.has("audit")) {
             report.audit = drawAudit(report.matching, int(arguments.integer("audit")),
                                      arguments.integer("seed"), report.scope);

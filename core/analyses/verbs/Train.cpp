@@ -1,4 +1,5 @@
 #include "core/analyses/study/InputArguments.h"
+#include "core/analyses/training/ModelDestination.h"
 #include "core/analyses/training/TrainingArguments.h"
 #include "core/analyses/training/TrainingInputs.h"
 #include "core/analyses/training/TrainingReport.h"
@@ -105,7 +106,7 @@ protected:
     {
         const Stopwatch total;
         const std::filesystem::path out = arguments.text("out");
-        checkModelDestination(out, arguments.text("model"), context);
+        const ModelDestination destination(out, arguments);
         const TrainingInputs inputs = readTrainingInputs(arguments, context);
         TrainingRequest request{
             .recipe = {inputs.network, trainingSettings(arguments)},
@@ -115,7 +116,7 @@ protected:
             .preprocessing = inputs.preprocessing,
             .classNames = inputs.classNames,
             .angles = inputs.angles,
-            .checkpointFile = checkpointBeside(out),
+            .checkpointFile = destination.checkpoint(),
             .onEpoch = [&](std::span<const EpochFigures> epochs) { context.show(learningCurves(epochs)); }};
         request.recipe.settings.patience = int(arguments.integer("patience"));
         applyFaultArguments(arguments, request.recipe);

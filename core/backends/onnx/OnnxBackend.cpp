@@ -115,9 +115,14 @@ private:
 class OnnxBackend : public Backend
 {
 public:
-    std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device) override
+    std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device, const std::string &) override
     {
         return std::make_unique<OnnxModel>(file, device);
+    }
+
+    std::vector<std::filesystem::path> sideFiles(const std::filesystem::path &file) override
+    {
+        return OnnxFile(file).sideFiles();
     }
 };
 

@@ -149,6 +149,10 @@ std::vector<std::string> readLabelArray(const fs::path &file, std::int64_t sampl
 std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &arrays, Progress &progress)
 {
     const Array &samples = arrays.samples;
+    for (const std::optional<Array> &companion : {arrays.labels, arrays.predictions}) {
+        if (companion && companion->file != samples.file)
+            info.companionFiles.push_back(companion->file);
+    }
     if (arrays.classNames && arrays.classNames->type.isText() && arrays.classNames->rank() == 1) {
         checkClassCount(info.path, arrays.classNames->rows());
         info.classNames = readTexts(*arrays.classNames, progress);

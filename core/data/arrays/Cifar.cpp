@@ -61,11 +61,13 @@ int labelBytesOf(const ByteRange &batch, const fs::path &file)
         "Copy or download it again.");
 }
 
-std::vector<std::string> classNamesBeside(const fs::path &batch, bool hundred)
+void addClassNamesBeside(const fs::path &batch, bool hundred, DatasetInfo &info)
 {
     const fs::path file = folderOf(batch) / (hundred ? "fine_label_names.txt" : "batches.meta.txt");
-    std::error_code ignored;
-    return fs::exists(file, ignored) ? readClassNames(file) : std::vector<std::string>();
+    if (std::error_code ignored; fs::exists(file, ignored)) {
+        info.classNames = readClassNames(file);
+        info.companionFiles.push_back(file);
+    }
 }
 
 } // namespace
@@ -104,7 +106,8 @@ std::shared_ptr<const Dataset> openCifar(const fs::path &path, std::span<const f
     }
     const bool hundred = layout.leadingBytes == 2;
     DatasetInfo info{path, hundred ? "CIFAR-100 binary" : "CIFAR-10 binary"};
-    info.classNames = classNamesBeside(batches.front(), hundred);
+    info.companionFiles.assign_range(batches);
+    addClassNamesBeside(batches.front(), hundred, info);
     if (path != batches.front())
         info.findings.push_back(
             {Finding::Severity::Note, "cifar-batches",

@@ -31,6 +31,7 @@ DatasetPointer openClassTables(DatasetInfo info, const fs::path &folder, const L
         return nullptr;
     ListedImages all{fs::absolute(folder)};
     for (const std::string &name : listing.folders) {
+        info.companionFiles.push_back(tableOf(name));
         std::optional<ListedImages> images = tryLabelTable(tableOf(name), progress);
         if (!images) {
             info.skipped.push_back({name, "Its table lists no image that is there."});
@@ -117,6 +118,7 @@ DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTab
     if (plain->info().labelNames.size() > 1 && std::ssize(info.skipped) * 10 > plain->size())
         return plain;
     info.format = "images with a table of labels";
+    info.companionFiles.push_back(table.file);
     info.findings.push_back(
         {Finding::Severity::Note, "labels-from", fmt::format("The labels are taken from {}.", name)});
     if (!info.skipped.empty())

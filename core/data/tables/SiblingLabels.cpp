@@ -64,6 +64,7 @@ TextLabels readSiblingLabels(const fs::path &file, std::int64_t samples, Dataset
 {
     info.findings.push_back({Finding::Severity::Note, "labels-from",
                              fmt::format("The labels are taken from {}.", file.filename().string())});
+    info.companionFiles.push_back(file);
     if (isNpy(openStream(file)->readUpTo(8)))
         return {readLabelArray(file, samples, progress)};
     const std::string text = readText(file, progress);

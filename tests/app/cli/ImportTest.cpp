@@ -11,6 +11,13 @@ Words analyse(const std::string &model, const std::string &data)
     return {"analyze", "--model", input(model), "--train", input(data)};
 }
 
+/// What a dry run prints where the real one would stop.
+QJsonValue stoppedTrial(const Words &words)
+{
+    const ProcessResult result = cli(words + Words{"--dry-run", "--json"});
+    return result.status == 2 ? parseJson(result.out) : QJsonValue();
+}
+
 Words flagsOf(const QJsonValue &finding)
 {
     Words flags;
@@ -67,27 +74,28 @@ private slots:
     void wrongPreprocessingIsNamedWithAFixThatWorks()
     {
         for (const char *model : {"bgr.pt", "raw.pt"}) {
-            const QJsonValue trial = cliJson(analyse(model, "colours") + Words{"--dry-run"});
+            const QJsonValue trial = stoppedTrial(analyse(model, "colours"));
             VERIFY_NEAR(trial["trial"]["accuracy"].toDouble(), 1.0 / 3, 1e-9);
             const QJsonValue mended =
                 cliJson(analyse(model, "colours") + flagsOf(findingOf(trial, "better-preprocessing")));
             QCOMPARE(mended["sets"]["train"]["accuracy"], 1.0);
             QVERIFY(findingOf(mended, "better-preprocessing").isNull());
         }
-        VERIFY_CONTAINS(cli(analyse("bgr.pt", "colours")).err, "--colour bgr");
+        VERIFY_CONTAINS(refusal(analyse("bgr.pt", "colours")), "--colour bgr");
     }
 
     void adviceThatAccuracyCannotSettleSaysSo()
     {
-        const QJsonValue trial = cliJson(analyse("bgr.pt", "colours") + Words{"--dry-run"});
+        const QJsonValue trial = stoppedTrial(analyse("bgr.pt", "colours"));
         VERIFY_CONTAINS(findingOf(trial, "better-preprocessing")["message"].toString().toStdString(),
-                        "with the same normalisation in BGR order. Accuracy cannot tell that from");
+                        "with the same normalisation in BGR order. The trial cannot tell that from");
     }
 
     void aListInTheWrongOrderNeverRenamesTheFolders()
     {
         const Words words = analyse("rgb.pt", "colours") + Words{"--classes", input("reversed.txt")};
-        const QJsonValue mended = cliJson(words + flagsOf(findingOf(cliJson(words), "better-class-map")));
+        const QJsonValue mended =
+            cliJson(words + flagsOf(findingOf(stoppedTrial(words), "better-class-map")));
         QCOMPARE(mended["sets"]["train"]["accuracy"], 1.0);
         QCOMPARE(mended["classes"], QJsonArray({"blue", "green", "red"}));
     }
@@ -111,6 +119,15 @@ private slots:
         QCOMPARE(result["sets"]["test"]["lscd"], 1.5);
         QCOMPARE(result["sets"]["train"]["accuracy"].toDouble(), 2.0 / 3);
         QVERIFY(result["sets"]["test"]["accuracy"].isNull() && findingOf(result, "no-prediction").isObject());
+    }
+
+    void columnsThatOnlyPartlyMatchAreRefused()
+    {
+        const ScratchFolder folder;
+        writeFile(folder / "a.csv", "mass,span,label\n0.5,0,A\n2.5,0,A\n0.5,4,B\n");
+        writeFile(folder / "b.csv", "span,age,label\n0,0.5,A\n4,0.5,B\n");
+        VERIFY_CONTAINS(refusal({"analyze", "--train", folder / "a.csv", "--test", folder / "b.csv"}),
+                        "which has no \"age\"");
     }
 
     void aTestSetWhoseLabelsAreOffByOneIsWarnedOf()

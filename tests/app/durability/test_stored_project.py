@@ -43,6 +43,11 @@ class StoredProjectTest(unittest.TestCase):
                 archive.extractall(name, filter="data")
                 for line, then in json.loads(Path(name, "readings.json").read_text()).items():
                     self.assert_holds(verb(PROGRAM, name, line), then, line)
+                self.assertTrue(verb(PROGRAM, name, "check rules.toml --draft")["inputs_verified"])
+                # The runs' keys hold, or the mutants would be left behind with the earlier vectors.
+                mutants = verb(PROGRAM, name, "correlate")
+                verb(PROGRAM, name, "analyze --model lenet5.pt")
+                self.assert_holds(verb(PROGRAM, name, "correlate")["mutants"], mutants["mutants"], "mutants")
                 self.assertIn("History", verb(PROGRAM, name, "report --out report.html")["sections"])
                 self.assertEqual(
                     verb(PROGRAM, name, "fuzz --name found --resume --iterations 40")["iterations"], 40

@@ -111,6 +111,26 @@ private slots:
                  user.snapshot().scores.sets[0].dispersion.overall.lscd);
     }
 
+    void aRunThatTheTrialStopsGoesOnWithOneClick()
+    {
+        Driver user;
+        user.workspace().analyze(
+            {{"model", input("bgr.pt")}, {"train", input("colours")}, {"project", user.folder / "p"}});
+        user.settle();
+        auto &banner = user.find<Banner>("errorBanner");
+        VERIFY_CONTAINS(banner.text().toStdString(), "The normalisation looks wrong");
+        QTest::mouseClick(banner.findChild<QPushButton *>("fix"), Qt::LeftButton);
+        user.settle();
+        QCOMPARE(user.snapshot().scores.sets[0].dispersion.overall.accuracy, 1.0);
+        QVERIFY(!banner.isVisible());
+
+        const std::string image = input("colours/red/0.jpg");
+        const std::string before = readFile(image);
+        VERIFY_CONTAINS(errorOf([&] { user.find<BarChart>().save(QString::fromStdString(image)); }),
+                        "The project needs this file");
+        QCOMPARE(readFile(image), before);
+    }
+
     void badInputIsABannerAndWhatWasTypedStays()
     {
         Driver user;
@@ -173,3 +193,4 @@ private slots:
 
 LATENTLENS_TEST(JourneyTest)
 #include "JourneyTest.moc"
+#include "core/base/Files.h"

@@ -288,7 +288,7 @@ class CheckTest(unittest.TestCase):
         shutil.copy(WORK / "weak.pt", WORK / "swapped.pt")
         self.assertIn("swapped.pt: It has changed", check(rules, status=2, project="swapped"))
         (WORK / "swapped.pt").unlink()
-        check(rules, status=1, project="swapped")
+        check(rules, "--stored", status=1, project="swapped")
 
     def test_regressions_on_reviewed_cases(self):
         mended = exported("weak", NAMES[2])[1:]

@@ -165,6 +165,8 @@ private slots:
         const ScratchFolder scratch;
         const Words mutate = analysed(scratch / "p", fixture("own.pt"));
         VERIFY_CONTAINS(refusal(mutate + Words{"--mutants", fixture("short")}), "499 x 10");
+        VERIFY_CONTAINS(refusal(mutate + Words{"--mutants", fixture("softmax")}), "not logits");
+        VERIFY_CONTAINS(refusal(mutate + Words{"--mutants", fixture("shuffled")}), "shuffled rows");
         const ProcessResult run = cli(mutate + Words{"--mutants", fixture("outside"), "--json"});
         VERIFY_CONTAINS(run.err, "notes.txt");
         const QJsonValue result = parseJson(run.out);
@@ -233,7 +235,8 @@ private slots:
         QCOMPARE(cliJson(mutate + Words{"--cancel"})["done"], 1);
 
         const Words longer{"--operators", "no-step", "--epochs", "9", "--estimate"};
-        VERIFY_CONTAINS(cli(mutate + longer).err, "replaces 1 finished mutant");
+        VERIFY_CONTAINS(refusal(mutate + longer), "would replace 1 finished mutant");
+        QCOMPARE(cli(mutate + longer + Words{"--force"}).status, 0);
         cliJson(mutate + Words{"--operators", "no-zero-grad", "--epochs", "1", "--train-limit", "50"});
         QVERIFY(findingOf(cliJson({"correlate", "--project", scratch / "p"}), "mixed-recipes").isObject());
     }

@@ -93,8 +93,13 @@ def save_outside(net, sets):
     torch.jit.script(nn.Sequential(nn.Flatten(), nn.Linear(784, 7))).save(folder / "seven-classes.pt")
     (folder / "cut-off.pt").write_bytes((folder / "model.pt").read_bytes()[:3000])
     (folder / "notes.txt").write_text("Trained on Tuesday.")
-    (OUT / "short").mkdir()
-    np.savez(OUT / "short" / "few-rows.npz", test=net(test[1:]))
+    for name, values in (
+        ("short", net(test[1:])),
+        ("softmax", net(test).softmax(1)),
+        ("shuffled", net(test).flip(0)),
+    ):
+        (OUT / name).mkdir()
+        np.savez(OUT / name / "wrong.npz", test=values)
     return {k: (m(test).argmax(1) != net(test).argmax(1)).double().mean().item() for k, m in mutants.items()}
 
 

@@ -22,7 +22,8 @@ Parameters shownParameters()
 {
     Parameters shown = findAnalysis("analyze").parameters();
     std::erase_if(shown, [](const Parameter &parameter) {
-        return parameter.group == "Scores" || parameter.name == "remove" || parameter.name == "dry-run";
+        return parameter.group == "Scores" || parameter.name == "remove" || parameter.name == "reset" ||
+               parameter.name == "dry-run";
     });
     for (Parameter &parameter : shown) {
         if (parameter.name == "project" || parameter.group == "Model and data")
@@ -109,6 +110,9 @@ Arguments ImportDialog::arguments() const
     if (!arguments.has("project") && !m_suggestedFolder.empty())
         arguments.set("project", m_suggestedFolder);
     const bool sameProject = arguments.text("project") == m_projectFolder;
+    // The form shows all the stored settings, so an emptied field means that one is to go.
+    if (!m_study.sets.empty())
+        arguments.set("reset", "true");
     for (const StudySet &set : m_study.sets) {
         if (sameProject && set.name != trainingSetName && !namesSet(arguments, set.name))
             arguments.add("remove", set.name);

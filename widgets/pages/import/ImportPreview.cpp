@@ -72,7 +72,7 @@ void ImportPreview::showCheck(const ImportCheck &check)
     };
     const auto addFindings = [&](Finding::Severity severity) {
         for (const Finding &finding : check.findings) {
-            if (finding.severity == severity)
+            if (finding.severity == severity && !(check.error && check.error->cause() == finding.message))
                 addBanner()->showFinding(finding);
         }
     };

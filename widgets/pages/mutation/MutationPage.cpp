@@ -275,14 +275,11 @@ void MutationPage::showDataSets()
 void MutationPage::exportPoints()
 {
     const std::shared_ptr figures = m_study->figures();
-    const SnapshotPointer snapshot = m_study->snapshot();
-    const std::shared_ptr project = m_workspace.project();
     const QString file =
         QFileDialog::getSaveFileName(window(), tr("Export the points"), "points.csv", tr("Tables (*.csv)"));
     if (file.isEmpty())
         return;
     try {
-        protectInputs(*project, snapshot->study, file.toStdString());
         writePoints(file.toStdString(), figures->points);
         emit m_workspace.announced(tr("Saved %1").arg(file));
     } catch (const Error &error) {

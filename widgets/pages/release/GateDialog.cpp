@@ -139,6 +139,10 @@ void GateDialog::accept()
             // A file of another kind that was chosen by mistake must not be replaced.
             if (std::filesystem::exists(m_file, ignored) && m_file.extension() != ".toml")
                 parseRules(readRulesText(m_file), m_file);
+            // An editor writes over what it has read, but only over rules.
+            std::optional<WritePermit> permit;
+            if (std::filesystem::exists(m_file, ignored))
+                permit.emplace(m_file);
             writeFile(m_file, m_editor->toPlainText().toStdString());
         }
     } catch (const Error &error) {

@@ -107,7 +107,7 @@ class TorchBackend final : public Backend
 public:
     TorchBackend() { configureRuntime(); }
 
-    std::unique_ptr<Model> open(const fs::path &file, ModelFormat format, DeviceChoice choice) override
+    std::unique_ptr<Model> open(const fs::path &file, ModelFormat format, DeviceChoice choice, const std::string &) override
     {
         return guarded(file, [&] {
             Device device = chooseDevice(choice);

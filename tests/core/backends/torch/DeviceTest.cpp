@@ -67,7 +67,7 @@ private slots:
     {
         const DeviceChoice absent{DeviceChoice::Kind::Cuda, 99};
         const std::string message = errorOf([&] {
-            torchBackend().open(fixturePath("torch-scripts/traced.pt"), ModelFormat::TorchScript, absent);
+            torchBackend().open(fixturePath("torch-scripts/traced.pt"), ModelFormat::TorchScript, absent, {});
         });
         VERIFY_CONTAINS(message, "CUDA was asked for, but");
         VERIFY_CONTAINS(message, "--device cpu");

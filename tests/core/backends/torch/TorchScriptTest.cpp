@@ -245,7 +245,7 @@ private slots:
         const auto refusal = [&](std::size_t length) {
             writeFile(folder / "cut.pt", whole.substr(0, length));
             return errorOf([&] {
-                backendFor(ModelFormat::TorchScript).open(folder / "cut.pt", ModelFormat::TorchScript, {});
+                backendFor(ModelFormat::TorchScript).open(folder / "cut.pt", ModelFormat::TorchScript, {}, {});
             });
         };
         VERIFY_CONTAINS(refusal(0), "cut.pt: The file is empty.");

@@ -108,7 +108,7 @@ private slots:
             for (const std::size_t length :
                  {std::size_t(5), std::size_t(300), whole.size() / 2, whole.size() - 1}) {
                 writeFile(folder / name, whole.substr(0, length));
-                VERIFY_CONTAINS(errorOf([&] { backendFor(format).open(folder / name, format, {}); }),
+                VERIFY_CONTAINS(errorOf([&] { backendFor(format).open(folder / name, format, {}, {}); }),
                                 std::string(name) + ": The file is cut off or damaged");
             }
         }

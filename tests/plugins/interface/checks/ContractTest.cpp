@@ -120,8 +120,11 @@ private slots:
     {
         QVERIFY(analyses().size() >= builtInAnalyses().size() + 4);
         const Words project{"--project", m_project};
-        cliJson(Words{"analyze", "--model", resourceFolder() / "sample/lenet5.pt", "--train",
-                      resourceFolder() / "sample/test-images-idx3-ubyte.gz", "--test", input("few.npz")} +
+        for (const char *name :
+             {"lenet5.pt", "classes.txt", "test-images-idx3-ubyte.gz", "test-labels-idx1-ubyte.gz"})
+            fs::copy(resourceFolder() / "sample" / name, m_folder / name);
+        cliJson(Words{"analyze", "--model", m_folder / "lenet5.pt", "--classes", m_folder / "classes.txt",
+                      "--train", m_folder / "test-images-idx3-ubyte.gz", "--test", input("few.npz")} +
                 project);
         cliJson(Words{"fuzz", "--name", "found", "--iterations", "100"} + project);
         cliJson(Words{"mutate", "--operators", "weight-noise"} + project);
@@ -178,6 +181,38 @@ private slots:
         const QByteArrayList first = printed("1");
         QVERIFY(first.size() > 3);
         QCOMPARE(printed("2"), first);
+    }
+
+    void noOutputReplacesAnInputOrEntersAnotherProject()
+    {
+        QFETCH_GLOBAL(const QString, verb);
+        const Analysis &analysis = findAnalysis(verb.toStdString());
+        const fs::path other = m_work / "other";
+        for (const Parameter &output : analysis.parameters()) {
+            if (!output.isOutputFile && output.name != "out" && output.name != "pictures")
+                continue;
+            for (const fs::path &file :
+                 {m_folder / "lenet5.pt", m_folder / "test-labels-idx1-ubyte.gz", m_folder / "classes.txt",
+                  m_project / "project.sqlite", other / "project.sqlite", other / "new"}) {
+                startAfresh();
+                Project::openOrCreate(other);
+                const auto content = [&] {
+                    return fs::is_regular_file(file) ? readFile(file) : fs::exists(file) ? "folder" : "";
+                };
+                const std::string before = content();
+                Arguments arguments = shortRun(analysis);
+                arguments.set(output.name, file);
+                if (std::ranges::contains(analysis.parameters(), "force", &Parameter::name))
+                    arguments.set("force", "true");
+                Context context;
+                VERIFY_CONTAINS(errorOf([&] { analysis.run(arguments, context); }), file.string());
+                // A verb may note in its own project that it has begun.
+                QVERIFY2(file == m_project / "project.sqlite"
+                             ? Project::open(m_project)->study().sets.size() == 3
+                             : content() == before,
+                         file.c_str());
+            }
+        }
     }
 
     void aCancelLeavesNoFinishedRun()
