@@ -10,8 +10,8 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(Testing)
 
 latentlens_add_folders(support core/base core/model core/backends/torch core/backends/onnx core/data core/extraction
-    core/metrics core/fuzz core/mutation core/training core/store app/cli app/jobs app/release app/durability layout
-    packaging benchmarks fuzz)
+    core/metrics core/fuzz core/mutation core/training core/store app/cli app/data app/jobs app/release app/durability
+    layout packaging benchmarks fuzz)
 if(LATENTLENS_GUI)
     latentlens_add_folders(widgets app/driver app/gui)
 endif()

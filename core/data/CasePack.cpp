@@ -1,9 +1,9 @@
 #include "core/data/CasePack.h"
 
-#include "core/base/Files.h"
 #include "core/base/Hash.h"
 #include "core/base/Text.h"
 #include "core/data/ImageFiles.h"
+#include "core/data/arrays/ByteSource.h"
 #include "core/data/common/Bytes.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/images/Codecs.h"
@@ -48,15 +48,19 @@ class CasePack : public ImageDataset
 {
 public:
     explicit CasePack(const std::filesystem::path &path)
-        : m_file(path)
+        : m_bytes{openSource(path)}
         , m_info{.path = path, .format = campaignFormat}
     {
-        const std::string head = m_file.head(signature.size() + 4);
+        m_bytes.size = m_bytes.source->size();
+        const std::string head = bytesAt(0, std::min(signature.size() + 4, m_bytes.size));
         const std::uint64_t first = signature.size() + 4 + wordAt(head, signature.size());
-        if (!looksLikeCasePack(head) || first > m_file.size())
+        if (!looksLikeCasePack(head) || first > m_bytes.size)
             throw damaged("its head is not whole");
         m_info.labelNames = split(bytesAt(head.size(), first - head.size()), '\0');
         listRecords(first);
+        // A campaign that is still running appends to the file, past the records that are listed here.
+        m_bytes.size = m_starts.back();
+        m_bytes = steadied(m_bytes, 1, path);
     }
 
     const DatasetInfo &info() const override { return m_info; }
@@ -80,20 +84,20 @@ public:
         if (sample < 0 || sample >= size())
             throw damaged(fmt::format("it lacks the picture {}", sample));
         const std::uint64_t start = m_starts[sample] + recordHead;
-        return decodeImage(bytesAt(start, m_starts[sample + 1] - start), m_file.path());
+        return decodeImage(bytesAt(start, m_starts[sample + 1] - start), m_info.path);
     }
 
 private:
     Error damaged(std::string_view detail) const
     {
-        return inputError(m_file.path(), fmt::format("This file of corner cases is damaged: {}.", detail),
+        return inputError(m_info.path, fmt::format("This file of corner cases is damaged: {}.", detail),
                           "Restore the project from a copy.");
     }
 
     std::string bytesAt(std::uint64_t offset, std::uint64_t count) const
     {
         std::string bytes(count, 0);
-        m_file.read(offset, std::as_writable_bytes(std::span(bytes)));
+        m_bytes.read(offset, std::as_writable_bytes(std::span(bytes)));
         return bytes;
     }
 
@@ -103,22 +107,22 @@ private:
         std::string block;
         std::uint64_t blockStart = at;
         m_starts.push_back(at);
-        while (at + recordHead <= m_file.size()) {
+        while (at + recordHead <= m_bytes.size) {
             if (at + recordHead > blockStart + block.size()) {
-                block = bytesAt(at, std::min(blockSize, m_file.size() - at));
+                block = bytesAt(at, std::min(blockSize, m_bytes.size - at));
                 blockStart = at;
             }
             const std::uint32_t label = wordAt(block, at - blockStart);
             const std::uint32_t length = wordAt(block, at - blockStart + 4);
             at += recordHead + length;
-            if (length == 0 || at > m_file.size() || label >= m_info.labelNames.size())
+            if (length == 0 || at > m_bytes.size || label >= m_info.labelNames.size())
                 return;
             m_labels.push_back(int(label));
             m_starts.push_back(at);
         }
     }
 
-    InputFile m_file;
+    ByteRange m_bytes;
     DatasetInfo m_info;
     std::vector<int> m_labels;
     std::vector<std::uint64_t> m_starts; ///< With the end of the last.

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace latentlens {
 using namespace data;
@@ -109,20 +110,51 @@ Names cellsIn(std::string_view text, char delimiter)
     return cells;
 }
 
+/// Counts "cent" and "cents" once.
+std::size_t distinctWords(const Names &names)
+{
+    std::set<std::string> stems;
+    for (const std::string &name : names) {
+        std::string stem = lowerCase(name);
+        for (const std::string_view ending : {"s", "e", "i", "y"})
+            stem.resize(stem.size() - (stem.size() > 2 && stem.ends_with(ending) ? 1 : 0));
+        stems.insert(stem);
+    }
+    return stems.size();
+}
+
 /// "0 cat", "1: dog" or "2. fox". Nothing unless every line is so, since "20 km/h" is a name.
-std::optional<Names> fromNumberedLines(const Names &lines)
+std::optional<Names> fromNumberedLines(const Names &lines, const fs::path &file)
 {
     NumberedNames numbered;
+    bool punctuated = true;
     for (const std::string_view line : lines) {
         const std::size_t digits = line.find_first_not_of("0123456789");
         const std::size_t start = line.find_first_not_of(" \t:.)=", digits);
         if (digits == 0 || start == digits || start == std::string_view::npos)
             return std::nullopt;
+        const std::string_view gap = line.substr(digits, start - digits);
+        // "1.5 litres" and "4:3" start with one number.
+        if ((gap == "." || gap == ":") && parseInteger(line.substr(start, 1)))
+            return std::nullopt;
+        punctuated = punctuated && gap != " ";
         const Names name = cellsIn(line.substr(start), noDelimiter);
         numbered.emplace_back(parseInteger(line.substr(0, digits)).value_or(-1),
                               name.empty() ? "" : name.front());
     }
-    return inOrder(std::move(numbered));
+    std::optional<Names> names = inOrder(std::move(numbered));
+    if (!names || punctuated)
+        return names;
+    const std::size_t distinct = distinctWords(*names);
+    // In "1 cent", "2 cents" and so on, the numbers alone tell the classes apart.
+    if (distinct == 1)
+        return std::nullopt;
+    // A long list may well name two classes alike, as ImageNet's does with "crane".
+    if (10 * (names->size() - distinct) >= names->size())
+        throw inputError(file,
+                         "It is not clear whether its numbers count the lines or are part of the names.",
+                         R"(Write "0: cat" where they count, or a JSON list such as ["1 cent", "2 cents"].)");
+    return names;
 }
 
 Names fromText(const std::string &text, const fs::path &file)
@@ -137,7 +169,7 @@ Names fromText(const std::string &text, const fs::path &file)
     if (isOneOf(join(wordsOf(lines.front()), ""),
                 "name names class classes classname classnames label labels"))
         lines.erase(lines.begin());
-    if (std::optional<Names> names = fromNumberedLines(lines))
+    if (std::optional<Names> names = fromNumberedLines(lines, file))
         return std::move(*names);
     // ImageNet's lists put a description after each folder's name.
     for (std::string &line : lines) {

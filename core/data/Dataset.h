@@ -55,7 +55,8 @@ public:
     virtual std::string key(std::int64_t sample) const = 0;
     /// A position in labelNames, or noClass.
     virtual int label(std::int64_t sample) const = 0;
-    /// Covers the samples' bytes, keys and labels, and not where the set is kept.
+    /// Covers the samples' bytes, keys and labels, and not where the set is kept. Once any bytes have been
+    /// read, for this or for a sample, reading others in their place is an Error of kind Storage.
     virtual std::string contentHash(Progress &progress) const = 0;
 };
 

@@ -74,7 +74,7 @@ DecodedImage decodeImage(std::string_view bytes, const fs::path &file)
     }
 }
 
-DecodedImage readImage(const fs::path &file)
+std::string readImageFile(const fs::path &file)
 {
     const InputFile input(file);
     if (input.size() > largestImageFile)
@@ -82,7 +82,12 @@ DecodedImage readImage(const fs::path &file)
             Error::Kind::Limit, file,
             fmt::format("It is larger than the limit of {} bytes for an image.", grouped(largestImageFile)),
             "Scale the image down.");
-    return decodeImage(input.head(input.size()), file);
+    return input.head(input.size());
+}
+
+DecodedImage readImage(const fs::path &file)
+{
+    return decodeImage(readImageFile(file), file);
 }
 
 bool isImageFile(const fs::path &file)

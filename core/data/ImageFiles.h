@@ -8,6 +8,8 @@ namespace latentlens {
 
 /// JPEG, PNG, BMP, PPM, TIFF, WebP or GIF, told by content. Of several frames or pages, the first.
 DecodedImage readImage(const std::filesystem::path &file);
+/// Its bytes. Refuses a file that is larger than an image may be.
+std::string readImageFile(const std::filesystem::path &file);
 /// The file is only named in errors.
 DecodedImage decodeImage(std::string_view bytes, const std::filesystem::path &file);
 /// Whether the file can be read and starts as one of those formats does.

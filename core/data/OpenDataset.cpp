@@ -43,7 +43,7 @@ void refuseLookalikes(const fs::path &file, std::string_view head)
         throw inputError(file, "It is a web page, as a failed download leaves.", "Download the data again.");
 }
 
-std::shared_ptr<const Dataset> openFile(const fs::path &file, std::optional<Split> split, Progress &progress)
+std::shared_ptr<const Dataset> openFile(const fs::path &file, const std::string &set, Progress &progress)
 {
     const std::string head = openStream(file)->readUpTo(formatHeadLength);
     if (looksLikeCasePack(head)) {
@@ -61,15 +61,15 @@ std::shared_ptr<const Dataset> openFile(const fs::path &file, std::optional<Spli
     case FileFormat::Npy:
         return openNpy(file, progress);
     case FileFormat::Zip:
-        if (!split)
+        if (set.empty())
             refuseSeveralSets(file, progress);
-        return openNpz(file, split, progress);
+        return openNpz(file, set, progress);
     case FileFormat::Matlab:
         return openMatlab(file, progress);
     case FileFormat::Cifar:
         return openCifar(file, {&file, 1}, progress);
     case FileFormat::Text:
-        return openTable(file, split, progress);
+        return openTable(file, set, progress);
     default:
         throw inputError(
             file, "It is not a data set of a known format.",
@@ -84,10 +84,13 @@ std::shared_ptr<const Dataset> openDataset(const fs::path &path, Progress &progr
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         return openFolder(path, progress);
-    if (fs::is_regular_file(path.parent_path(), ignored) &&
-        std::ranges::contains(findSplits(path.parent_path()), path.filename().string(), &NamedPath::name))
-        return openFile(path.parent_path(), splitIn(path.filename().string()), progress);
-    return openFile(path, std::nullopt, progress);
+    if (const fs::path file = storageOfSet(path); file != path) {
+        const std::string set = lowerCase(path.filename().string());
+        if (std::ranges::contains(findSplits(file), set, &NamedPath::name))
+            return openFile(file, set, progress);
+        refuseSeveralSets(file, progress);
+    }
+    return openFile(path, {}, progress);
 }
 
 std::vector<fs::path> filesOfSet(const fs::path &path, Progress &progress)

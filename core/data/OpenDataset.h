@@ -17,9 +17,10 @@ struct NamedPath
     std::filesystem::path path;
 };
 
-/// The sets in a folder that holds several, named train, val and test, in that order. Empty for any other
-/// path. The sets within one file, an .npz archive or a table with a split column, get paths such as
-/// mnist.npz/train, which only openDataset() understands. CIFAR's training batches get their folder's path.
+/// The sets in a folder that holds several, named train, val and test, in that order, and then any
+/// others under their own names. Empty for any other path. The sets within one file, an .npz archive or a
+/// table with a split column, get paths such as mnist.npz/train, which only openDataset() understands.
+/// CIFAR's training batches get their folder's path.
 std::vector<NamedPath> findSplits(const std::filesystem::path &path, Progress &progress = Progress::none());
 
 /// What a set's path names on disk: itself, or for one of several sets in a file, as in mnist.npz/test, that

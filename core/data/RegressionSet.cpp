@@ -2,9 +2,11 @@
 
 #include "core/base/Hash.h"
 #include "core/base/Text.h"
+#include "core/data/OpenDataset.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/FileImages.h"
 #include "core/data/tables/LabelTable.h"
+#include "core/data/tables/SplitColumn.h"
 #include "core/data/tables/TargetColumns.h"
 #include "core/data/tables/TextFile.h"
 
@@ -112,9 +114,33 @@ DatasetInfo describe(const Table &table, const TargetColumns &columns, const Row
     return info;
 }
 
-RegressionSet readLog(const fs::path &file, Progress &progress)
+/// A stray value among radians looks no different from a rare sharp turn among degrees.
+void checkUnitBySize(const fs::path &file, const TargetColumns &columns, const RegressionSet &set,
+                     std::span<const std::string> keys, DatasetInfo &info)
 {
-    const Table table(file, withoutTimes(readText(file, progress)));
+    const AngleUnit usual = likelyUnit(columns, {});
+    if (usual == set.likelyUnit)
+        return;
+    const auto largest =
+        std::ranges::max_element(set.targets, {}, [](double angle) { return std::abs(angle); });
+    const std::string evidence = fmt::format("{} has {}", keys[largest - set.targets.begin()], *largest);
+    const auto wide = std::ranges::count_if(set.targets, [](double angle) { return std::abs(angle) > 1.5; });
+    const auto beyondUsual = std::ranges::count_if(
+        set.targets, [&](const double &angle) { return likelyUnit(columns, {&angle, 1}) != usual; });
+    if (20 * wide <= std::ssize(set.targets) || (beyondUsual == 1 && set.targets.size() >= 20))
+        throw inputError(
+            file,
+            fmt::format("Nearly all its angles could be {}, but {}.", unitNames()[int(usual)], evidence),
+            "Remove the rows with stray values, or state the unit in a header row, as angle_deg, "
+            "angle_rad or angle_norm do.");
+    info.findings.push_back({Finding::Severity::Note, "unit-by-size",
+                             fmt::format("The angles are taken for degrees, since {}.", evidence)});
+}
+
+RegressionSet readLog(const fs::path &file, const std::string &setName, Progress &progress)
+{
+    Table table(file, withoutTimes(readText(file, progress)));
+    chooseSet(table, setName, progress);
     const TargetColumns columns = findTargetColumns(table);
     ImageLocator locator(file, progress);
     std::string example;
@@ -134,15 +160,7 @@ RegressionSet readLog(const fs::path &file, Progress &progress)
         for (const std::string &target : images.labels)
             set.targets.push_back(parseNumber(target).value_or(0));
         set.likelyUnit = likelyUnit(columns, set.targets);
-        if (const AngleUnit usual = likelyUnit(columns, {}); usual != set.likelyUnit) {
-            const auto largest =
-                std::ranges::max_element(set.targets, {}, [](double angle) { return std::abs(angle); });
-            info.findings.push_back(
-                {Finding::Severity::Warning, "unit-by-size",
-                 fmt::format("The angles are taken for degrees, since {} has {}. If that is a stray value "
-                             "and they are {}, remove its row.",
-                             images.keys[largest - set.targets.begin()], *largest, unitNames()[int(usual)])});
-        }
+        checkUnitBySize(file, columns, set, images.keys, info);
         set.images = std::static_pointer_cast<const ImageDataset>(
             makeFileImages(std::move(info), std::vector<int>(set.targets.size(), noClass),
                            std::move(images.root), std::move(images.keys)));
@@ -173,7 +191,7 @@ RegressionSet readFolder(const fs::path &folder, Progress &progress)
             continue;
         std::optional<RegressionSet> set;
         try {
-            set = readLog(folder / name, progress);
+            set = readLog(folder / name, {}, progress);
         } catch (const Error &error) {
             // A broken log must not let another table pass for it.
             if (error.kind() != Error::Kind::Input || error.cause().starts_with("Line "))
@@ -210,7 +228,10 @@ std::string RegressionSet::contentHash(Progress &progress) const
 RegressionSet openRegressionSet(const fs::path &path, Progress &progress)
 {
     std::error_code ignored;
-    return fs::is_directory(path, ignored) ? readFolder(path, progress) : readLog(path, progress);
+    if (fs::is_directory(path, ignored))
+        return readFolder(path, progress);
+    const fs::path file = storageOfSet(path);
+    return readLog(file, file == path ? "" : lowerCase(path.filename().string()), progress);
 }
 
 } // namespace latentlens

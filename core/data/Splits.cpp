@@ -51,20 +51,50 @@ bool isLabelTable(const fs::path &file, Progress &progress)
 
 std::vector<NamedPath> splitsInFile(const fs::path &file)
 {
-    std::vector<Split> splits;
+    std::vector<std::string> names;
     try {
         const FileFormat format = formatOf(openStream(file)->readUpTo(formatHeadLength));
-        splits = format == FileFormat::Zip    ? splitsInNpz(file)
-                 : format == FileFormat::Text ? splitsInTable(file)
-                                              : splits;
+        names = format == FileFormat::Zip    ? setsInNpz(file)
+                : format == FileFormat::Text ? setsInTable(file)
+                                             : names;
     } catch (const Error &) {
         // Opening the file as a set will say what is wrong with it.
         return {};
     }
     std::vector<NamedPath> sets;
-    std::ranges::transform(splits, std::back_inserter(sets),
-                           [&](Split split) { return NamedPath{splitName(split), file / splitName(split)}; });
+    std::ranges::transform(names, std::back_inserter(sets),
+                           [&](const std::string &name) { return NamedPath{name, file / name}; });
     return sets;
+}
+
+/// Beside a split, a set of another name is told by a word such as "holdout", or by having the split's
+/// classes.
+void addFurtherSets(const fs::path &folder, std::span<const std::string> names, std::vector<NamedPath> &sets,
+                    Progress &progress)
+{
+    std::set<std::string> classes;
+    for (const NamedPath &set : sets) {
+        if (set.path != folder)
+            classes.insert_range(tryListFolder(set.path, progress).folders);
+    }
+    const auto hasTheClasses = [&](const std::string &name) {
+        return classes.size() > 1 &&
+               std::ranges::count_if(tryListFolder(folder / name, progress).folders,
+                                     [&](const std::string &inner) { return classes.contains(inner); }) > 1;
+    };
+    for (const std::string &name : names) {
+        std::error_code ignored;
+        const std::string word = heldOutWordIn(name);
+        const std::string own = fs::is_directory(folder / name, ignored) ? name : word;
+        // A split's folder may have given way to its table.
+        const bool isTaken = std::ranges::any_of(sets, [&](const NamedPath &set) {
+            return set.name == own || set.path == folder / name ||
+                   (splitOfFolder(name) && splitIn(set.name) == splitIn(name) &&
+                    !fs::is_directory(set.path, ignored));
+        });
+        if (!isTaken && (!word.empty() || hasTheClasses(name)))
+            sets.push_back({own, folder / name});
+    }
 }
 
 std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth, Progress &progress)
@@ -75,7 +105,7 @@ std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth, Progres
     if (arrays.empty() && tables.empty() && listing.folders.size() == 1 && depth < 4)
         return splitsInFolder(folder / listing.folders.front(), depth + 1, progress);
     std::erase_if(tables, [&](const std::string &name) {
-        return !splitIn(name) || !isLabelTable(folder / name, progress);
+        return (!splitIn(name) && heldOutWordIn(name).empty()) || !isLabelTable(folder / name, progress);
     });
 
     std::vector<NamedPath> sets;
@@ -88,6 +118,10 @@ std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth, Progres
             sets.push_back({splitName(split), folder});
         else if (name != names.end())
             sets.push_back({splitName(split), folder / *name});
+    }
+    if (!sets.empty()) {
+        for (const std::vector<std::string> &names : {tables, listing.folders, arrays})
+            addFurtherSets(folder, names, sets, progress);
     }
     return sets;
 }

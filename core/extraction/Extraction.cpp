@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace latentlens {
 namespace {
@@ -206,12 +207,30 @@ LatentTable tableOfVectors(const MappedSet &set, int classCount)
         table.keys.append(source.key(sample));
         table.labels.push_back(set.classOf(source.label(sample)));
     }
+    for (const std::string &id : source.ids())
+        table.ids.append(id);
     for (const int prediction : source.predictions())
         table.predictions.push_back(set.classOf(prediction));
     if (std::ranges::count(table.predictions, noClass) == table.size())
         table.predictions.clear();
     table.vectorsAreLogits = holdsLogits(table, classCount);
     return table;
+}
+
+bool hasSameSkipped(const LatentTable &table, const Dataset &set)
+{
+    const std::vector<SkippedSample> &listed = set.info().skipped;
+    // The samples that failed to decode come after those.
+    return std::ssize(table.skipped) == std::ssize(listed) + set.size() - table.size() &&
+           std::ranges::equal(listed, table.skipped | std::views::take(listed.size()), {},
+                              &SkippedSample::path, &SkippedSample::path);
+}
+
+bool hasSameIds(const LatentTable &table, const Dataset &set)
+{
+    const auto *vectors = dynamic_cast<const VectorDataset *>(&set);
+    return !vectors || std::ranges::equal(vectors->ids(), std::views::iota(0UZ, table.ids.size()), {}, {},
+                                          [&](std::size_t row) { return table.ids[row]; });
 }
 
 } // namespace latentlens

@@ -14,6 +14,7 @@ struct LatentTable
     bool vectorsAreLogits = false;
     RowMatrix separateLogits; ///< Filled when another layer is the latent space.
     SampleKeys keys;
+    SampleKeys ids;                         ///< Of ready-made vectors whose source names them. Else empty.
     std::vector<int> labels;                ///< A class or noClass.
     std::vector<int> predictions;           ///< Empty if they are not known.
     std::vector<std::uint64_t> pixelHashes; ///< Empty for ready-made vectors.

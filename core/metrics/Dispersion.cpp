@@ -165,7 +165,8 @@ SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistan
         const std::vector<float> trained = definedDistances(training, trainingRows.of(label));
         Dispersion &one = result.perClass[label];
         one = {std::ssize(rows), accuracyOf(set, rows), own.empty() ? undefined : meanDistance(own)};
-        if (own.empty() || trained.empty())
+        // A lone training sample is its own centroid, and says nothing of the class's spread.
+        if (own.empty() || trained.size() < 2)
             return;
         RatioTerms terms{one.lscd, meanDistance(trained)};
         if (!isTraining) {

@@ -16,7 +16,7 @@ std::vector<float> scoreRows(const RowsView &logits, const Score &score)
     std::vector<float> scores(logits.rows(), float(undefined));
     parallelFor(logits.cols() > 0 ? logits.rows() : 0, 8192, [&](std::int64_t begin, std::int64_t end) {
         for (std::int64_t row = begin; row < end; ++row)
-            scores[row] = float(score(Logits(logits.row(row).data(), logits.cols()), row));
+            scores[row] = float(score(Logits(logits.row(row).data(), logits.cols())));
     });
     return scores;
 }
@@ -26,10 +26,11 @@ std::int64_t bestOf(Logits logits)
     return std::ranges::max_element(logits) - logits.begin();
 }
 
-double leadOf(Logits logits, std::int64_t chosen)
+double leadOf(Logits logits)
 {
-    if (logits.size() < 2 || chosen < 0 || chosen >= std::ssize(logits))
+    if (logits.size() < 2)
         return undefined;
+    const std::int64_t chosen = bestOf(logits);
     float other = -HUGE_VALF;
     for (std::int64_t i = 0; i < std::ssize(logits); ++i)
         other = i == chosen ? other : std::max(other, logits[i]);
@@ -55,19 +56,12 @@ double impurityOf(Logits logits)
 
 std::vector<float> deepGini(const RowsView &logits)
 {
-    return scoreRows(logits, [](Logits row, std::int64_t) { return impurityOf(row); });
-}
-
-std::vector<float> margins(const RowsView &logits, std::span<const int> labels)
-{
-    return scoreRows(logits, [&](Logits row, std::int64_t i) {
-        return leadOf(row, labels.empty() ? noClass : labels[i]);
-    });
+    return scoreRows(logits, impurityOf);
 }
 
 std::vector<float> predictionLeads(const RowsView &logits)
 {
-    return scoreRows(logits, [](Logits row, std::int64_t) { return leadOf(row, bestOf(row)); });
+    return scoreRows(logits, leadOf);
 }
 
 std::vector<std::int32_t> testOrder(std::span<const float> scores, TestFirst first)
@@ -106,7 +100,7 @@ double apfd(std::span<const std::int32_t> order, std::span<const int> labels,
             rankSum += count;
         }
     }
-    return errors > 0 ? 1 - rankSum / (errors * count) + 1 / (2 * count) : undefined;
+    return errors > 0 && errors < count ? 1 - rankSum / (errors * count) + 1 / (2 * count) : undefined;
 }
 
 } // namespace latentlens

@@ -4,6 +4,7 @@
 #include "core/base/Parallel.h"
 #include "core/metrics/Neighbours.h"
 #include "core/metrics/Stage.h"
+#include "core/metrics/algebra/Covariance.h"
 #include "core/metrics/algebra/Kernels.h"
 #include "core/metrics/algebra/PrincipalAxes.h"
 
@@ -16,8 +17,6 @@ namespace {
 
 constexpr double leastLsaVariance = 1e-5;
 constexpr std::size_t mostLsaFeatures = 300;
-/// Added to a singular covariance's diagonal, as a share of the mean variance.
-constexpr double ridgeShare = 1e-6;
 
 std::span<const int> groupsOf(const LabelledVectors &set)
 {
@@ -61,21 +60,18 @@ std::vector<float> scoreByClass(const LabelledVectors &set, const LabelledVector
     return scores;
 }
 
-RowMatrixD whiteningOfScatter(const RowMatrixD &scatter, double divisor)
-{
-    return regularisedWhiteningOf(scatter / divisor,
-                                  ridgeShare * scatter.trace() / divisor / double(scatter.rows()));
-}
-
-/// With fewer rows than dimensions the covariance is singular and large. Woodbury's identity gives the same
+/// With fewer rows than dimensions the shrunk covariance is large. Woodbury's identity gives the same
 /// distances from a matrix of rows by rows.
 BlockScorer fitMahalanobisToFewRows(const RowBlocks &training)
 {
-    const RowMatrixD rows = training.block(0, training.rows) / std::sqrt(double(training.rows));
-    const double ridge = ridgeShare * rows.squaredNorm() / double(rows.cols());
-    if (ridge == 0)
-        return nullptr;
+    RowMatrixD rows = training.block(0, training.rows) / std::sqrt(double(training.rows));
     RowMatrixD gram = productWithTransposed(rows, rows);
+    if (gram.trace() == 0)
+        return nullptr;
+    const double share = shrinkageOf(gram, training.rows, training.columns);
+    const double ridge = share * gram.trace() / double(training.columns);
+    rows *= std::sqrt(1 - share);
+    gram *= 1 - share;
     gram.diagonal().array() += ridge;
     const auto explained =
         std::make_shared<TransposedFactor>(product(regularisedWhiteningOf(gram, ridge), rows));
@@ -91,8 +87,8 @@ BlockScorer fitMahalanobis(const RowBlocks &training, Progress &progress)
     const RowMatrixD scatter = scatterOf(training, progress);
     if (scatter.trace() == 0)
         return nullptr;
-    const auto whitening =
-        std::make_shared<TransposedFactor>(whiteningOfScatter(scatter, double(training.rows)));
+    const auto whitening = std::make_shared<TransposedFactor>(
+        estimatedWhiteningOf(scatter / double(training.rows), training.rows));
     return [=](const RowMatrixD &block) -> Eigen::VectorXd {
         return whitening->leftTimes(block).rowwise().squaredNorm();
     };
@@ -128,7 +124,7 @@ BlockScorer fitKernelDensity(const RowBlocks &training, Progress &progress)
     const auto dimensions = double(kept.cols());
     const double scottFactor = std::pow(count, -1 / (dimensions + 4));
     const RowMatrixD whitening =
-        whiteningOfScatter(scatterOf(blocksOf(kept), progress), count - 1) / scottFactor;
+        estimatedWhiteningOf(scatterOf(blocksOf(kept), progress) / (count - 1), kept.rows()) / scottFactor;
     const double logNormaliser = std::log(count) + dimensions / 2 * std::log(2 * std::numbers::pi) -
                                  whitening.diagonal().array().log().sum();
     const auto whiten = std::make_shared<TransposedFactor>(whitening);

@@ -27,6 +27,7 @@ inline void checkDataset(const Dataset &set)
     if (const auto *vectors = dynamic_cast<const VectorDataset *>(&set)) {
         require(vectors->vectors().rows() == set.size() && vectors->vectors().allFinite());
         require(vectors->predictions().empty() || std::ssize(vectors->predictions()) == set.size());
+        require(vectors->ids().empty() || std::ssize(vectors->ids()) == set.size());
     } else {
         checkImage(dynamic_cast<const ImageDataset &>(set).image(set.size() - 1));
     }

@@ -15,10 +15,11 @@ using enum Finding::Severity;
 class Comparer
 {
 public:
-    Comparer(const Release &before, const Release &after, Progress &progress)
+    Comparer(const Release &before, const Release &after, bool isOrderStated, Progress &progress)
         : m_before(before.study)
         , m_after(after.study)
         , m_result{before, after}
+        , m_isOrderStated(isOrderStated)
         , m_progress(progress)
         , m_settings(scoreSettings(storedScoreArguments(m_after)))
         , m_scoresBefore(scoreStudy(m_before, m_settings, progress))
@@ -124,36 +125,27 @@ private:
         return set;
     }
 
-    bool isSameSample(const LatentTable &before, const LatentTable &after, RowPair rows) const
-    {
-        const int label = before.labels[rows.before];
-        return (label == noClass ? noClass : m_placeOfEarlierClass[label]) == after.labels[rows.after] &&
-               (before.pixelHashes.empty() || after.pixelHashes.empty() ||
-                before.pixelHashes[rows.before] == after.pixelHashes[rows.after]);
-    }
-
     void pairSamples(ComparedSet &set)
     {
         const LatentTable &before = *m_before.tables[set.setBefore];
         const LatentTable &after = *m_after.tables[set.setAfter];
-        std::vector<std::string> keys(after.size());
-        for (int row = 0; row < after.size(); ++row)
-            keys[row] = after.keys[row];
-        const std::vector<int> earlierRows = before.keys.find(keys);
-        std::int64_t shared = 0;
+        const std::string &name = set.overall.name;
+        std::vector<int> earlierLabels = before.labels;
+        for (int &label : earlierLabels)
+            label = label == noClass ? noClass : m_placeOfEarlierClass[label];
+        const auto [basis, pairs] = pairRows(before, earlierLabels, after, m_isOrderStated);
         std::int64_t changed = 0;
-        for (int row = 0; row < after.size(); ++row) {
-            const RowPair rows{earlierRows[row], row};
-            if (rows.before < 0)
-                continue;
-            ++shared;
-            if (isSameSample(before, after, rows))
+        for (const RowPair rows : pairs) {
+            if (earlierLabels[rows.before] == after.labels[rows.after] &&
+                (before.pixelHashes.empty() || after.pixelHashes.empty() ||
+                 before.pixelHashes[rows.before] == after.pixelHashes[rows.after]))
                 count(set, before, after, rows);
             else
                 ++changed;
         }
-        const std::string &name = set.overall.name;
-        if (changed > 0 || shared < std::max(before.size(), after.size()))
+        const bool hasPairs = basis == Pairing::Basis::Names || basis == Pairing::Basis::Order;
+        const std::int64_t shared = std::ssize(pairs);
+        if (hasPairs && (changed > 0 || shared < std::max(before.size(), after.size())))
             note(Warning, "data-differs",
                  fmt::format("The data of \"{}\" differs: {} removed, {} added, and {} with another image or "
                              "label. Those are not paired.",
@@ -162,10 +154,31 @@ private:
         if (before.predictions.empty() || after.predictions.empty())
             note(Warning, "no-predictions",
                  fmt::format("One side has no predictions for \"{}\", so nothing is paired.", name));
-        else if (before.pixelHashes.empty() || after.pixelHashes.empty())
-            note(Note, "paired-by-key",
-                 fmt::format("\"{}\" holds ready-made vectors, which are paired by key and label alone.",
-                             name));
+        else
+            noteOrder(basis, name);
+    }
+
+    void noteOrder(Pairing::Basis basis, const std::string &name)
+    {
+        if (basis == Pairing::Basis::Order)
+            note(Note, "paired-by-order",
+                 fmt::format("\"{}\" holds vectors without ids, which are paired by their order.", name));
+        if (basis == Pairing::Basis::Contradicted)
+            note(Warning, "order-differs",
+                 fmt::format(
+                     "The labels of \"{}\" come in another order, so nothing is paired. Save both sides "
+                     "with a column id or an array ids, and analyse them again.",
+                     name));
+        if (basis == Pairing::Basis::Unproven)
+            m_result.differences.push_back(
+                {Warning,
+                 "order-unproven",
+                 fmt::format(
+                     "Nothing shows that \"{}\" has its samples in the same order on both sides, so none is "
+                     "paired. Say that it does, or save both with a column id or an array ids, and analyse "
+                     "them again.",
+                     name),
+                 {{"same-order", "true"}}});
     }
 
     static void count(ComparedSet &set, const LatentTable &before, const LatentTable &after, RowPair rows)
@@ -188,6 +201,7 @@ private:
     const LoadedStudy &m_before;
     const LoadedStudy &m_after;
     Comparison m_result;
+    bool m_isOrderStated;
     Progress &m_progress;
     ScoreSettings m_settings;
     StudyScores m_scoresBefore;
@@ -198,9 +212,10 @@ private:
 
 } // namespace
 
-Comparison compareReleases(const Release &before, const Release &after, Progress &progress)
+Comparison compareReleases(const Release &before, const Release &after, bool isOrderStated,
+                           Progress &progress)
 {
-    return Comparer(before, after, progress).compare();
+    return Comparer(before, after, isOrderStated, progress).compare();
 }
 
 } // namespace latentlens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analyses/release/ComparisonPairing.h"
 #include "core/analyses/release/Release.h"
 #include "core/metrics/PairedShares.h"
 
@@ -15,13 +16,9 @@ struct ComparedFigures
     std::int64_t broken = 0;
     std::int64_t fixed = 0;
 
+    /// Undefined, and not 0, where nothing is paired.
+    double ifPaired(std::int64_t count) const { return paired > 0 ? double(count) : undefined; }
     PairedChange change() const { return pairedChange(paired, fixed, broken); }
-};
-
-struct RowPair
-{
-    int before = 0;
-    int after = 0;
 };
 
 struct ComparedSet
@@ -42,9 +39,10 @@ struct Comparison
     std::vector<Finding> differences;
 };
 
-/// Sets and classes are matched by name. Samples are paired if their keys, labels and pixels are the same.
-/// Both sides are scored with the later one's settings.
-Comparison compareReleases(const Release &before, const Release &after, Progress &progress);
+/// Sets and classes are matched by name. Samples are paired if pairRows() finds them and their labels and
+/// pixels are the same. Both sides are scored with the later one's settings.
+Comparison compareReleases(const Release &before, const Release &after, bool isOrderStated,
+                           Progress &progress);
 
 Result comparisonResult(const Comparison &comparison, Context &context);
 

@@ -42,8 +42,9 @@ Table classTable(const ComparedSet &set)
                  {"LSCD ratio after", Number}}};
     const auto add = [&](const std::string &name, const ComparedFigures &figures) {
         table.rows.push_back({name, double(figures.paired), figures.before.accuracy, figures.after.accuracy,
-                              describeChange(figures.change()), double(figures.broken), double(figures.fixed),
-                              describeRatio(figures.before), describeRatio(figures.after)});
+                              describeChange(figures.change()), figures.ifPaired(figures.broken),
+                              figures.ifPaired(figures.fixed), describeRatio(figures.before),
+                              describeRatio(figures.after)});
     };
     add("All classes", set.overall);
     for (const ComparedFigures &figures : set.perClass | std::views::filter(hasSamples))
@@ -96,8 +97,8 @@ Json toJson(const ComparedFigures &figures)
     return {{"before", side(figures.before)},
             {"after", side(figures.after)},
             {"paired", figures.paired},
-            {"broken", figures.broken},
-            {"fixed", figures.fixed},
+            {"broken", figures.paired > 0 ? Json(figures.broken) : Json()},
+            {"fixed", figures.paired > 0 ? Json(figures.fixed) : Json()},
             {"accuracy_change", change.change},
             {"accuracy_change_interval", intervalJson(change.low, change.high)},
             {"p", change.p}};
@@ -132,6 +133,8 @@ public:
         for (const RowPair rows : m_rows) {
             const auto [key, label, before, after] = wordsOf(rows);
             list.push_back({{"sample", key}, {"class", label}, {"before", before}, {"after", after}});
+            if (const SampleKeys &ids = m_after.tables[m_set.setAfter]->ids; ids.size() > 0)
+                list.back()["id"] = ids[rows.after];
         }
         return list;
     }
@@ -160,7 +163,9 @@ public:
                     .columns = {{"Sample"}, {"Class"}, {"Before"}, {"After"}},
                     .printedRows = 5};
         for (const RowPair rows : m_rows) {
-            const std::array words = wordsOf(rows);
+            std::array words = wordsOf(rows);
+            if (const SampleKeys &ids = m_after.tables[m_set.setAfter]->ids; ids.size() > 0)
+                words[0] += fmt::format(" (id {})", ids[rows.after]);
             table.rows.emplace_back(words.begin(), words.end());
         }
         if (!table.rows.empty())

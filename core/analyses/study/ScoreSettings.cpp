@@ -9,10 +9,9 @@ std::span<const SampleScore> sampleScores()
     using enum TestFirst;
     static constexpr std::array<SampleScore, 6> scores{{
         {"distance", "Distance", "Distance to the centroid of the true class. LSCD is its mean.", Highest,
-         false},
+         false, true},
         {"gini", "DeepGini", "How unsure the softmax is.", Highest, false},
-        {"margin", "Margin", "The true class's logit minus the best other. Below 0 is an error.", Lowest,
-         false},
+        {"margin", "Margin", "The best logit minus the second best. Near 0 is a close call.", Lowest, false},
         {"dsa", "DSA", "Distance-based surprise: far from training, and near a class boundary.", Highest,
          true},
         {"lsa", "LSA", "Likelihood-based surprise: where training data is thin.", Highest, true},

@@ -24,7 +24,8 @@ struct SampleScore
     const char *title;
     const char *meaning;
     TestFirst first;
-    bool isCostly; ///< Computed on request and kept in the project. The others are always there.
+    bool isCostly;          ///< Computed on request and kept in the project. The others are always there.
+    bool usesLabel = false; ///< It is not known before labelling, and so orders no tests.
 };
 
 std::span<const SampleScore> sampleScores();

@@ -100,7 +100,8 @@ ScoreSummary summarise(const SampleScore &score, std::span<const float> values, 
     if (summary.undefinedCount == std::ssize(values))
         return summary;
     summary.mean = sum / double(std::ssize(values) - summary.undefinedCount);
-    summary.apfd = apfd(testOrder(values, score.first), table.labels, table.predictions);
+    if (ordersTests(score, table))
+        summary.apfd = apfd(testOrder(values, score.first), table.labels, table.predictions);
     return summary;
 }
 

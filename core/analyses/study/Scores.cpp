@@ -28,14 +28,16 @@ void addQuickScore(StudyScores &scores, std::string_view name, const LoadedStudy
         const LatentTable &table = *study.tables[set];
         if (table.logits().rows() > 0)
             scores.sets[set].samples[std::string(name)] =
-                name == "gini" ? deepGini(table.logits()) : margins(table.logits(), table.labels);
+                name == "gini" ? deepGini(table.logits()) : predictionLeads(table.logits());
     }
 }
 
 Run surpriseRun(const SampleScore &score, const LoadedStudy &study, int set)
 {
-    return describeRun(score.name,
-                       {{"training", study.sets.front().tableKey}, {"set", study.sets[set].tableKey}});
+    Json inputs{{"training", study.sets.front().tableKey}, {"set", study.sets[set].tableKey}};
+    if (std::string_view(score.name) != "dsa")
+        inputs["covariance"] = "shrunk where ill-determined";
+    return describeRun(score.name, inputs);
 }
 
 bool readSurprise(StudyScores &scores, const SampleScore &score, const LoadedStudy &study, int set,
@@ -171,6 +173,11 @@ void addScoresAtHand(StudyScores &scores, const LoadedStudy &study, Project &pro
             readSurprise(scores, score, study, set, project);
     }
     addStoredCoverage(scores, study, project);
+}
+
+bool ordersTests(const SampleScore &score, const LatentTable &table)
+{
+    return !score.usesLabel && !table.predictions.empty();
 }
 
 Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int set, DeviceChoice device,

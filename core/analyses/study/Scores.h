@@ -36,6 +36,10 @@ void addSampleScore(StudyScores &scores, const SampleScore &score, const LoadedS
 /// Adds the quick scores, and those costly ones that the project already holds.
 void addScoresAtHand(StudyScores &scores, const LoadedStudy &study, Project &project);
 
+/// Whether the score is known before the set is labelled, as an order of tests must be. Without predictions,
+/// surprise is measured against each sample's true class.
+bool ordersTests(const SampleScore &score, const LatentTable &table);
+
 Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int set, DeviceChoice device,
                       Progress &progress);
 

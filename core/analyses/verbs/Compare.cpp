@@ -33,7 +33,10 @@ protected:
              .label = "After",
              .help = "The later project, or a model to run on the earlier one's sets. Without it, --project.",
              .placeholder = "AFTER",
-             .positional = true}};
+             .positional = true},
+            {"same-order", Parameter::Type::Flag, "Same order",
+             "States that ready-made vectors without ids have the same samples in the same order on both "
+             "sides."}};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
@@ -56,7 +59,8 @@ protected:
         const Release first = openRelease(startsBefore ? before : after, context);
         const Release second = openReleaseBeside(startsBefore ? after : before, first, arguments, context);
         const Comparison comparison =
-            compareReleases(startsBefore ? first : second, startsBefore ? second : first, context);
+            compareReleases(startsBefore ? first : second, startsBefore ? second : first,
+                            arguments.flag("same-order"), context);
         for (const Finding &difference : comparison.differences)
             context.note(difference);
         Result result = comparisonResult(comparison, context);

@@ -51,17 +51,56 @@ bool isSamples(Role role)
     return role == Role::Images || role == Role::Vectors || role == Role::Samples;
 }
 
+bool namesIds(const std::string &name)
+{
+    return partsOf(name).role < Role::Labels &&
+           std::ranges::any_of(
+               wordsOf(name),
+               [](const std::string &word) {
+                   return isOneOf(word, "id ids file files filename filenames path paths");
+               });
+}
+
+/// Each array's name with its set, which is empty if it serves all. Words other than a split's name a set
+/// where both samples and labels carry them, as x_holdout and y_holdout do.
+std::vector<std::pair<std::string, std::string>> setsOfArrays(const ZipArchive &archive)
+{
+    const auto wordsBeyondRole = [](const std::string &name) {
+        return join(wordsOf(partsOf(name).rest), "_");
+    };
+    std::vector<std::pair<std::string, std::string>> arrays;
+    std::set<std::string, std::less<>> ofSamples;
+    std::set<std::string, std::less<>> ofLabels;
+    for (const std::string &entry : archive.names()) {
+        if (!entry.ends_with(".npy"))
+            continue;
+        const std::string &name = arrays.emplace_back(entry.substr(0, entry.size() - 4), "").first;
+        if (const Role role = partsOf(name).role; isSamples(role) || role == Role::Labels)
+            (role == Role::Labels ? ofLabels : ofSamples).insert(wordsBeyondRole(name));
+    }
+    std::erase_if(ofSamples,
+                  [&](const std::string &words) { return words.empty() || !ofLabels.contains(words); });
+    const auto sets = setsOfWords(ofSamples);
+    for (auto &[name, set] : arrays) {
+        if (const auto found = sets.find(wordsBeyondRole(name)); found != sets.end())
+            set = found->second;
+        else if (const std::optional<Split> split = splitIn(name))
+            set = splitName(*split);
+    }
+    return arrays;
+}
+
 /// The arrays of an .npz archive, by what their names say.
 class NpzContents
 {
 public:
-    NpzContents(const fs::path &file, std::optional<Split> split)
+    NpzContents(const fs::path &file, const std::string &wanted)
         : m_file(file)
         , m_archive(file)
     {
-        for (const std::string &entry : m_archive.names()) {
-            if (entry.ends_with(".npy") && (!split || splitIn(entry).value_or(*split) == split))
-                m_names.push_back(entry.substr(0, entry.size() - 4));
+        for (const auto &[name, set] : setsOfArrays(m_archive)) {
+            if (wanted.empty() || set.empty() || set == wanted)
+                m_names.push_back(name);
         }
         if (m_names.empty())
             throw inputError(
@@ -107,6 +146,22 @@ public:
             return name;
         if (samples == "arr_0" && has("arr_1"))
             return "arr_1";
+        return std::nullopt;
+    }
+
+    /// An array such as ids or paths with one entry for each sample. The set does not depend on it, so one
+    /// that cannot be read, as a pickled one, is passed over.
+    std::optional<Array> ids(std::int64_t samples, Progress &progress) const
+    {
+        for (const std::string &name : m_names) {
+            try {
+                if (namesIds(name) && readArrayHeader(*open(name)).shape == std::vector{samples})
+                    return read(name, progress);
+            } catch (const Error &error) {
+                if (error.kind() != Error::Kind::Input)
+                    throw;
+            }
+        }
         return std::nullopt;
     }
 
@@ -175,15 +230,22 @@ std::shared_ptr<const Dataset> openNpy(const fs::path &file, Progress &progress)
     return makeArraySet(std::move(info), arrays, progress);
 }
 
-std::shared_ptr<const Dataset> openNpz(const fs::path &file, std::optional<Split> split, Progress &progress)
+std::shared_ptr<const Dataset> openNpz(const fs::path &file, const std::string &set, Progress &progress)
 {
-    const NpzContents contents(file, split);
+    const NpzContents contents(file, set);
     const std::string samples = contents.samplesName();
     const std::optional<std::string> labels = contents.labelsName(samples);
-    const SetArrays arrays{readSamples(*contents.open(samples), progress), contents.read(labels, progress),
-                           contents.read(contents.companion(Role::Predictions, "predictions"), progress),
-                           contents.read(contents.companion(Role::ClassNames, "class_names"), progress)};
-    DatasetInfo info{split ? file / splitName(*split) : file, "NumPy archive"};
+    SetArrays arrays{readSamples(*contents.open(samples), progress), contents.read(labels, progress),
+                     contents.read(contents.companion(Role::Predictions, "predictions"), progress),
+                     contents.read(contents.companion(Role::ClassNames, "class_names"), progress)};
+    arrays.ids = contents.ids(arrays.samples.rows(), progress);
+    DatasetInfo info{set.empty() ? file : file / set, "NumPy archive"};
+    for (const std::string &name : contents.names()) {
+        if (name != samples && isSamples(partsOf(name).role) && !namesIds(name))
+            info.findings.push_back(
+                {Finding::Severity::Note, "unused-array",
+                 fmt::format("The samples are the array {}, and not {}.", excerpt(samples), excerpt(name))});
+    }
     if (!labels && contents.names().size() > 1)
         info.findings.push_back(
             {Finding::Severity::Warning, "labels-not-found",
@@ -191,16 +253,15 @@ std::shared_ptr<const Dataset> openNpz(const fs::path &file, std::optional<Split
     return makeArraySet(std::move(info), arrays, progress);
 }
 
-std::vector<Split> splitsInNpz(const fs::path &file)
+std::vector<std::string> setsInNpz(const fs::path &file)
 {
-    const std::vector<std::string> names = ZipArchive(file).names();
-    std::vector<Split> splits;
-    std::ranges::copy_if(allSplits, std::back_inserter(splits), [&](Split split) {
-        return std::ranges::any_of(names, [&](const std::string &name) {
-            return name.ends_with(".npy") && isSamples(partsOf(name).role) && splitIn(name) == split;
-        });
-    });
-    return splits;
+    std::vector<std::string> sets;
+    for (const auto &[name, set] : setsOfArrays(ZipArchive(file))) {
+        if (isSamples(partsOf(name).role) && !set.empty() && !std::ranges::contains(sets, set))
+            sets.push_back(set);
+    }
+    std::ranges::sort(sets, setNameLess);
+    return sets;
 }
 
 } // namespace latentlens::data

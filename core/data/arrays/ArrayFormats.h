@@ -23,10 +23,10 @@ std::shared_ptr<const Dataset> openMatlab(const std::filesystem::path &file, Pro
 std::shared_ptr<const Dataset> openIdx(const std::filesystem::path &file, Progress &progress);
 std::shared_ptr<const Dataset> openNpy(const std::filesystem::path &file, Progress &progress);
 
-/// With a split, only the arrays whose names mention it are looked at.
-std::shared_ptr<const Dataset> openNpz(const std::filesystem::path &file, std::optional<Split> split,
+/// With a set's name, the arrays of other sets are passed over.
+std::shared_ptr<const Dataset> openNpz(const std::filesystem::path &file, const std::string &set,
                                        Progress &progress);
-/// The splits for which the archive has samples.
-std::vector<Split> splitsInNpz(const std::filesystem::path &file);
+/// The sets for which the archive has samples.
+std::vector<std::string> setsInNpz(const std::filesystem::path &file);
 
 } // namespace latentlens::data

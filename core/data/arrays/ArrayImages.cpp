@@ -29,10 +29,12 @@ struct ValueRange
     bool whole = true;
 };
 
-void forEachPiece(std::span<const ByteRange> parts, std::string_view stage, Progress &progress,
-                  const std::function<void(std::span<const std::byte>)> &use)
+void forEachPiece(const ImageLayout &layout, std::span<const ByteRange> parts, std::string_view stage,
+                  Progress &progress, const std::function<void(std::span<const std::byte>)> &use)
 {
-    std::vector<std::byte> buffer(1 << 18);
+    // Whole records, so that none is read twice.
+    std::vector<std::byte> buffer(layout.recordBytes() *
+                                  std::max<std::uint64_t>(1, (1 << 18) / layout.recordBytes()));
     for (const ByteRange &part : parts) {
         for (std::uint64_t at = 0; at < part.size; at += buffer.size()) {
             progress.step(stage, std::int64_t(at), std::int64_t(part.size));
@@ -43,11 +45,12 @@ void forEachPiece(std::span<const ByteRange> parts, std::string_view stage, Prog
     }
 }
 
-ValueRange finiteRange(ElementType type, std::span<const ByteRange> parts, Progress &progress)
+ValueRange finiteRange(const ImageLayout &layout, std::span<const ByteRange> parts, Progress &progress)
 {
+    const ElementType type = layout.type;
     ValueRange range;
     std::vector<float> values;
-    forEachPiece(parts, "Checking pixel values", progress, [&](std::span<const std::byte> piece) {
+    forEachPiece(layout, parts, "Checking pixel values", progress, [&](std::span<const std::byte> piece) {
         values.resize(piece.size() / type.size);
         convertElements(type, piece.data(), std::span(values));
         for (const float value : values) {
@@ -61,12 +64,13 @@ ValueRange finiteRange(ElementType type, std::span<const ByteRange> parts, Progr
     return range;
 }
 
-PixelScale findScale(ElementType type, std::span<const ByteRange> parts, DatasetInfo &info,
+PixelScale findScale(const ImageLayout &layout, std::span<const ByteRange> parts, DatasetInfo &info,
                      Progress &progress)
 {
+    const ElementType type = layout.type;
     if (type.isByte())
         return {};
-    const auto [least, most, whole] = finiteRange(type, parts, progress);
+    const auto [least, most, whole] = finiteRange(layout, parts, progress);
     // Rounding in an earlier step leaves values just outside their range.
     constexpr float slack = 1.001F;
     // A whole set in 0..255 with nothing brighter than this is more likely on some other scale.
@@ -146,7 +150,7 @@ public:
         hasher.addField(fmt::format("array images {} {} {} {} {} {}", m_layout.type.descr(), shape.channels,
                                     shape.height, shape.width, int(m_layout.order), m_layout.leadingBytes));
         hashLabels(hasher, info(), labels());
-        forEachPiece(m_parts, "Hashing", progress,
+        forEachPiece(m_layout, m_parts, "Hashing", progress,
                      [&](std::span<const std::byte> piece) { hasher.add(piece); });
         return hasher.finishHex();
     }
@@ -232,7 +236,9 @@ std::shared_ptr<const Dataset> makeArrayImages(DatasetInfo info, std::vector<int
                                                Progress &progress)
 {
     info.imageShape = {std::min(layout.shape.channels, 3), layout.shape.height, layout.shape.width};
-    const PixelScale scale = findScale(layout.type, parts, info, progress);
+    for (ByteRange &part : parts)
+        part = steadied(part, layout.recordBytes(), info.path);
+    const PixelScale scale = findScale(layout, parts, info, progress);
     return std::make_shared<ArrayImages>(std::move(info), std::move(labels), layout, std::move(parts), scale);
 }
 

@@ -32,6 +32,23 @@ std::vector<std::string> readTexts(const Array &array, Progress &progress)
     return texts;
 }
 
+/// Empty unless they tell the rows apart.
+std::vector<std::string> readIdArray(const Array &array, Progress &progress)
+{
+    std::vector<std::string> ids;
+    if (array.type.isText()) {
+        ids = readTexts(array, progress);
+    } else {
+        forEachBlock(array, progress, [&](std::int64_t, std::int64_t rows, const std::byte *bytes) {
+            std::vector<double> numbers(rows);
+            convertElements(array.type, bytes, std::span(numbers));
+            for (const double number : numbers)
+                ids.push_back(fmt::to_string(number));
+        });
+    }
+    return tellRowsApart(ids) ? ids : std::vector<std::string>();
+}
+
 /// Turns the arrays of labels and predictions into ids.
 class LabelReader
 {
@@ -160,14 +177,17 @@ std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &a
     LabelReader reader(arrays.labels ? arrays.labels->file : info.path, samples.rows(), progress);
     std::vector<int> labels(samples.rows(), noClass);
     std::vector<int> predictions;
-    if (arrays.labels)
+    std::vector<std::string> ids;
+    if (arrays.labels) {
         labels = reader.labels(*arrays.labels);
-    else if (!arrays.labelsFile.empty())
-        std::tie(labels, predictions) = addTextLabels(
-            reader.collector(), readSiblingLabels(arrays.labelsFile, samples.rows(), info, progress),
-            arrays.labelsFile);
+    } else if (!arrays.labelsFile.empty()) {
+        TextLabels text = readSiblingLabels(arrays.labelsFile, samples.rows(), info, progress);
+        ids = std::move(text.ids);
+        std::tie(labels, predictions) = addTextLabels(reader.collector(), std::move(text), arrays.labelsFile);
+    }
     if (holdsVectors(samples)) {
-        VectorRows rows{readVectors(samples, progress), std::move(labels), std::move(predictions)};
+        VectorRows rows{readVectors(samples, progress), std::move(labels), std::move(predictions),
+                        arrays.ids ? readIdArray(*arrays.ids, progress) : std::move(ids)};
         if (arrays.predictions)
             rows.predictions = reader.predictions(*arrays.predictions, info.classNames);
         return makeVectorSet(std::move(info), std::move(rows), reader.collector());

@@ -12,6 +12,7 @@ struct SetArrays
     std::optional<Array> labels;
     std::optional<Array> predictions;
     std::optional<Array> classNames;
+    std::optional<Array> ids;         ///< One for each sample.
     std::filesystem::path labelsFile; ///< Of any format, in place of the array of labels.
 };
 

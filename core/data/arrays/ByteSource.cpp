@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/Installation.h"
+#include "core/data/common/FirstReads.h"
 #include "core/data/common/Refusals.h"
 
 #include <fmt/format.h>
@@ -37,6 +38,55 @@ private:
     InputFile m_file;
 };
 
+class SteadySource : public ByteSource
+{
+public:
+    SteadySource(ByteRange range, std::uint64_t recordSize, fs::path file)
+        : m_range(std::move(range))
+        , m_pieceSize(recordSize * std::max<std::uint64_t>(1, smallestPiece / recordSize))
+        , m_file(std::move(file))
+        , m_firstReads(m_range.size / m_pieceSize + 1)
+    {
+    }
+
+    std::uint64_t size() const override { return m_range.size; }
+
+    void read(std::uint64_t offset, std::span<std::byte> buffer) const override
+    {
+        if (offset > size() || buffer.size() > size() - offset)
+            throw cutOffError(m_file);
+        const std::uint64_t start = offset / m_pieceSize * m_pieceSize;
+        const std::uint64_t end = (offset + buffer.size() + m_pieceSize - 1) / m_pieceSize * m_pieceSize;
+        if (start == offset && end == offset + buffer.size())
+            return readPieces(start, buffer);
+        std::vector<std::byte> pieces(std::min(end, size()) - start);
+        readPieces(start, pieces);
+        std::ranges::copy(std::span(pieces).subspan(offset - start, buffer.size()), buffer.begin());
+    }
+
+private:
+    /// Keeps the marks to a small share of the data.
+    static constexpr std::uint64_t smallestPiece = 1024;
+
+    void readPieces(std::uint64_t start, std::span<std::byte> pieces) const
+    {
+        try {
+            m_range.read(start, pieces);
+        } catch (const Error &error) {
+            // The range was whole when the file was opened.
+            throw error.kind() == Error::Kind::Input ? changedError(m_file) : error;
+        }
+        for (std::uint64_t at = 0; at < pieces.size(); at += m_pieceSize)
+            m_firstReads.confirm((start + at) / m_pieceSize,
+                                 pieces.subspan(at, std::min(m_pieceSize, pieces.size() - at)), m_file);
+    }
+
+    ByteRange m_range;
+    std::uint64_t m_pieceSize;
+    fs::path m_file;
+    mutable FirstReads m_firstReads;
+};
+
 int createUnlinkedFile(const fs::path &folder)
 {
     std::error_code ignored;
@@ -62,6 +112,11 @@ Error spoolError(const fs::path &origin, const fs::path &folder, int errorNumber
 std::shared_ptr<const ByteSource> openSource(const fs::path &file)
 {
     return std::make_shared<FileSource>(file);
+}
+
+ByteRange steadied(const ByteRange &range, std::uint64_t recordSize, const fs::path &file)
+{
+    return {std::make_shared<SteadySource>(range, recordSize, file), 0, range.size};
 }
 
 Spool::Spool(fs::path origin)

@@ -62,6 +62,10 @@ struct ByteRange
     void read(std::uint64_t at, std::span<std::byte> buffer) const { source->read(offset + at, buffer); }
 };
 
+/// The same bytes, held to what their first read gave, as FirstReads does. Whole records are the cheapest to
+/// read. The file is named in errors.
+ByteRange steadied(const ByteRange &range, std::uint64_t recordSize, const std::filesystem::path &file);
+
 /// Bytes read once from start to end, such as those of a compressed file.
 class ByteStream
 {

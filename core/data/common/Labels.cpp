@@ -15,18 +15,25 @@ namespace latentlens::data {
 
 namespace {
 
-/// Single letters are left alone, since handwriting sets do have both "a" and "A".
-void warnOfSimilarNames(DatasetInfo &info)
+/// Folders of such names were made one by one, but cells may be slips. Single letters are left alone, since
+/// handwriting sets do have both "a" and "A".
+void checkSimilarNames(DatasetInfo &info, bool areCells, const std::filesystem::path &file)
 {
-    std::unordered_map<std::string, std::string_view> seen;
+    std::unordered_map<std::string, std::string> seen;
     for (const std::string &name : info.labelNames) {
         const std::string plain = lowerCase(name.substr(0, name.find_last_not_of(". ") + 1));
-        if (const auto [first, added] = seen.try_emplace(plain, name); !added && plain.size() > 2) {
-            info.findings.push_back({Finding::Severity::Warning, "similar-labels",
-                                     fmt::format("The labels {} and {} are read as two classes.",
-                                                 excerpt(first->second), excerpt(name))});
-            return;
-        }
+        const auto [first, added] = seen.try_emplace(plain, name);
+        if (added || plain.size() <= 2 ||
+            (std::ranges::contains(info.classNames, name) &&
+             std::ranges::contains(info.classNames, first->second)))
+            continue;
+        const std::string both = fmt::format("The labels {} and {}", excerpt(first->second), excerpt(name));
+        if (areCells)
+            throw inputError(file, both + " may be one class or two.",
+                             "Spell them alike, or let them differ by more than case and a final point.");
+        info.findings.push_back(
+            {Finding::Severity::Warning, "similar-labels", both + " are read as two classes."});
+        return;
     }
 }
 
@@ -77,6 +84,7 @@ std::vector<int> LabelCollector::addCells(std::span<const std::string> cells)
 {
     const bool numeric =
         std::ranges::all_of(cells, [](const std::string &cell) { return cell.empty() || parseNumber(cell); });
+    m_hasCells = true;
     std::vector<int> ids;
     ids.reserve(cells.size());
     for (const std::string &cell : cells)
@@ -99,7 +107,7 @@ void LabelCollector::finish(DatasetInfo &info, std::span<int> labels, std::span<
     // Numbers past any model's outputs, such as article numbers, can only be names.
     info.labelsAreIndices = !m_names.empty() && !m_hasNames && m_largestNumber < limits::classes;
 
-    warnOfSimilarNames(info);
+    checkSimilarNames(info, m_hasCells, m_file);
     const std::int64_t missing = std::ranges::count(labels, noClass);
     if (missing == std::ssize(labels))
         info.findings.push_back(

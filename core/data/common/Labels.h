@@ -34,6 +34,7 @@ private:
     std::unordered_map<std::string, int> m_idOfName;
     std::unordered_map<std::int64_t, int> m_idOfNumber;
     bool m_hasNames = false;
+    bool m_hasCells = false;
     std::int64_t m_largestNumber = -1;
 };
 

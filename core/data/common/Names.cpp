@@ -101,6 +101,41 @@ std::optional<Split> splitOfFolder(std::string_view name)
     return beyondSplit(name).empty() ? splitIn(name) : std::nullopt;
 }
 
+std::string heldOutWordIn(std::string_view name)
+{
+    const std::vector<std::string> words = wordsOf(name);
+    for (std::size_t at = 0; at < words.size() && !splitIn(name); ++at) {
+        std::string word = words[at] + (at + 1 < words.size() && words[at + 1] == "out" ? "out" : "");
+        if (isOneOf(word, "holdout heldout eval evaluation calib calibration ood"))
+            return word;
+    }
+    return {};
+}
+
+bool setNameLess(std::string_view left, std::string_view right)
+{
+    const auto rank = [](std::string_view name) { return std::ranges::find(allSplits, name, splitName); };
+    return rank(left) == rank(right) ? naturalLess(left, right) : rank(left) < rank(right);
+}
+
+std::map<std::string, std::string, std::less<>> setsOfWords(const std::set<std::string, std::less<>> &words)
+{
+    std::set<std::optional<Split>> plain;
+    for (const std::string &word : words)
+        plain.insert(splitOfFolder(word));
+    std::map<std::string, std::string, std::less<>> sets;
+    for (const std::string &word : words) {
+        const std::optional<Split> split = splitIn(word);
+        std::string name = lowerCase(word);
+        // It becomes the last part of a path, and the NAME of NAME=PATH.
+        std::ranges::replace_if(name, [](char letter) { return letter == '/' || letter == '='; }, '_');
+        sets[word] = split && (splitOfFolder(word) || !plain.contains(split)) ? splitName(*split)
+                     : name.find_first_not_of('.') == std::string::npos       ? "unassigned"
+                                                                              : name;
+    }
+    return sets;
+}
+
 NameParts partsOf(std::string_view name)
 {
     NameParts parts;
@@ -131,6 +166,14 @@ bool isLitter(std::string_view name)
                            "#snapshot @recently-snapshot $recycle.bin recycler lost+found _vti_cnf") ||
            folded == "system volume information" || folded.ends_with(":zone.identifier") ||
            isOneOf(extensionOf(folded), "bak swp swo tmp orig old crdownload part partial");
+}
+
+bool isDocument(std::string_view name)
+{
+    return isOneOf(extensionOf(name),
+                   "txt md rst csv tsv json jsonl xml yaml yml toml ini log html xls xlsx py "
+                   "ipynb sh cache md5 sha256") ||
+           isOneOf(lowerCase(name), "readme license licence copying notice");
 }
 
 bool hasImageExtension(std::string_view name)

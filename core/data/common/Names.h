@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +30,16 @@ std::optional<Split> splitOfFolder(std::string_view name);
 /// The words of a name other than its split, numbers, extensions and fillers such as "set" or "images".
 std::string beyondSplit(std::string_view name);
 
+/// The word, such as "holdout", by which a name marks a set that is none of the three splits. Else empty.
+std::string heldOutWordIn(std::string_view name);
+
+/// Puts train, val and test first, in that order, and other sets after them in natural order.
+bool setNameLess(std::string_view left, std::string_view right);
+
+/// The set that each of a column's distinct words stands for. A word that mentions a split goes to it, unless
+/// another says no more than that split: "test_ood" is a set of its own beside "test". So is any other word.
+std::map<std::string, std::string, std::less<>> setsOfWords(const std::set<std::string, std::less<>> &words);
+
 enum class Role { Unknown, Images, Vectors, Samples, Labels, Predictions, ClassNames };
 
 struct NameParts
@@ -40,6 +52,8 @@ NameParts partsOf(std::string_view name);
 
 /// Hidden, or left behind by an operating system or an editor.
 bool isLitter(std::string_view name);
+/// A read-me, an annotation or the like, which cannot be a sample of a set of images.
+bool isDocument(std::string_view name);
 bool hasImageExtension(std::string_view name);
 /// In lower case and without its dot, ignoring a final ".gz".
 std::string extensionOf(std::string_view name);

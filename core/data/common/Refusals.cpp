@@ -26,6 +26,15 @@ Error damagedError(const fs::path &file, std::string_view format, std::string_vi
                       "Copy, download or save it again.");
 }
 
+Error severalSetsError(const fs::path &path, std::span<const std::string> pathsOfSets)
+{
+    constexpr std::size_t most = 6;
+    return inputError(path, "It holds several sets.",
+                      fmt::format("Give one of them: {}{}.",
+                                  join(pathsOfSets.first(std::min(most, pathsOfSets.size())), ", "),
+                                  pathsOfSets.size() > most ? " and so on" : ""));
+}
+
 void checkImageSize(const fs::path &file, std::int64_t width, std::int64_t height)
 {
     if (width <= 0 || height <= 0)

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 // The errors that several readers share.
@@ -12,6 +13,8 @@ Error inputError(const std::filesystem::path &file, std::string cause, std::stri
 Error cutOffError(const std::filesystem::path &file);
 /// The detail is a clause, such as a library's own message.
 Error damagedError(const std::filesystem::path &file, std::string_view format, std::string_view detail);
+
+Error severalSetsError(const std::filesystem::path &path, std::span<const std::string> pathsOfSets);
 
 void checkImageSize(const std::filesystem::path &file, std::int64_t width, std::int64_t height);
 void checkSampleCount(const std::filesystem::path &file, std::int64_t samples);

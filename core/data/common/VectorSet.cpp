@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 namespace latentlens::data {
 namespace {
@@ -19,6 +20,7 @@ public:
         : LabelledSet(std::move(info), std::move(rows.labels))
         , m_vectors(std::move(rows.vectors))
         , m_predictions(std::move(rows.predictions))
+        , m_ids(std::move(rows.ids))
         , m_sourceRows(std::move(sourceRows))
     {
     }
@@ -26,6 +28,7 @@ public:
     std::string key(std::int64_t sample) const override { return std::to_string(m_sourceRows.at(sample)); }
     const RowMatrix &vectors() const override { return m_vectors; }
     std::span<const int> predictions() const override { return m_predictions; }
+    std::span<const std::string> ids() const override { return m_ids; }
 
     std::string contentHash(Progress &progress) const override
     {
@@ -45,6 +48,7 @@ public:
 private:
     RowMatrix m_vectors;
     std::vector<int> m_predictions;
+    std::vector<std::string> m_ids;
     std::vector<int> m_sourceRows;
 };
 
@@ -64,16 +68,25 @@ std::vector<int> keepFiniteRows(VectorRows &rows, std::vector<SkippedSample> &sk
             rows.labels[to] = rows.labels[row];
             if (!rows.predictions.empty())
                 rows.predictions[to] = rows.predictions[row];
+            if (!rows.ids.empty())
+                rows.ids[to] = std::move(rows.ids[row]);
         }
         kept.push_back(row);
     }
     rows.vectors.conservativeResize(std::ssize(kept), Eigen::NoChange);
     rows.labels.resize(kept.size());
     rows.predictions.resize(std::min(rows.predictions.size(), kept.size()));
+    rows.ids.resize(std::min(rows.ids.size(), kept.size()));
     return kept;
 }
 
 } // namespace
+
+bool tellRowsApart(std::span<const std::string> ids)
+{
+    const std::unordered_set<std::string_view> distinct(ids.begin(), ids.end());
+    return distinct.size() == ids.size() && !distinct.contains("");
+}
 
 std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, LabelCollector &collector)
 {

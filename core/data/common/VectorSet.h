@@ -12,7 +12,11 @@ struct VectorRows
     RowMatrix vectors;
     std::vector<int> labels;      ///< Empty if there are none.
     std::vector<int> predictions; ///< Likewise.
+    std::vector<std::string> ids; ///< Likewise.
 };
+
+/// Whether no id is blank or repeated.
+bool tellRowsApart(std::span<const std::string> ids);
 
 /// Leaves out and lists the rows that are not finite. The others keep their row numbers as keys.
 std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, LabelCollector &collector);

@@ -90,7 +90,8 @@ std::vector<std::string> tableFiles(std::span<const std::string> names)
             return false;
         const std::string extension = extensionOf(name);
         return isOneOf(extension, "csv tsv") ||
-               (extension == "txt" && (splitIn(name) || partsOf(name).role == Role::Labels));
+               (extension == "txt" &&
+                (splitIn(name) || !heldOutWordIn(name).empty() || partsOf(name).role == Role::Labels));
     });
     return files.size() > mostCandidates ? std::vector<std::string>() : files;
 }

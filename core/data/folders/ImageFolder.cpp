@@ -38,7 +38,7 @@ public:
             std::string key = prefix + name;
             if (hasImageExtension(name) || isImageByContent(key))
                 m_keys.push_back(std::move(key));
-            else
+            else if (!isDocument(name))
                 m_skipped.push_back({key, "It is not a JPEG, PNG, BMP, PPM, TIFF, WebP or GIF image."});
         }
         if (!m_keys.empty())

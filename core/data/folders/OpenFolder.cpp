@@ -107,7 +107,7 @@ std::optional<FoundTable> labelTableAbove(const fs::path &folder, Progress &prog
 }
 
 /// The folder's images with the table's labels. Class folders stand if the table covers only some images.
-DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTable table)
+DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTable table, Progress &progress)
 {
     const std::string name = table.file.filename();
     const std::unordered_set<std::string_view> listed(table.images.keys.begin(), table.images.keys.end());
@@ -117,6 +117,7 @@ DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTab
     }
     if (plain->info().labelNames.size() > 1 && std::ssize(info.skipped) * 10 > plain->size())
         return plain;
+    refuseSeveralSets(table.file, progress);
     info.format = "images with a table of labels";
     info.companionFiles.push_back(table.file);
     info.findings.push_back(
@@ -167,13 +168,13 @@ DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int de
     try {
         table = onlyLabelTable(folder, tableFiles(listing.files), folder, progress);
     } catch (const Error &error) {
-        // Class folders need no table, and have listed it as skipped.
+        // Class folders need no table.
         if (error.kind() != Error::Kind::Input || plain->info().labelNames.size() < 2)
             throw;
     }
     if (!table && plain->info().labelNames.empty())
         table = labelTableAbove(folder, progress);
-    return table ? withTable(info, plain, std::move(*table)) : plain;
+    return table ? withTable(info, plain, std::move(*table), progress) : plain;
 }
 
 } // namespace
@@ -184,8 +185,7 @@ void refuseSeveralSets(const fs::path &path, Progress &progress)
     for (const NamedPath &set : findSplits(path, progress))
         paths.push_back(set.path);
     if (!paths.empty())
-        throw inputError(path, "It holds several sets.",
-                         fmt::format("Give one of them: {}.", join(paths, ", ")));
+        throw severalSetsError(path, paths);
 }
 
 std::shared_ptr<const Dataset> openFolder(const fs::path &folder, Progress &progress)

@@ -28,6 +28,18 @@ int exifOrientation(std::string_view exif)
     return 1;
 }
 
+cv::Mat upright(const cv::Mat &image, int orientation)
+{
+    // 5 to 8 are 1 to 4 after a transposition. OpenCV flips left to right for 1, both ways for -1.
+    constexpr std::array flipCodes = {1, -1, 0};
+    cv::Mat turned = orientation > 4 ? cv::Mat(image.t()) : image;
+    if ((orientation - 1) % 4 < 1)
+        return turned;
+    cv::Mat flipped;
+    cv::flip(turned, flipped, flipCodes[(orientation - 2) % 4]);
+    return flipped;
+}
+
 cv::Mat convertColour(const cv::Mat &image, int code, int channels)
 {
     // OpenCV shares out rows among its threads, so one row at a time stays on this one.

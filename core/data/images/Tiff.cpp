@@ -8,8 +8,9 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <regex>
 
-// OpenCV's own reader mixes alpha into the colours and applies the orientation.
+// OpenCV's own reader mixes alpha into the colours.
 namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
@@ -25,7 +26,22 @@ public:
         check(m_tiff != nullptr);
     }
 
-    DecodedImage read()
+    /// As Pillow finds it: in its own tag, or else in the XMP packet.
+    int orientation() const
+    {
+        std::uint16_t value = 1;
+        std::uint32_t length = 0;
+        const char *packet = nullptr;
+        if (!TIFFGetField(tiff(), TIFFTAG_ORIENTATION, &value) &&
+            TIFFGetField(tiff(), TIFFTAG_XMLPACKET, &length, &packet)) {
+            static const std::regex pattern(R"(tiff:Orientation(="|>)([0-9]))");
+            if (std::cmatch match; std::regex_search(packet, packet + length, match, pattern))
+                value = std::uint16_t(*match[2].first - '0');
+        }
+        return value >= 1 && value <= 8 ? value : 1;
+    }
+
+    cv::Mat storedPixels()
     {
         const std::int64_t width = tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
         const std::int64_t height = tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
@@ -34,7 +50,6 @@ public:
         if (TIFFIsTiled(tiff()))
             checkImageSize(m_file, tag<std::uint32_t>(TIFFTAG_TILEWIDTH),
                            tag<std::uint32_t>(TIFFTAG_TILELENGTH));
-        const int orientation = std::clamp<int>(tag(TIFFTAG_ORIENTATION), 1, 8);
         const int bits = tag(TIFFTAG_BITSPERSAMPLE);
         const int format = tag(TIFFTAG_SAMPLEFORMAT);
         const int space = tag(TIFFTAG_PHOTOMETRIC);
@@ -47,9 +62,9 @@ public:
                 fmt::format("A TIFF with {} channels of this {}-bit type is not read.", samples, bits),
                 "Save it as grey or RGB, with unsigned 8 or 16 bits, or floats in 0..1.");
         if (space == PHOTOMETRIC_SEPARATED && bits == 8 && samples >= 4)
-            return {cmykToRgb(storedSamples(CV_8U, samples)), orientation};
+            return cmykToRgb(storedSamples(CV_8U, samples));
         if ((!real && bits != 8 && bits != 16) || !(grey || (space == PHOTOMETRIC_RGB && samples >= 3)))
-            return {convertedByLibrary(orientation), orientation};
+            return convertedByLibrary();
 
         cv::Mat pixels = withoutAlpha(storedSamples(real ? CV_32F : bits == 16 ? CV_16U : CV_8U, samples));
         if (bits == 16)
@@ -59,7 +74,7 @@ public:
                              "Scale them to 0..1, or save the image with 8 or 16 bits.");
         if (space == PHOTOMETRIC_MINISWHITE)
             pixels = (bits == 8 ? 255 : 1) - pixels;
-        return {pixels, orientation};
+        return pixels;
     }
 
 private:
@@ -111,12 +126,12 @@ private:
     }
 
     /// Palettes, bitmaps and YCbCr. Asking for the stored orientation keeps libtiff from turning the image.
-    cv::Mat convertedByLibrary(int orientation)
+    cv::Mat convertedByLibrary()
     {
         static_assert(std::endian::native == std::endian::little, "libtiff packs red into the lowest byte.");
         cv::Mat rgba(m_size, CV_8UC4);
         check(TIFFReadRGBAImageOriented(tiff(), m_size.width, m_size.height, rgba.ptr<std::uint32_t>(),
-                                        orientation, 1));
+                                        std::clamp<int>(tag(TIFFTAG_ORIENTATION), 1, 8), 1));
         return withoutAlpha(rgba);
     }
 
@@ -183,7 +198,19 @@ private:
 
 DecodedImage decodeTiff(std::string_view bytes, const fs::path &file)
 {
-    return TiffReader(bytes, file).read();
+    TiffReader reader(bytes, file);
+    return {upright(reader.storedPixels(), reader.orientation())};
+}
+
+bool isTurnedTiff(std::string_view bytes)
+{
+    if (!bytes.starts_with("II") && !bytes.starts_with("MM"))
+        return false;
+    try {
+        return TiffReader(bytes, {}).orientation() != 1;
+    } catch (const Error &) {
+        return false;
+    }
 }
 
 } // namespace latentlens::data

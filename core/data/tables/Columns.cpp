@@ -37,7 +37,7 @@ ColumnRole roleOfColumn(std::string_view name)
     if (isOneOf(joined, "prediction predictions predicted pred preds predictedlabel predictedclass predlabel "
                         "predclass ypred yhat"))
         return ColumnRole::Prediction;
-    if (isOneOf(joined, "split set subset partition usage dataset"))
+    if (isOneOf(joined, "split set subset partition usage dataset istrain istraining istest"))
         return ColumnRole::Split;
     if (isOneOf(joined, "width height"))
         return ColumnRole::Size;

@@ -20,6 +20,7 @@ struct Column
     Kind kind = Kind::Blank; ///< That of most of its first cells.
     bool hasFractions = false;
     bool countsRows = false; ///< It runs 0, 1, 2 or 1, 2, 3.
+    bool namesSplit = false; ///< One of its first cells is a word such as "train".
 
     /// For a message: its name in quotes, or its number.
     std::string title() const;

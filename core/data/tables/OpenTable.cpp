@@ -2,7 +2,9 @@
 
 #include "core/data/arrays/ByteSource.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/tables/SplitColumn.h"
 #include "core/data/tables/TextFile.h"
+#include "core/data/tables/ValueColumns.h"
 #include "core/data/tables/VectorTable.h"
 
 #include <algorithm>
@@ -35,7 +37,7 @@ bool clearlyHoldsVectors(const Table &table)
     std::vector<Column> values = valueColumns(table);
     // Sizes prove nothing until the images have been looked for.
     std::erase_if(values, [](const Column &column) { return column.role == ColumnRole::Size; });
-    if (std::ranges::none_of(values, &Column::hasFractions))
+    if (std::ranges::none_of(values, &Column::hasFractions) || mayHoldBoxes(table))
         return false;
     return values.size() > 1 &&
            (!hasFileColumn(table) || values.size() > 8 || (values.size() > 2 && !values[0].family().empty()));
@@ -43,28 +45,35 @@ bool clearlyHoldsVectors(const Table &table)
 
 } // namespace
 
-std::shared_ptr<const Dataset> openTable(const fs::path &file, std::optional<Split> split, Progress &progress)
+std::shared_ptr<const Dataset> openTable(const fs::path &file, const std::string &set, Progress &progress)
 {
     Table table(file, readText(file, progress));
-    if (split)
-        table.keepOnly(*split);
-    const fs::path path = split ? file / splitName(*split) : file;
+    chooseSet(table, set, progress);
+    const fs::path path = set.empty() ? file : file / set;
     if (!clearlyHoldsVectors(table)) {
         if (std::optional<ListedImages> images = listImages(table, progress))
             return makeListedImages({path, "table of files"}, std::move(*images));
+        if (mayHoldBoxes(table) && !hasFileColumn(table))
+            throw inputError(
+                file, "It gives the sizes of images, and none of those images was found.",
+                "Keep the table beside its images. If the sizes are the vectors, name their columns z0, "
+                "z1 and so on.");
         const std::vector<Column> values = valueColumns(table);
         const auto fractional = std::ranges::count_if(values, &Column::hasFractions);
-        if (hasFileColumn(table) ? fractional < 2 : fractional == 0 && values.size() < 2)
+        if (hasFileColumn(table) ? fractional < 2 || mayHoldBoxes(table)
+                                 : fractional == 0 && values.size() < 2)
             throw noImagesError(table);
     }
     return openVectorTable({path, "table of vectors"}, table, progress);
 }
 
-std::vector<Split> splitsInTable(const fs::path &file)
+std::vector<std::string> setsInTable(const fs::path &file)
 {
     const std::optional<Table> start = tableStart(file);
-    return start && start->columnFor(ColumnRole::Split) ? Table(file, readText(file)).splits()
-                                                        : std::vector<Split>();
+    if (!start || std::ranges::none_of(start->columns(), maySplitRows))
+        return {};
+    const std::optional<SplitColumn> column = findSplitColumn(Table(file, readText(file)), Progress::none());
+    return column ? column->sets() : std::vector<std::string>();
 }
 
 std::optional<ListedImages> tryLabelTable(const fs::path &file, Progress &progress)

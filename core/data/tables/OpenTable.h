@@ -4,13 +4,13 @@
 
 namespace latentlens::data {
 
-/// Images that a table lists, or vectors that it holds. With a split, only the rows that a column assigns to
-/// it.
-std::shared_ptr<const Dataset> openTable(const std::filesystem::path &file, std::optional<Split> split,
+/// Images that a table lists, or vectors that it holds. With a set's name, only the rows that a column
+/// assigns to it.
+std::shared_ptr<const Dataset> openTable(const std::filesystem::path &file, const std::string &set,
                                          Progress &progress);
 
-/// The splits that a column of the table names.
-std::vector<Split> splitsInTable(const std::filesystem::path &file);
+/// The sets that a column of the table names.
+std::vector<std::string> setsInTable(const std::filesystem::path &file);
 
 /// For a file that was found and not given: nothing unless it is a table of images that are there, with
 /// labels. A table that names image files and is faulty is an error.

@@ -4,7 +4,8 @@
 #include "core/data/arrays/ArraySet.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/folders/Listing.h"
-#include "core/data/tables/Table.h"
+#include "core/data/tables/IdColumns.h"
+#include "core/data/tables/SplitColumn.h"
 #include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
@@ -52,7 +53,8 @@ fs::path findSibling(const fs::path &samples, Role role)
             continue;
         // A plain labels.npy serves any file that is not one split of several.
         const NameParts parts = partsOf(name);
-        if (parts.role == role && (parts.rest == family || (parts.rest.empty() && !splitIn(own))))
+        if (parts.role == role &&
+            (parts.rest == family || (parts.rest.empty() && !splitIn(own) && heldOutWordIn(own).empty())))
             matches.emplace_back((parts.rest == family ? 0 : 2) + (extension == extensionOf(own) ? 0 : 1),
                                  file);
     }
@@ -72,12 +74,39 @@ TextLabels readSiblingLabels(const fs::path &file, std::int64_t samples, Dataset
     const bool oneColumn = extensionOf(file.filename().string()) == "tsv" && !text.contains('\t') &&
                            !Table(file, text, Table::punctuation).columnFor(ColumnRole::Label);
     const Table table(file, text, oneColumn ? "" : Table::punctuation);
-    TextLabels result{labelCells(table, labelColumn(table), progress)};
+    if (const std::optional<SplitColumn> split = findSplitColumn(table, progress);
+        split && split->sets().size() > 1)
+        throw inputError(
+            file,
+            fmt::format("Its column {} assigns the samples to several sets.",
+                        table.columns()[split->index].title()),
+            "Save each set in files of its own. To read all rows as one set, remove that column.");
+    TextLabels result{.labels = labelCells(table, labelColumn(table), progress),
+                      .ids = readIds(table, progress)};
     if (const std::optional<Column> column = table.columnFor(ColumnRole::Prediction);
         column && table.columns().size() > 1)
         result.predictions = labelCells(table, *column, progress);
     checkLabelCount(file, std::ssize(result.labels), samples);
     return result;
+}
+
+void alignLabels(TextLabels &text, std::span<const std::string> ids, const fs::path &file)
+{
+    std::unordered_map<std::string_view, std::size_t> rowOfId;
+    for (const std::string &id : text.ids)
+        rowOfId.emplace(id, rowOfId.size());
+    const auto isListed = [&](const std::string &id) { return rowOfId.contains(id); };
+    if (std::ranges::none_of(ids, isListed))
+        return;
+    if (const auto missing = std::ranges::find_if_not(ids, isListed); missing != ids.end())
+        throw inputError(file, fmt::format("It has no row for the sample {}.", excerpt(*missing)),
+                         "Give one label for each sample, under the same id.");
+    for (std::vector<std::string> *cells : {&text.labels, &text.predictions}) {
+        std::vector<std::string> ordered(cells->size());
+        for (std::size_t row = 0; row < ordered.size(); ++row)
+            ordered[row] = std::move((*cells)[rowOfId[ids[row]]]);
+        *cells = std::move(ordered);
+    }
 }
 
 std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &collector, TextLabels text,

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 namespace latentlens::data {
@@ -27,6 +28,14 @@ std::optional<char> takeSeparatorLine(std::string &text)
 }
 
 } // namespace
+
+std::vector<std::string> SplitColumn::sets() const
+{
+    const std::set<std::string> distinct(std::from_range, setOfCell | std::views::values);
+    std::vector<std::string> names(std::from_range, distinct);
+    std::ranges::sort(names, setNameLess);
+    return names;
+}
 
 Table::Table(std::filesystem::path file, std::string text, std::string_view delimiters)
     : m_file(std::move(file))
@@ -72,7 +81,6 @@ bool Table::isData(const Row &row) const
 
 void Table::forEachRow(Progress &progress, const std::function<void(const Row &)> &use) const
 {
-    const std::size_t splitColumn = m_split ? columnFor(ColumnRole::Split).value().index : 0;
     RowReader reader(m_text, m_delimiter);
     std::size_t reported = m_text.size();
     while (const Row *row = reader.next()) {
@@ -94,7 +102,7 @@ void Table::forEachRow(Progress &progress, const std::function<void(const Row &)
                                       counted(std::int64_t(row->filledWidth()), "cell"),
                                       counted(std::ssize(m_columns), "column")),
                           "Put quotes round any cell that holds the delimiter, such as a decimal comma.");
-        if (!m_split || splitIn((*row)[splitColumn]) == m_split)
+        if (m_set.empty() || m_split->setOfCell.find((*row)[m_split->index])->second == m_set)
             use(*row);
     }
 }
@@ -106,16 +114,11 @@ std::vector<std::string> Table::cellsOf(const Column &column, Progress &progress
     return cells;
 }
 
-std::vector<Split> Table::splits() const
+void Table::keepOnly(SplitColumn column, std::string set)
 {
-    std::set<Split> found;
-    if (const std::optional<Column> column = columnFor(ColumnRole::Split)) {
-        forEachRow(Progress::none(), [&](const Row &row) {
-            if (const std::optional<Split> split = splitIn(row[column->index]))
-                found.insert(*split);
-        });
-    }
-    return {found.begin(), found.end()};
+    m_columns[column.index].role = ColumnRole::Split;
+    m_split = std::move(column);
+    m_set = std::move(set);
 }
 
 std::vector<Finding> Table::findings() const
@@ -125,12 +128,6 @@ std::vector<Finding> Table::findings() const
         findings.push_back({Finding::Severity::Note, "title-rows",
                             fmt::format("In {}, these lines were taken for titles, not data: {}.",
                                         m_file.filename().string(), fmt::join(m_titleLines, ", "))});
-    if (const std::vector<Split> named = splits(); named.size() > 1)
-        findings.push_back(
-            {Finding::Severity::Warning, "mixed-splits",
-             fmt::format("The table holds several splits, which are read as one set. For one of "
-                         "them, give a path such as {}.",
-                         (m_file / splitName(named.front())).string())});
     return findings;
 }
 

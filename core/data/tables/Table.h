@@ -11,6 +11,16 @@
 
 namespace latentlens::data {
 
+/// A column that assigns each row to a set.
+struct SplitColumn
+{
+    std::size_t index = 0;
+    std::map<std::string, std::string, std::less<>> setOfCell;
+
+    /// Their names, with train first.
+    std::vector<std::string> sets() const;
+};
+
 /// A text table as people save it. It finds the delimiter, passes over titles, and tells whether there is a
 /// header, all from the first rows.
 class Table
@@ -34,9 +44,9 @@ public:
     void forEachRow(Progress &progress, const std::function<void(const Row &)> &use) const;
     std::vector<std::string> cellsOf(const Column &column, Progress &progress) const;
 
-    /// The splits that a column such as "split" names.
-    std::vector<Split> splits() const;
-    void keepOnly(Split split) { m_split = split; }
+    /// Gives the column its role, and from now on passes over the rows of other sets. An empty name keeps
+    /// all.
+    void keepOnly(SplitColumn column, std::string set);
 
     /// What the user should know about how it was read.
     std::vector<Finding> findings() const;
@@ -52,7 +62,8 @@ private:
     std::vector<Column> m_columns;
     std::int64_t m_firstLine = 1;
     std::vector<std::int64_t> m_titleLines;
-    std::optional<Split> m_split;
+    std::optional<SplitColumn> m_split;
+    std::string m_set;
 };
 
 /// The cells of a column of labels, spelled as LabelCollector::addCells() takes them. Where the column holds

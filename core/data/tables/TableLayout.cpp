@@ -1,6 +1,7 @@
 #include "core/data/tables/TableLayout.h"
 
 #include "core/base/Text.h"
+#include "core/data/common/Names.h"
 #include "core/data/tables/Rows.h"
 
 #include <algorithm>
@@ -58,6 +59,13 @@ Key commonest(Sample rows, const std::function<std::optional<Key>(const SampleRo
                : std::ranges::max_element(weights, {}, &std::pair<const Key, double>::second)->first;
 }
 
+/// "train_0001" is a sample's name.
+bool isNameOfSet(std::string_view cell)
+{
+    return cell.find_first_of("0123456789") == std::string_view::npos &&
+           (splitOfFolder(cell) || !heldOutWordIn(cell).empty());
+}
+
 std::vector<Column> describeColumns(Sample rows, std::size_t width)
 {
     std::vector<Column> columns(width);
@@ -77,6 +85,9 @@ std::vector<Column> describeColumns(Sample rows, std::size_t width)
             if (row.kind(index) == Kind::Number)
                 numbers.push_back(cellNumber(row.cells[index]).value_or(NAN));
         }
+        column.namesSplit = column.kind == Kind::Text && std::ranges::any_of(rows, [&](const SampleRow &row) {
+                                return row.kind(index) == Kind::Text && isNameOfSet(row.cells[index]);
+                            });
         column.hasFractions = column.kind == Kind::Number && std::ranges::any_of(numbers, [](double number) {
                                   return std::isfinite(number) && number != std::floor(number);
                               });
@@ -174,7 +185,9 @@ void nameColumns(TableLayout &layout, std::vector<std::string> names)
         column.index = index;
         column.name = names[index];
         const bool coordinate = lowerCase(column.name) == "y" && (hasX || column.hasFractions);
-        column.role = coordinate ? ColumnRole::Unknown : roleOfColumn(column.name);
+        const bool measured =
+            column.hasFractions && isOneOf(lowerCase(column.name), "index key no sample set usage");
+        column.role = coordinate || measured ? ColumnRole::Unknown : roleOfColumn(column.name);
         if (index == 0 && column.name.empty() && !column.hasFractions)
             column.role = ColumnRole::Id;
     }

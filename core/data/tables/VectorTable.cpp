@@ -3,14 +3,14 @@
 #include "core/base/Text.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/common/VectorSet.h"
-#include "core/data/tables/LabelTable.h"
+#include "core/data/tables/IdColumns.h"
 #include "core/data/tables/SiblingLabels.h"
+#include "core/data/tables/ValueColumns.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 namespace latentlens::data {
@@ -108,13 +108,7 @@ bool couldBeLabels(const Table &table, const Column &column, Progress &progress)
         return distinct.size() < cells.size() || cells.size() < 20;
     const bool whole = std::ranges::all_of(
         distinct, [](std::string_view cell) { return isLabelNumber(cellNumber(cell).value_or(NAN)); });
-    if (whole && distinct.size() == cells.size() && cells.size() >= 20)
-        throw inputError(
-            table.file(),
-            fmt::format("Column {} holds whole numbers that never repeat, so it may hold ids and not values.",
-                        column.title()),
-            "Add a header row that names it \"id\", and the column of labels \"label\".");
-    return whole && distinct.size() > 1;
+    return whole && distinct.size() > 1 && (distinct.size() < cells.size() || cells.size() < 20);
 }
 
 /// Without a name to go by: a column of text, a column outside the vectors' family, or else a first or last
@@ -123,7 +117,7 @@ std::optional<Column> guessLabelColumn(const Table &table, std::span<const Colum
 {
     std::vector<Column> candidates = table.columnsWhere([&](const Column &column) {
         return !std::ranges::binary_search(values, column.index, {}, &Column::index) &&
-               couldBeLabels(table, column, progress);
+               !isNamedAsId(column) && couldBeLabels(table, column, progress);
     });
     if (candidates.empty() && values.size() > 1) {
         for (const Column &column : {values.front(), values.back()}) {
@@ -141,14 +135,24 @@ std::optional<Column> guessLabelColumn(const Table &table, std::span<const Colum
                          fmt::format("It is not clear whether column {} or {} holds the labels.",
                                      candidates[0].title(), candidates[1].title()),
                          "Name the right column \"label\" in a header row.");
-    return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+    if (!candidates.empty())
+        return candidates.front();
+    for (const Column &column : table.columnsWhere(isNamedAsId)) {
+        if (couldBeLabels(table, column, progress) && !tellRowsApart(table.cellsOf(column, progress)))
+            throw inputError(
+                table.file(),
+                fmt::format("It is not clear whether column {} holds the labels.", column.title()),
+                "Name it \"label\" if it does, and \"id\" if it does not.");
+    }
+    return std::nullopt;
 }
 
 void noteUnusedColumns(const Table &table, std::span<const Column> values,
                        const std::optional<Column> &labels, DatasetInfo &info)
 {
     const std::vector<Column> unused = table.columnsWhere([&](const Column &column) {
-        return (column.kind == Kind::Number || column.kind == Kind::Text) &&
+        return (column.kind == Kind::Blank ? !column.name.empty() : column.kind != Kind::File) &&
+               !isNamedAsId(column) &&
                (column.role == ColumnRole::Unknown || column.role == ColumnRole::Size ||
                 column.role == ColumnRole::Region) &&
                (!labels || labels->index != column.index) &&
@@ -160,18 +164,6 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
              fmt::format("The vectors are the {} from {} to {}. They leave out {}, such as {}.",
                          counted(std::ssize(values), "column"), values.front().title(), values.back().title(),
                          counted(std::ssize(unused), "other column"), unused.front().title())});
-}
-
-/// An image's width and height are whole numbers, and a box's come with the image's name.
-bool sizesAreMeasurements(const Table &table)
-{
-    const auto namesSamples = [](const Column &column) {
-        return column.role == ColumnRole::Id && column.kind == Kind::Text;
-    };
-    return !hasFileColumn(table) && std::ranges::none_of(table.columns(), namesSamples) &&
-           std::ranges::any_of(table.columns(), [](const Column &column) {
-               return column.role == ColumnRole::Size && column.hasFractions;
-           });
 }
 
 /// Its scores would pass for a latent vector.
@@ -187,28 +179,6 @@ void refuseOwnExport(const Table &table)
 
 } // namespace
 
-std::vector<Column> valueColumns(const Table &table)
-{
-    const bool withSizes = sizesAreMeasurements(table);
-    std::vector<Column> values = table.columnsWhere([&](const Column &column) {
-        return (column.role == ColumnRole::Unknown || (withSizes && column.role == ColumnRole::Size)) &&
-               (column.kind == Kind::Number || !column.family().empty());
-    });
-    std::map<std::string, std::size_t> families;
-    for (const Column &column : values)
-        ++families[column.family()];
-    families.erase("");
-    const auto largest =
-        std::ranges::max_element(families, {}, &std::pair<const std::string, std::size_t>::second);
-    if (largest != families.end() && largest->second >= 2 && 3 * largest->second >= values.size())
-        std::erase_if(values, [&](const Column &column) { return column.family() != largest->first; });
-    if (values.size() > 1 && values.front().index == 0 && values.front().countsRows &&
-        (values.front().family().empty() || values.front().family() == "#") &&
-        std::ranges::any_of(values, &Column::hasFractions))
-        values.erase(values.begin());
-    return values;
-}
-
 RowMatrixD readNumbers(const Table &table, std::span<const Column> columns, Progress &progress)
 {
     return readVectors<RowMatrixD>(table, columns, progress);
@@ -223,23 +193,28 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
     const fs::path sibling = labels ? fs::path() : findSibling(table.file(), Role::Labels);
     if (!labels && sibling.empty()) {
         labels = guessLabelColumn(table, values, progress);
-        if (labels) {
-            std::erase_if(values, [&](const Column &column) { return column.index == labels->index; });
-            info.findings.push_back({Finding::Severity::Note, "label-column",
-                                     fmt::format("The labels are taken from column {}.", labels->title())});
-        }
+        std::erase_if(values, [&](const Column &column) { return labels && column.index == labels->index; });
     }
+    if (labels && std::ranges::count(table.columns(), ColumnRole::Label, &Column::role) != 1)
+        info.findings.push_back({Finding::Severity::Note, "label-column",
+                                 fmt::format("The labels are taken from column {}.", labels->title())});
+    refuseUnclearValues(table, values);
+    refuseUnnamedIds(table, values, progress);
     noteUnusedColumns(table, values, labels, info);
     // Two tables may hold z0, z1, z2 in different orders.
     if (std::ranges::none_of(values, [](const Column &column) { return column.family().empty(); }))
         std::ranges::stable_sort(values, naturalLess, &Column::name);
     for (const Column &column : table.hasHeader() ? values : std::vector<Column>())
         info.columnNames.push_back(column.name);
-    VectorRows rows{readVectors<RowMatrix>(table, values, progress)};
+    VectorRows rows{.vectors = readVectors<RowMatrix>(table, values, progress),
+                    .ids = readIds(table, progress)};
 
     TextLabels text;
     if (!sibling.empty()) {
         text = readSiblingLabels(sibling, rows.vectors.rows(), info, progress);
+        if (rows.ids.empty())
+            rows.ids = text.ids;
+        alignLabels(text, rows.ids, sibling);
         info.format = partsOf(table.file().filename().string()).role == Role::Vectors &&
                               extensionOf(sibling.string()) == "tsv"
                           ? "TensorBoard Projector files"

@@ -7,10 +7,6 @@
 
 namespace latentlens::data {
 
-/// The columns of numbers that have no other role. If most belong to one numbered family, such as z0, z1 and
-/// z2, only those.
-std::vector<Column> valueColumns(const Table &table);
-
 /// The cells of one or more columns, in double precision. A missing value is NaN.
 RowMatrixD readNumbers(const Table &table, std::span<const Column> columns, Progress &progress);
 

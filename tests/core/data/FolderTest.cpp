@@ -2,6 +2,9 @@
 #include "tests/core/data/DataSupport.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
 
 using namespace latentlens;
 using namespace latentlens::test;
@@ -86,11 +89,13 @@ private slots:
                    "cat/a.jpg~", "cat/a.jpg.bak", "cat/#a.jpg#", "cat/a.jpg:Zone.Identifier",
                    "$RECYCLE.BIN/a.jpg", "System Volume Information/a.jpg"});
         put(folder / "dog/notes.txt", "good dogs");
+        put(folder / "LICENSE", "CC0");
+        put(folder / "dog/c.heic", "ftyp");
         const auto set = openDataset(folder.path());
         QCOMPARE(describe(*set), "cat/a.jpg=cat dog/b.jpg=dog");
         QCOMPARE(set->info().labelNames.size(), 2);
         QCOMPARE(set->info().skipped.size(), 1);
-        QCOMPARE(set->info().skipped[0].path, "dog/notes.txt");
+        QCOMPARE(set->info().skipped[0].path, "dog/c.heic");
     }
 
     void linksAreFollowedButNotInCircles()
@@ -133,6 +138,10 @@ private slots:
                  "train:seg_train test:seg_test");
         QCOMPARE(splitsAmong({"bullet_train/1.png", "test_tube/1.png"}), "");
         QCOMPARE(splitsAmong({"train/1.png", "truck/1.png"}), "");
+        QCOMPARE(splitsAmong({"train/a/1.png", "holdout/a/1.png"}), "train:train holdout:holdout");
+        QCOMPARE(splitsAmong({"train/a/1.png", "train/b/1.png", "test/a/1.png", "night/a/1.png",
+                              "night/b/1.png", "docs/img/1.png"}),
+                 "train:train test:test night:night");
 
         const ScratchFolder folder;
         putImages(folder.path(), {"train/a/1.png", "test/a/1.png"});
@@ -150,6 +159,38 @@ private slots:
         for (const char *name : {"svhn/train_32x32.mat", "svhn/test_32x32.mat", "svhn/extra_32x32.mat"})
             put(folder / name, readFile(fixturePath("data-arrays/other/svhn.mat")));
         QCOMPARE(splitsOf(folder / "svhn"), "train:train_32x32.mat test:test_32x32.mat");
+    }
+
+    void aHeldOutTableComesBeforeItsFolder()
+    {
+        const ScratchFolder folder;
+        putImages(folder.path(), {"train/a/1.png", "train/b/1.png", "holdout/a/2.png"});
+        put(folder / "train.csv", "file,label\ntrain/a/1.png,a\ntrain/b/1.png,b\n");
+        put(folder / "holdout.csv", "file,label\nholdout/a/2.png,a\n");
+        QCOMPARE(splitsOf(folder.path()), "train:train.csv holdout:holdout.csv");
+    }
+
+    void theFilesOfASetAreListedWhereverTheyLie()
+    {
+        const ScratchFolder folder;
+        const auto listed = [&](const char *path) {
+            std::set<std::string> names;
+            for (const fs::path &file : filesOfSet(folder / path))
+                names.insert(fs::weakly_canonical(file).lexically_relative(fs::canonical(folder.path())));
+            return fmt::format("{}", fmt::join(names, " "));
+        };
+        putImages(folder.path(), {"flat/a.png", "images/b.png"});
+        put(folder / "flat/labels.csv", "file,label\na.png,cat\n");
+        put(folder / "lists/t.csv", "file,label\n../images/b.png,cat\n");
+        put(folder / "vectors/tensors.tsv", "1\t0.5\n");
+        put(folder / "vectors/metadata.tsv", "cat\n");
+        QCOMPARE(listed("flat"), "flat/a.png flat/labels.csv");
+        QCOMPARE(listed("lists/t.csv"), "images/b.png lists/t.csv");
+        QCOMPARE(listed("vectors"), "vectors/metadata.tsv vectors/tensors.tsv");
+        fs::copy(fixturePath("data-arrays/pairs/0"), folder / "idx");
+        QCOMPARE(filesOfSet(folder / "idx").size(), 2);
+        fs::remove(folder / "images/b.png");
+        QCOMPARE(listed("lists/t.csv"), "lists/t.csv");
     }
 
     void gtsrbsOfficialLayoutGivesNumberedClasses()

@@ -1,3 +1,4 @@
+#include "core/base/Hash.h"
 #include "core/data/ArrayFiles.h"
 #include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
@@ -108,12 +109,45 @@ private slots:
             };
             QCOMPARE(readImage(file("jpg")).orientation, orientation);
             QCOMPARE(readImage(file("jpg")).pixels.cols, 12);
-            for (const char *extension : {"png", "webp", "tif"}) {
+            for (const char *extension : {"png", "webp"}) {
                 const DecodedImage image = readImage(file(extension));
                 QCOMPARE(image.orientation, orientation);
                 QCOMPARE(differenceFrom(imageFixture("orientations/stored.npy"), fitImage(image, {})), 0);
                 QCOMPARE(differenceFrom(file("npy"), fitImage(image, {.applyExif = true})), 0);
             }
+        }
+    }
+
+    void aTiffIsTurnedOnceAsPillowTurnsIt()
+    {
+        for (int orientation = 1; orientation <= 8; ++orientation) {
+            for (const char *kind : {"plain", "packed", "palette", "xmp"}) {
+                const fs::path file = imageFixture(fmt::format("orientations/{}.{}.tif", orientation, kind));
+                for (const bool applyExif : {false, true})
+                    QVERIFY2(differenceFrom(file.string() + ".npy",
+                                            fitImage(readImage(file), {.applyExif = applyExif})) == 0,
+                             file.c_str());
+            }
+        }
+    }
+
+    void onlyATurnedTiffChangesItsSetsHash()
+    {
+        for (const auto &[name, isTurned] : {std::pair("3.plain.tif", true),
+                                             {"6.xmp.tif", true},
+                                             {"1.plain.tif", false},
+                                             {"3.jpg", false}}) {
+            const ScratchFolder folder;
+            fs::copy(imageFixture("orientations") / name, folder.path());
+            // The hash under which stored projects hold a folder of one image.
+            const std::string piece = Hasher().addField(name).addField(hashFile(folder / name)).finishHex();
+            const std::string stored = Hasher()
+                                           .addField("image files")
+                                           .addField("1 0 false")
+                                           .add(std::as_bytes(std::span(&noClass, 1)))
+                                           .addField(piece)
+                                           .finishHex();
+            QCOMPARE(openDataset(folder.path())->contentHash(Progress::none()) != stored, isTurned);
         }
     }
 

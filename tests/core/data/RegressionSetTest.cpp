@@ -67,6 +67,29 @@ private slots:
                         "c2.jpg has -99");
     }
 
+    void aStrayValueDoesNotDecideTheUnit()
+    {
+        const ScratchFolder folder;
+        std::string rows = "0.jpg,99\n";
+        for (int frame = 1; frame < 30; ++frame) {
+            putImages(folder.path(), {"0.jpg", fmt::format("{}.jpg", frame)});
+            rows += fmt::format("{}.jpg,0.25\n", frame);
+        }
+        put(folder / "log.csv", "file,angle\n" + rows);
+        VERIFY_CONTAINS(setAt(folder / "log.csv"), "could be radians, but 0.jpg has 99");
+        put(folder / "log.csv", "file,angle_deg\n" + rows);
+        QVERIFY(setAt(folder / "log.csv").ends_with(" deg"));
+    }
+
+    void aSplitColumnGivesSeveralSets()
+    {
+        const ScratchFolder folder;
+        putImages(folder.path(), {"a.png", "b.png"});
+        put(folder / "log.csv", "file,angle,split\na.png,0.5,train\nb.png,0.25,holdout\n");
+        VERIFY_CONTAINS(setAt(folder / "log.csv"), "log.csv/holdout");
+        QCOMPARE(setAt(folder / "log.csv/holdout"), "b.png=0.25 rad");
+    }
+
     void challengeTables()
     {
         QCOMPARE(

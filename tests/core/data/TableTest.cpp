@@ -1,6 +1,8 @@
 #include "core/base/Text.h"
 #include "tests/core/data/DataSupport.h"
 
+#include <fmt/ranges.h>
+
 using namespace latentlens;
 using namespace latentlens::test;
 
@@ -110,7 +112,18 @@ private slots:
         addRow("index, no header", "0,0.5,-2,1\n1,1000,0.125,0\n2,3,4,1\n");
         addRow("measurements", "width,height,label\n0.5,-2,1\n1000,0.125,0\n3,4,1\n");
         addRow("one measurement", "id,Width,mass,label\n7,0.5,-2,1\n8,1000,0.125,0\n9,3,4,1\n");
-        addRow("sizes of images", "width,height,a,b,label\n8,9,0.5,-2,1\n8,9,1000,0.125,0\n7,9,3,4,1\n");
+        addRow("sizes of images", "width,height,z0,z1,label\n8,9,0.5,-2,1\n8,9,1000,0.125,0\n7,9,3,4,1\n");
+        addRow("a height alone", "mass,height,label\n0.5,-2,1\n1000,0.125,0\n3,4,1\n");
+        addRow("a measurement named index", "mass,index,label\n0.5,-2,1\n1000,0.125,0\n3,4,1\n");
+        addRow("named ids",
+               "a,patient_id,SubjectID,case no,fold,b,label\n0.5,71,5,9,0,-2,1\n1000,71,6,8,1,0.125,0\n"
+               "3,93,7,4,0,4,1\n");
+        addRow("an id and unnamed labels",
+               "patient_id,a,b,outcome\n71,0.5,-2,1\n71,1000,0.125,0\n93,3,4,1\n");
+        addRow("latents among more scores", "z0,z1,p0,p1,p2,a,b,label\n0.5,-2,.1,.2,.7,.1,.1,1\n"
+                                            "1000,0.125,.1,.2,.7,.1,.1,0\n3,4,.1,.2,.7,.1,.1,1\n");
+        addRow("a use that is no split",
+               "usage,a,b,label\ncasual,0.5,-2,1\nformal,1000,0.125,0\ncasual,3,4,1\n");
         addRow("other columns",
                "file,digit,e_0,e_1,score\na.png,1,0.5,-2,0.9\nb.png,0,1000,0.125,0.8\nc.png,1,3,4,0.7\n");
     }
@@ -135,7 +148,19 @@ private slots:
                "Line 3 has 3 cells");
         addRow("no such images", "file,label\nx.png,3\n", "such as \"x.png\"");
         addRow("boxes of no such images", "file,width,height,label\nx.png,0.5,0.25,3\n", "such as \"x.png\"");
-        addRow("sizes of no such images", "id,width,height,label\nx,0.5,0.25,3\n", "It holds neither");
+        addRow("sizes of no such images", "id,width,height,label\nx,0.5,0.25,3\n", "none of those images");
+        addRow("sizes of no such numbers", "id,width,height,label\n7,0.5,0.25,3\n", "none of those images");
+        addRow("boxes of no such numbers", "image_id,x,y,width,height,label\n7,0.1,0.2,0.5,0.25,3\n",
+               "none of those images");
+        addRow("sizes or values", "width,height,a,b,label\n8,9,0.5,-2,1\n",
+               "whether column \"width\" is part");
+        addRow("a small family", "x1,x2,area,mass,label\n0.5,1.5,2.5,3.5,1\n",
+               "whether column \"area\" is part");
+        addRow("scores or features", "f0,f1,p0,p1,p2,label\n0.5,1.5,.1,.2,.7,1\n",
+               "whether column \"f0\" is part");
+        addRow("ids or labels", "patient_id,a,b\n7,0.5,1\n7,1.5,2\n9,2.5,3\n",
+               "whether column \"patient_id\" holds");
+        addRow("one class or two", "label,z0,z1\ncat,0.5,1\nCat,1.5,2\n", "may be one class or two");
         addRow("which column", "file,a,b\nimg/001.png,3,4\n", "whether column \"a\" or \"b\"");
         addRow("several classes", "file,a,b\nimg/001.png,1,1\n", "Line 2 marks more than one");
         addRow("only a header", "file,label\n", "no rows");
@@ -165,11 +190,11 @@ private slots:
                  "0=cat(0.5,1)>dog 3=-(2,3)>cat");
         const ScratchFolder folder;
         putImages(folder.path(), {"a.png", "b.png", "c.png"});
-        put(folder / "t.csv", "file,label\na.png,cat\nb.png,\nc.png,Cat\ngone.png,dog\n");
+        put(folder / "t.csv", "file,label\na.png,cat\nb.png,\nc.png,fox\ngone.png,dog\n");
         const auto set = openDataset(folder / "t.csv");
-        QCOMPARE(describe(*set), "a.png=cat b.png=- c.png=Cat");
+        QCOMPARE(describe(*set), "a.png=cat b.png=- c.png=fox");
         VERIFY_CONTAINS(set->info().skipped.at(0).reason, "Line 5");
-        for (const char *code : {"images-not-found", "missing-labels", "similar-labels"})
+        for (const char *code : {"images-not-found", "missing-labels"})
             QVERIFY2(hasFinding(*set, code), code);
     }
 
@@ -192,7 +217,94 @@ private slots:
         const std::vector<NamedPath> splits = findSplits(folder / "all.csv");
         QCOMPARE(splits.size(), 2);
         QCOMPARE(describe(splits[0].path), "0=b(2,3)");
-        QVERIFY(hasFinding(*openDataset(folder / "all.csv"), "mixed-splits"));
+        VERIFY_CONTAINS(describe(folder / "all.csv"), "several sets");
+        VERIFY_CONTAINS(describe(folder / "all.csv/val"), "all.csv/test");
+    }
+
+    void everyRowHasItsOwnSet_data()
+    {
+        addColumns();
+        addRow("holdout", "split\nHoldout\ntrain\nholdout", "train:1 holdout:0,2");
+        addRow("blank", "split\ntest\n\ntrain\nNA", "train:2 test:0 unassigned:1,3");
+        addRow("folds", "split\n10\n2\n10", "2:1 10:0,2");
+        addRow("qualified", "set\ntest_ood\ntest\nnot train\nTraining",
+               "train:3 test:1 not train:2 test_ood:0");
+        addRow("FER2013", "Usage\nTraining\nPublicTest\nPrivateTest", "train:0 test:1,2");
+        addRow("by content", "phase\ntrain\nholdout\nother", "train:0 holdout:1 other:2");
+        addRow("the second column", "dataset,split\nmnist,train\nmnist,val", "train:0 val:1");
+        addRow("yes or no", "is_train\n0\n1\n1", "train:1,2 test:0");
+        addRow("no path", "split\ntrain\n../a", "train:0 .._a:1");
+        addRow("a class", "vehicle\ntrain\nbus", "");
+    }
+
+    void everyRowHasItsOwnSet()
+    {
+        QFETCH(QByteArray, text);
+        QFETCH(QByteArray, expected);
+        std::string table;
+        for (int row = -1; const std::string &cells : split(text.toStdString(), '\n')) {
+            table += row < 0 ? "z0,z1," + cells + ",label\n" : fmt::format("{},0.5,{},a\n", row, cells);
+            ++row;
+        }
+        const ScratchFolder folder;
+        put(folder / "all.csv", table);
+        std::vector<std::string> found;
+        for (const auto &[name, path] : findSplits(folder / "all.csv")) {
+            const auto set = std::dynamic_pointer_cast<const VectorDataset>(openDataset(path));
+            found.push_back(fmt::format("{}:{}", name, fmt::join(set->vectors().col(0), ",")));
+        }
+        QCOMPARE(join(found, " "), expected.toStdString());
+    }
+
+    void setsAreNotMixedThroughAFolderOrAFileOfLabels()
+    {
+        const ScratchFolder folder;
+        putImages(folder / "flat", {"a.png", "b.png"});
+        put(folder / "flat/labels.csv", "file,label,split\na.png,cat,train\nb.png,dog,holdout\n");
+        VERIFY_CONTAINS(describe(folder / "flat"), "labels.csv/holdout");
+        QCOMPARE(describe(folder / "flat/labels.csv/holdout"), "b.png=dog");
+        put(folder / "tensors.tsv", "1\t0.5\n0\t1.5\n");
+        put(folder / "metadata.tsv", "label\tsplit\ncat\ttrain\ndog\ttest\n");
+        VERIFY_CONTAINS(describe(folder / "tensors.tsv"), "several sets");
+    }
+
+    void wholeNumbersThatNeverRepeatAreNoValuesUnlessNumbered()
+    {
+        const auto readWith = [](const char *header, int period) {
+            std::string table = header;
+            for (int row = 0; row < 20; ++row)
+                table += fmt::format("\n0.5,{},1.5,a", 7919 * (row % period));
+            return tableOf(table);
+        };
+        VERIFY_CONTAINS(readWith("a,chart,b,label", 20),
+                        "Column \"chart\" holds whole numbers that never repeat");
+        VERIFY_CONTAINS(readWith("a,chart_id,b,label", 20), " 1=a(0.5,1.5) ");
+        VERIFY_CONTAINS(readWith("z0,z1,z2,label", 20), " 1=a(0.5,7919,1.5) ");
+        VERIFY_CONTAINS(readWith("a,count,b,label", 7), " 1=a(0.5,7919,1.5) ");
+    }
+
+    void idsStayWithTheirRows()
+    {
+        const ScratchFolder folder;
+        const auto idsIn = [&](const char *text) {
+            put(folder / "t.csv", text);
+            return join(dynamic_cast<const VectorDataset &>(*openDataset(folder / "t.csv")).ids(), " ");
+        };
+        QCOMPARE(idsIn("id,z0,z1\nb,0.5,1\nc,NaN,1\na,1,2\n"), "b a");
+        QCOMPARE(idsIn("slice_id,patient_id,z0,z1,label\n1,7,0.5,1,a\n2,7,1,1,a\n1,9,1,2,a\n"),
+                 "7/1 7/2 9/1");
+        QCOMPARE(idsIn(",z0,z1\n0,0.5,1\n1,1,1\n2,1,2\n"), "");
+        QCOMPARE(idsIn("id,z0,z1\n4,0.5,1\n4,1,1\n"), "");
+    }
+
+    void labelsBesideATableFollowTheIds()
+    {
+        const ScratchFolder folder;
+        put(folder / "features.csv", "id,z0,z1\n7,0.5,1\n9,2,3\n");
+        put(folder / "labels.csv", "id,label\n9,dog\n7,cat\n");
+        QCOMPARE(describe(folder / "features.csv"), "0=cat(0.5,1) 1=dog(2,3)");
+        put(folder / "labels.csv", "id,label\n9,dog\n8,cat\n");
+        VERIFY_CONTAINS(describe(folder / "features.csv"), "no row for the sample \"7\"");
     }
 
     void theProjectorsPairIsRead()
@@ -224,6 +336,12 @@ private slots:
                  "tench, Tinca tinca|goldfish, Carassius auratus");
         QCOMPARE(namesIn("n01440764 tench, Tinca tinca\nn01443537 goldfish\n"), "n01440764|n01443537");
         QCOMPARE(namesIn("20 km/h\n30 km/h\n"), "20 km/h|30 km/h");
+        QCOMPARE(namesIn("1 cent\n2 cent\n3 cent\n"), "1 cent|2 cent|3 cent");
+        QCOMPARE(namesIn("0 stars\n1 star\n2 stars\n"), "0 stars|1 star|2 stars");
+        QCOMPARE(namesIn("1 penny\n2 pennies\n"), "1 penny|2 pennies");
+        QCOMPARE(namesIn("0.5 l\n1.5 l\n"), "0.5 l|1.5 l");
+        QCOMPARE(namesIn("0: crane\n1: heron\n2: crane\n"), "crane|heron|crane");
+        VERIFY_CONTAINS(namesIn("1 door\n2 doors\n3 wheels\n"), "count the lines or are part of the names");
         QCOMPARE(namesIn("0\n1\n10\n2\n"), "0|1|10|2");
         VERIFY_CONTAINS(namesIn("0,cat\n2,fox\n"), "without gaps");
         VERIFY_CONTAINS(namesIn("{0: 'cat'}"), "JSON");

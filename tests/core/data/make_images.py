@@ -119,11 +119,23 @@ def write_orientations(folder: Path) -> None:
         exif = Image.Exif()
         exif[0x0112] = orientation
         exif.endian = "<>"[orientation % 2]
-        for extension in ("jpg", "png", "webp", "tif"):
+        for extension in ("jpg", "png", "webp"):
             image.save(folder / f"{orientation}.{extension}", exif=exif, lossless=True)
         save_expected(
             folder / f"{orientation}.npy", ImageOps.exif_transpose(Image.open(folder / f"{orientation}.png"))
         )
+        packet = f'<x tiff:Orientation="{orientation}"/>'.encode()
+        for name, picture, options in (
+            ("plain", image, {"exif": exif}),
+            ("packed", image, {"exif": exif, "compression": "tiff_lzw"}),
+            ("palette", image.quantize(), {"exif": exif}),
+            ("xmp", image, {"tiffinfo": {700: packet}}),
+        ):
+            file = folder / f"{orientation}.{name}.tif"
+            picture.save(file, **options)
+            # From an open file, as torchvision's loader reads it.
+            with file.open("rb") as opened:
+                save_expected(folder / f"{file.name}.npy", Image.open(opened).convert("RGB"))
     save_expected(folder / "stored.npy", image)
 
 

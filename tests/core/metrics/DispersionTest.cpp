@@ -25,6 +25,16 @@ class DispersionTest : public QObject
     Q_OBJECT
 
 private slots:
+    void aLoneTrainingSampleHasNoPartInTheRatio()
+    {
+        const std::vector<float> trained{2, 2, 0};
+        const std::vector<float> tested{3, 3, 50};
+        const std::vector labels{0, 0, 1};
+        const SetDispersion result = scoreDispersion({tested, labels, {}}, {trained, labels, {}}, 2, 0);
+        QCOMPARE(result.overall.ratio, 1.5);
+        QCOMPARE(result.overall.lscd, 26.5);
+    }
+
     void theWorkedCase()
     {
         const SetDispersion result =

@@ -149,17 +149,20 @@ private slots:
         }
     }
 
-    void singularCovariancesAreRegularised()
+    void illDeterminedCovariancesAreShrunk()
     {
-        // Variance 1 along the first axis and none across, so the ridge is a millionth of 1/3. Two rows take
-        // the way through Woodbury's identity, and four the direct one.
-        const Samples set{matrixOf(3, {3, 0, 0, 0, 0.01, 0}), {0, 0}};
-        for (const Samples &training :
-             {Samples{matrixOf(3, {1, 0, 0, -1, 0, 0}), {0, 0}},
-              Samples{matrixOf(3, {1, 0, 0, -1, 0, 0, 1, 0, 0, -1, 0, 0}), {0, 0, 0, 0}}}) {
+        // n rows with variance 1 along the first axis and none across give the share s = 3 / (n + 1), and a
+        // mean variance of 1/3. Two rows take the way through Woodbury's identity, and four the direct one.
+        // Fourteen are enough to keep the variance along the axis.
+        const Samples set{matrixOf(3, {3, 0, 0, 0, 1, 0}), {0, 0}};
+        for (const auto &[rows, along, across] :
+             {std::tuple(2, 1.0 / 3, 1.0 / 3), {4, 0.6, 0.2}, {14, 1.0, 1.0 / 15}}) {
+            Samples training{filledMatrix(rows, 3, 0), std::vector(rows, 0)};
+            for (int row = 0; row < rows; ++row)
+                training.vectors(row, 0) = row % 2 == 0 ? 1 : -1;
             const std::vector<float> mdsa = mahalanobisSurprise(set.view(), training.view());
-            VERIFY_NEAR(mdsa[0], 9, 1e-4);
-            VERIFY_NEAR(mdsa[1], 300, 1e-3);
+            VERIFY_NEAR(mdsa[0], 9 / along, 1e-4);
+            VERIFY_NEAR(mdsa[1], 1 / across, 1e-4);
         }
     }
 
@@ -197,9 +200,6 @@ private slots:
         VERIFY_NEAR(gini[0], 0.625, 1e-6);
         VERIFY_NEAR(gini[1], 2 * std::exp(-40), 1e-22);
         VERIFY_NEAR(gini[2], 2.0 / 3, 1e-6);
-        const std::vector<float> margin = margins(logits, std::vector{2, 1, noClass});
-        QCOMPARE(margin[1], -40.0F);
-        QVERIFY(std::isnan(margin[2]));
         QCOMPARE(predictionLeads(logits)[1], 40.0F);
     }
 
@@ -212,6 +212,7 @@ private slots:
         const std::vector labels{0, 0, 1, 1, noClass};
         QCOMPARE(apfd(testOrder(scores), labels, std::vector(5, 0)), 1 - 4.0 / 8 + 1.0 / 8);
         QVERIFY(std::isnan(apfd(testOrder(scores), labels, labels)));
+        QVERIFY(std::isnan(apfd(testOrder(scores), labels, std::vector(5, 2))));
     }
 };
 

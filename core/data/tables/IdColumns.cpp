@@ -1,0 +1,100 @@
+#include "core/data/tables/IdColumns.h"
+
+#include "core/base/Text.h"
+#include "core/data/common/Refusals.h"
+#include "core/data/common/VectorSet.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+namespace latentlens::data {
+namespace {
+
+/// In fewer rows, measurements seldom repeat either.
+constexpr std::size_t fewestRowsForIds = 20;
+
+/// pandas writes one afresh for each table, whatever the order of its rows.
+bool isRowCount(const Column &column)
+{
+    return column.countsRows && (column.name.empty() || isOneOf(join(wordsOf(column.name), ""),
+                                                                "idx index row rowid no nr unnamed0"));
+}
+
+} // namespace
+
+bool isNamedAsId(const Column &column)
+{
+    const std::vector<std::string> words = wordsOf(column.name);
+    if (column.role != ColumnRole::Unknown || words.empty() || !column.family().empty())
+        return false;
+    if (isOneOf(words.back(), "id ids uid uuid guid"))
+        return true;
+    constexpr std::string_view owners =
+        "patient subject participant person user customer speaker case record study "
+        "session scan slide item video frame serial sample image file row";
+    std::string name = join(words, "");
+    for (const std::string_view ending : {"id", "number", "num", "code", "key", "index"})
+        name.resize(name.size() - (name.ends_with(ending) ? ending.size() : 0));
+    return !column.hasFractions && (words.front() == "id" || isOneOf(words.back(), "idx no nr fold kfold") ||
+                                    isOneOf(name, owners) || isOneOf(join(words, ""), "mrn pid timestamp"));
+}
+
+std::vector<std::string> readIds(const Table &table, Progress &progress)
+{
+    std::vector<Column> columns = table.columnsWhere([](const Column &column) {
+        return column.kind != Column::Kind::Blank && !isRowCount(column) &&
+               (column.kind == Column::Kind::File || column.role == ColumnRole::File ||
+                column.role == ColumnRole::Id || isNamedAsId(column));
+    });
+    // By name, so that two tables agree whatever the order of their columns.
+    std::ranges::stable_sort(columns, {}, [](const Column &column) {
+        return std::tuple(column.kind != Column::Kind::File, column.name.empty(), lowerCase(column.name));
+    });
+    std::vector<std::string> joined;
+    for (const Column &column : columns) {
+        std::vector<std::string> cells = table.cellsOf(column, progress);
+        if (tellRowsApart(cells))
+            return cells;
+        const char *separator = joined.empty() ? "" : "/";
+        joined.resize(cells.size());
+        for (std::size_t row = 0; row < cells.size(); ++row)
+            joined[row] += separator + cells[row];
+    }
+    return tellRowsApart(joined) ? joined : std::vector<std::string>();
+}
+
+void refuseUnnamedIds(const Table &table, std::span<const Column> values, Progress &progress)
+{
+    // Among counts or pixels, some column is bound to have no repeat.
+    const bool amongFractions = std::ranges::any_of(values, &Column::hasFractions);
+    std::map<std::size_t, std::unordered_set<double>> suspects;
+    for (const Column &column : values) {
+        if (!column.hasFractions && column.family().size() < 2 && (amongFractions || column.index == 0))
+            suspects.try_emplace(column.index);
+    }
+    if (suspects.empty())
+        return;
+    table.forEachRow(progress, [&](const Row &row) {
+        for (auto suspect = suspects.begin(); suspect != suspects.end();) {
+            const double number = cellNumber(row[suspect->first]).value_or(NAN);
+            const bool fits =
+                std::isnan(number) || (number == std::floor(number) && suspect->second.insert(number).second);
+            suspect = fits ? std::next(suspect) : suspects.erase(suspect);
+        }
+    });
+    for (const auto &[index, numbers] : suspects) {
+        if (numbers.size() >= fewestRowsForIds)
+            throw inputError(
+                table.file(),
+                fmt::format("Column {} holds whole numbers that never repeat, so it may hold ids and "
+                            "not values.",
+                            table.columns()[index].title()),
+                "If it holds ids, give it a name that ends in \"_id\" in a header row. If it is part "
+                "of the vector, name the vector's columns z0, z1 and so on.");
+    }
+}
+
+} // namespace latentlens::data
