@@ -35,7 +35,10 @@ public:
                                         DeviceChoice device, const std::string &pooling) = 0;
 
     /// As in ModelInfo, without running the model.
-    virtual std::vector<std::filesystem::path> sideFiles(const std::filesystem::path & /*file*/) { return {}; }
+    virtual std::vector<std::filesystem::path> sideFiles(const std::filesystem::path & /*file*/)
+    {
+        return {};
+    }
 
     /// Null if this runtime has none, or if Auto finds no GPU.
     virtual std::unique_ptr<NeighbourEngine> createNeighbourEngine(DeviceChoice /*device*/)

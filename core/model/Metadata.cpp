@@ -2,11 +2,13 @@
 
 #include "core/base/Error.h"
 #include "core/model/JsonFields.h"
+#include "core/model/Readings.h"
 
 #include <Eigen/Core>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace latentlens {
@@ -41,7 +43,7 @@ double relativeDifference(std::span<const float> actual, std::span<const double>
     return difference / largest;
 }
 
-/// Python stored what the model returns, and a runner gives what feeds a final softmax or sigmoid.
+/// A final softmax or sigmoid may have been added or removed since Python stored the outputs.
 double leastDifference(std::span<const float> logits, int classCount, std::span<const double> stored)
 {
     using Scores = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic>; // One column an image.
@@ -66,7 +68,7 @@ void verifyCheck(const JsonFields &check, OpenedModel &opened)
     const ImageShape shape{sides[1], sides[2], sides[3]};
     checkSettings({.shape = shape});
 
-    const auto runner = opened.model->createRunner({.input = shape});
+    const auto runner = opened.model->createRunner({.input = shape, .layers = {returnedOutput}});
     const int classCount = runner->info().classCount;
     if (!opened.classNames.empty() && std::ssize(opened.classNames) != classCount)
         throw BadSetting(fmt::format("it names {} classes, but the model scores {}", opened.classNames.size(),
@@ -74,9 +76,11 @@ void verifyCheck(const JsonFields &check, OpenedModel &opened)
     if (std::ssize(stored) != std::ptrdiff_t(count) * classCount)
         throw BadSetting(fmt::format("its check is not for a model that scores {} classes", classCount));
     std::vector<float> logits(stored.size());
-    runner->run(checkImages(shape, count), count, logits, {});
+    std::vector<float> returned(stored.size());
+    runner->run(checkImages(shape, count), count, logits, std::array{std::span(returned)});
 
-    const double difference = leastDifference(logits, classCount, stored);
+    const double difference =
+        std::min(relativeDifference(returned, stored), leastDifference(logits, classCount, stored));
     if (difference <= harmlessDifference)
         return;
     const std::string cause = fmt::format("The model's outputs differ from those that Python gave when it "
@@ -92,6 +96,12 @@ void verifyCheck(const JsonFields &check, OpenedModel &opened)
 }
 
 } // namespace
+
+bool statesPreprocessing(std::string_view metadata)
+{
+    const Json parsed = Json::parse(metadata, nullptr, false);
+    return parsed.is_object() && JsonFields(parsed).find("preprocessing") != nullptr;
+}
 
 void applyMetadata(OpenedModel &opened)
 {

@@ -4,6 +4,9 @@
 
 namespace latentlens {
 
+/// If so, a configuration beside the model is not used.
+bool statesPreprocessing(std::string_view metadata);
+
 /// Takes class names and preprocessing from what the export script stored in the model, and runs the model on
 /// the stored check. An Error if the metadata cannot be understood, or the model no longer gives its outputs.
 void applyMetadata(OpenedModel &opened);

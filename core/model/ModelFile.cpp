@@ -76,10 +76,16 @@ bool holdsAt(std::string_view head, std::size_t offset, std::string_view bytes)
     return head.size() >= offset && head.substr(offset).starts_with(bytes);
 }
 
+using ZipArchive = std::unique_ptr<zip_t, void (*)(zip_t *)>;
+
+ZipArchive openZip(const fs::path &file)
+{
+    return {zip_open(file.c_str(), ZIP_RDONLY, nullptr), zip_discard};
+}
+
 std::optional<std::vector<std::string>> zipMembers(const fs::path &file)
 {
-    const std::unique_ptr<zip_t, void (*)(zip_t *)> archive(zip_open(file.c_str(), ZIP_RDONLY, nullptr),
-                                                            zip_discard);
+    const ZipArchive archive = openZip(file);
     if (!archive)
         return std::nullopt;
     // A model's telling members are few among its tensors, but a zip of images may hold millions.
@@ -187,6 +193,58 @@ std::optional<Verdict> judgeOnnx(const InputFile &file)
     }
 }
 
+constexpr std::uint64_t largestMetadata = 256 << 20;
+
+/// Calls back with the number, start and end of each sized field among these bytes of a protocol buffer.
+void forEachSizedField(const InputFile &file, std::uint64_t offset, std::uint64_t end, const auto &use)
+{
+    constexpr std::uint64_t varint = 0, sized = 2;
+    while (offset < end) {
+        const auto key = readVarint(file, offset);
+        const auto value = readVarint(file, offset);
+        if (value && (*key & 7) == varint)
+            continue;
+        if (!value || (*key & 7) != sized || offset > end || *value > end - offset)
+            return;
+        use(*key >> 3, offset, offset + *value);
+        offset += *value;
+    }
+}
+
+std::string metadataOfOnnx(const InputFile &file)
+{
+    constexpr std::uint64_t metadataEntry = 14, entryKey = 1;
+    std::string metadata;
+    forEachSizedField(file, 0, file.size(), [&](std::uint64_t field, std::uint64_t start, std::uint64_t end) {
+        if (field != metadataEntry || !metadata.empty() || end - start > largestMetadata)
+            return;
+        std::string key;
+        std::string value;
+        forEachSizedField(file, start, end, [&](std::uint64_t part, std::uint64_t from, std::uint64_t to) {
+            std::string &text = part == entryKey ? key : value;
+            text.resize(to - from);
+            file.read(from, std::as_writable_bytes(std::span(text)));
+        });
+        if (key == "latentlens")
+            metadata = std::move(value);
+    });
+    return metadata;
+}
+
+std::string metadataOfScript(const fs::path &file)
+{
+    const ZipArchive archive = openZip(file);
+    const zip_int64_t index = archive ? zip_name_locate(archive.get(), "latentlens.json", ZIP_FL_NODIR) : -1;
+    zip_stat_t facts{};
+    if (index < 0 || zip_stat_index(archive.get(), zip_uint64_t(index), 0, &facts) != 0 ||
+        facts.size > largestMetadata)
+        return {};
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> member(
+        zip_fopen_index(archive.get(), zip_uint64_t(index), 0), zip_fclose);
+    std::string text(facts.size, '\0');
+    return member && zip_fread(member.get(), text.data(), text.size()) == std::ssize(text) ? text : "";
+}
+
 Verdict judge(const fs::path &path)
 {
     const InputFile file(path);
@@ -222,6 +280,14 @@ ModelFormat identifyModel(const fs::path &file)
     if (!verdict.format)
         throw Error(Error::Kind::Input, file, std::move(verdict.cause), std::move(verdict.remedy));
     return *verdict.format;
+}
+
+std::string readStoredMetadata(const fs::path &file)
+{
+    const ModelFormat format = identifyModel(file);
+    return format == ModelFormat::Onnx          ? metadataOfOnnx(InputFile(file))
+           : format == ModelFormat::TorchScript ? metadataOfScript(file)
+                                                : "";
 }
 
 bool isModelFile(const fs::path &file)

@@ -4,13 +4,18 @@
 #include "core/base/Hash.h"
 #include "core/base/Text.h"
 #include "core/model/Backends.h"
+#include "core/model/ConfigFiles.h"
 #include "core/model/Metadata.h"
 #include "core/model/ModelFile.h"
 #include "core/model/ModelFolder.h"
 #include "core/model/SideConfig.h"
+#include "core/model/WeightsAlone.h"
 
 #include <fmt/format.h>
 
+#include <sys/stat.h>
+
+#include <array>
 #include <map>
 #include <set>
 
@@ -35,6 +40,42 @@ std::vector<fs::path> sideFilesOf(const fs::path &file)
     return format == ModelFormat::Onnx ? backendFor(format).sideFiles(file) : std::vector<fs::path>();
 }
 
+std::vector<fs::path> usedConfigFiles(const fs::path &file)
+{
+    std::vector<fs::path> files = configFilesOf(file);
+    if (!files.empty() && statesPreprocessing(readStoredMetadata(file)))
+        files.clear();
+    return files;
+}
+
+/// Differs once a file is written to, replaced or reached through another link, even if it is then put back.
+using FileStamp = std::array<std::int64_t, 5>;
+
+FileStamp stampOf(const fs::path &file)
+{
+    struct stat facts = {};
+    if (::stat(file.c_str(), &facts) != 0)
+        return {};
+    return {std::int64_t(facts.st_dev), std::int64_t(facts.st_ino), facts.st_size, facts.st_ctim.tv_sec,
+            facts.st_ctim.tv_nsec};
+}
+
+std::shared_ptr<const Model> load(const fs::path &file, DeviceChoice device, const std::string &pooling)
+{
+    if (!pooling.empty() && pooling != "max" && pooling != "average")
+        throw Error(Error::Kind::Usage, {}, fmt::format("\"{}\" is not a pooling.", pooling),
+                    "Give --pooling max or --pooling average.");
+    const ModelFormat format = identifyModel(file);
+    const bool hasGraph = format == ModelFormat::Onnx || format == ModelFormat::TorchScript ||
+                          format == ModelFormat::TorchExport;
+    std::shared_ptr<const Model> model = hasGraph ? backendFor(format).open(file, format, device, pooling)
+                                                  : openWeightsAlone(file, format, device, pooling);
+    if (!pooling.empty() && model->info().pooling.empty())
+        throw Error(Error::Kind::Usage, file, "This model's pooling cannot be chosen.",
+                    "Leave out --pooling, which is for the weights of a LeNet-5 or a ResNet.");
+    return model;
+}
+
 } // namespace
 
 DeviceChoice parseDevice(std::string_view text)
@@ -55,19 +96,29 @@ DeviceChoice parseDevice(std::string_view text)
                 "Use auto, cpu, cuda or cuda:N, where N counts the GPUs from 0.");
 }
 
-OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress, const std::string &pooling)
+OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress,
+                      const std::string &pooling)
 {
     progress.step(openingStage, 0, 0);
     OpenedModel opened;
     opened.file = findModelFile(path);
-    const ModelFormat format = identifyModel(opened.file);
-    opened.model = backendFor(format).open(opened.file, format, device, pooling);
+    // A runtime reads the files for itself, so only this shows that the hashes are of what it read.
+    std::map<fs::path, FileStamp> stamps{{opened.file, stampOf(opened.file)}};
+    for (const fs::path &file : filesOfModel(opened.file))
+        stamps.emplace(file, stampOf(file));
+    opened.model = load(opened.file, device, pooling);
     opened.findings = opened.model->info().findings;
     opened.hash = hashWithSideFiles(opened.file, opened.model->info().sideFiles, progress);
 
     progress.step(openingStage, 0, 0);
     applyMetadata(opened);
     applySideConfig(opened);
+    opened.configHash = hashModelConfig(opened.file);
+    for (const auto &[file, stamp] : stamps) {
+        if (stampOf(file) != stamp)
+            throw Error(Error::Kind::Input, file, "It changed while the model was being opened.",
+                        "Wait until it is completely written, and try again.");
+    }
     if (const auto renamed = makeNamesDistinct(opened.classNames))
         opened.findings.push_back(*renamed);
     return opened;
@@ -76,7 +127,8 @@ OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progr
 std::vector<fs::path> filesOfModel(const fs::path &path)
 {
     std::vector<fs::path> files{findModelFile(path)};
-    std::ranges::copy(sideFilesOf(files.front()), std::back_inserter(files));
+    files.append_range(sideFilesOf(files.front()));
+    files.append_range(usedConfigFiles(files.front()));
     return files;
 }
 
@@ -86,9 +138,13 @@ std::string hashModel(const fs::path &path, Progress &progress)
     return hashWithSideFiles(file, sideFilesOf(file), progress);
 }
 
-std::string hashModelConfig(const fs::path &)
+std::string hashModelConfig(const fs::path &path)
 {
-    return {};
+    const std::vector<fs::path> files = usedConfigFiles(findModelFile(path));
+    Hasher hasher;
+    for (const fs::path &file : files)
+        hasher.addField(file.filename().string()).addField(hashFile(file));
+    return files.empty() ? "" : hasher.finishHex();
 }
 
 std::optional<Finding> makeNamesDistinct(std::vector<std::string> &names)
@@ -109,9 +165,10 @@ std::optional<Finding> makeNamesDistinct(std::vector<std::string> &names)
     }
     if (renamed.empty())
         return std::nullopt;
-    return Finding{Finding::Severity::Note, "class-names-repeated",
-             fmt::format("The output's number was added to {} that would be repeated or empty, as in \"{}\".",
-                         counted(std::ssize(renamed), "class name"), renamed.front())};
+    return Finding{
+        Finding::Severity::Note, "class-names-repeated",
+        fmt::format("The output's number was added to {} that would be repeated or empty, as in \"{}\".",
+                    counted(std::ssize(renamed), "class name"), renamed.front())};
 }
 
 std::shared_ptr<NeighbourEngine> openNeighbourEngine(DeviceChoice device)

@@ -50,6 +50,8 @@ NetworkChoice readNetwork(const JsonFields &fields)
     changes.withoutBias.insert_range(fields.texts("without_bias"));
     changes.dropout = fields.number("dropout");
     require(changes.dropout.value_or(0) >= 0 && changes.dropout.value_or(0) < 1, "dropout");
+    changes.pooling = fields.text("pooling").value_or("");
+    require(changes.pooling.empty() || changes.pooling == "max" || changes.pooling == "average", "pooling");
     return network;
 }
 
@@ -83,25 +85,27 @@ std::string recipeToJson(const TrainingRecipe &recipe)
 {
     const auto &[network, settings] = recipe;
     const NetworkChanges &changes = network.changes;
-    const Json json{{"architecture", network.architecture},
-                    {"source", network.source.string()},
-                    {"keep_weights", network.keepWeights},
-                    {"input", {network.input.channels, network.input.height, network.input.width}},
-                    {"outputs", network.outputs},
-                    {"activation", activationNames().at(std::size_t(changes.activation))},
-                    {"widths", changes.widths},
-                    {"without_bias", changes.withoutBias},
-                    {"dropout", changes.dropout ? Json(*changes.dropout) : Json()},
-                    {"epochs", settings.epochs},
-                    {"batch", settings.batchSize},
-                    {"optimiser", optimiserNames().at(std::size_t(settings.optimiser))},
-                    {"learning_rate", settings.learningRate},
-                    {"weight_decay", settings.weightDecay},
-                    {"scheduler", schedulerNames().at(std::size_t(settings.scheduler))},
-                    {"patience", settings.patience},
-                    {"clears_gradients", settings.clearsGradients},
-                    {"steps_optimiser", settings.stepsOptimiser},
-                    {"seed", settings.seed}};
+    Json json{{"architecture", network.architecture},
+              {"source", network.source.string()},
+              {"keep_weights", network.keepWeights},
+              {"input", {network.input.channels, network.input.height, network.input.width}},
+              {"outputs", network.outputs},
+              {"activation", activationNames().at(std::size_t(changes.activation))},
+              {"widths", changes.widths},
+              {"without_bias", changes.withoutBias},
+              {"dropout", changes.dropout ? Json(*changes.dropout) : Json()},
+              {"epochs", settings.epochs},
+              {"batch", settings.batchSize},
+              {"optimiser", optimiserNames().at(std::size_t(settings.optimiser))},
+              {"learning_rate", settings.learningRate},
+              {"weight_decay", settings.weightDecay},
+              {"scheduler", schedulerNames().at(std::size_t(settings.scheduler))},
+              {"patience", settings.patience},
+              {"clears_gradients", settings.clearsGradients},
+              {"steps_optimiser", settings.stepsOptimiser},
+              {"seed", settings.seed}};
+    if (!changes.pooling.empty())
+        json["pooling"] = changes.pooling;
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -3,6 +3,7 @@
 #include "core/model/JsonFields.h"
 #include "core/model/Learner.h"
 #include "core/model/ModelFile.h"
+#include "core/model/Readings.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +14,7 @@ namespace latentlens {
 namespace {
 
 constexpr DeviceChoice cpu{DeviceChoice::Kind::Cpu};
+constexpr const char *returnLogitsAlone = "Save it so that it returns the logits alone.";
 
 std::optional<TrainingRecipe> storedRecipe(const OpenedModel &model)
 {
@@ -41,9 +43,12 @@ public:
             m_examples.targets.resize(count);
         else
             m_examples.labels.resize(count);
-        const auto runner = model.model->createRunner({.input = input});
+        const auto runner = model.model->createRunner({.input = input, .layers = {returnedOutput}});
         m_logits.resize(std::size_t(count) * runner->info().classCount);
-        runner->run(m_examples.images, count, m_logits, {});
+        std::vector<float> returned(m_logits.size());
+        runner->run(m_examples.images, count, m_logits, std::array{std::span(returned)});
+        if (outputs == 1)
+            m_logits = returned;
     }
 
     /// Logits that differ by a constant are the same to a softmax.
@@ -102,7 +107,7 @@ std::optional<NetworkChoice> matchingBuiltIn(NetworkChoice choice, const OpenedM
         if (matches())
             return choice;
     }
-    choice.changes = {};
+    choice.changes = {.pooling = model.model->info().pooling == "max" ? "max" : ""};
     // Counting layers is far quicker than building a network to compare with.
     const auto convolutions = [](const auto &layers) {
         return std::ranges::count_if(layers, [](const auto &layer) { return layer.kind == "conv2d"; });
@@ -128,34 +133,36 @@ Retraining planRetraining(const OpenedModel &model, ImageShape input, int output
     Retraining plan;
     if (stored && stored->settings.epochs > 0)
         plan.settings = stored->settings;
-    const Probe probe(model, input, outputs);
-    const NetworkChoice own{.source = model.file, .keepWeights = true, .input = input, .outputs = outputs};
-    if (identifyModel(model.file) != ModelFormat::Onnx)
-        plan.network = matchingBuiltIn(own, model, stored, probe);
-    if (plan.network && !stored) {
-        const auto network =
-            std::ranges::find(builtInNetworks(), plan.network->architecture, &BuiltInNetworkInfo::name);
-        plan.findings.push_back(
-            {Finding::Severity::Note, "matched-built-in",
-             fmt::format(
-                 "The built-in {} gives the model's outputs from its weights, so that is trained in its "
-                 "place, with the built-in network's dropout, if any.",
-                 network->title)});
-    }
     try {
+        const Probe probe(model, input, outputs);
+        const NetworkChoice own{
+            .source = model.file, .keepWeights = true, .input = input, .outputs = outputs};
+        if (identifyModel(model.file) != ModelFormat::Onnx)
+            plan.network = matchingBuiltIn(own, model, stored, probe);
+        if (plan.network && !stored) {
+            const auto network =
+                std::ranges::find(builtInNetworks(), plan.network->architecture, &BuiltInNetworkInfo::name);
+            plan.findings.push_back(
+                {Finding::Severity::Note, "matched-built-in",
+                 fmt::format(
+                     "The built-in {} gives the model's outputs from its weights, so that is trained in its "
+                     "place, with the built-in network's dropout, if any.",
+                     network->title)});
+        }
         if (!plan.network) {
             const auto learner = createLearner({own}, cpu);
             if (!probe.isMatchedBy(*learner))
                 throw Error(Error::Kind::Model, model.file,
                             "Its first fitting output is neither its logits nor their softmax.",
-                            "Save it so that it returns the logits alone.");
+                            returnLogitsAlone);
             probe.trySteps(*learner);
             plan.network = own;
         }
         plan.network->keepWeights = false;
     } catch (const Error &error) {
         plan.obstacle = error.cause();
-        plan.remedy = error.remedy();
+        // No flag tells a training which of several outputs to learn from.
+        plan.remedy = error.remedy().contains("--output") ? returnLogitsAlone : error.remedy();
     }
     return plan;
 }

@@ -1,7 +1,8 @@
 #include "core/model/SideConfig.h"
 
-#include "core/base/Files.h"
+#include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/model/ConfigFiles.h"
 #include "core/model/HubConfigs.h"
 
 #include <fmt/format.h>
@@ -12,34 +13,7 @@ namespace latentlens {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char *modelConfig = "config.json";
-constexpr const char *processorConfig = "preprocessor_config.json";
-constexpr std::uint64_t largestConfig = 64 << 20;
 constexpr const char *setByHand = "Give the preprocessing and the class names yourself.";
-
-bool isPresent(const fs::path &file)
-{
-    std::error_code ignored;
-    return fs::exists(fs::symlink_status(file, ignored));
-}
-
-/// Follows links one at a time: in a Hugging Face cache the last leads away from the configuration.
-std::optional<fs::path> findConfigFolder(fs::path file)
-{
-    for (int links = 0; links < 40; ++links) {
-        const fs::path folder = fs::absolute(file).parent_path();
-        // Hub repositories keep their ONNX copies one level down.
-        for (const fs::path &place : {folder, folder.filename() == "onnx" ? folder.parent_path() : folder}) {
-            if (isPresent(place / modelConfig) || isPresent(place / processorConfig))
-                return place;
-        }
-        std::error_code notALink;
-        file = folder / fs::read_symlink(file, notALink);
-        if (notALink)
-            break;
-    }
-    return std::nullopt;
-}
 
 /// False, with a warning, if the file is there but cannot be used.
 template <typename Reader>
@@ -49,10 +23,7 @@ bool readConfigFile(const fs::path &path, std::vector<Finding> &findings, Reader
     try {
         if (!isPresent(path))
             return true;
-        const InputFile file(path);
-        if (file.size() > largestConfig)
-            throw BadSetting("it is larger than 64 MB");
-        const Json parsed = parseJsonObject(file.head(largestConfig));
+        const Json parsed = parseJsonObject(readConfigText(path));
         reader(JsonFields(parsed));
         return true;
     } catch (const BadSetting &fault) {
@@ -67,26 +38,12 @@ bool readConfigFile(const fs::path &path, std::vector<Finding> &findings, Reader
     return false;
 }
 
-/// The depth in "resnet50d" or "ResNet-18 weights", or 0.
-int resNetDepth(std::string_view name)
-{
-    std::string lower = lowerCase(name);
-    std::erase(lower, '-');
-    if (!lower.starts_with("resnet"))
-        return 0;
-    return int(parseInteger(lower.substr(6, lower.find_first_not_of("0123456789", 6) - 6)).value_or(0));
-}
-
 /// Why the configuration cannot be this model's, or nothing.
 std::optional<std::string> findMismatch(const HubConfig &config, const Model &model)
 {
     if (!config.classifiesImages)
         return "It is not for an image classifier.";
     const ModelInfo &info = model.info();
-    const int depth = resNetDepth(info.format);
-    if (depth && resNetDepth(config.architecture) && depth != resNetDepth(config.architecture))
-        return fmt::format("It is for {}, and the file holds {}.", config.architecture, info.format);
-
     const bool hasSize = config.preprocessing && config.preprocessing->shape.values() > 0;
     const ImageShape shape = hasSize ? config.preprocessing->shape : info.input;
     if (shape.values() == 0)

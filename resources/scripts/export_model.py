@@ -73,6 +73,11 @@ def run(options: argparse.Namespace) -> None:
         raise ExportError(f"{options.out}: That would overwrite the weights. Choose another name for --out.")
     source = load(options.source, options.weights)
     settings = source.preprocessing
+    if source.inexact and options.shorter_side is None:
+        raise ExportError(
+            f"{options.source}: LatentLens may not reproduce {' or '.join(source.inexact)} exactly. "
+            f"To store the nearest that it has, give --resize {settings.shorter_side}."
+        )
     if options.size:
         # The share of the image that is cut out stays the same.
         settings.shorter_side = (

@@ -1,6 +1,7 @@
 #include "core/backends/onnx/ClassScores.h"
 
 #include "core/backends/onnx/Neurons.h"
+#include "core/backends/onnx/ScoreSteps.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
 
@@ -9,60 +10,19 @@
 namespace latentlens::onnx {
 namespace {
 
-const Node *inputNode(const Graph &graph, const Node &node, std::size_t index, std::string_view op)
+FoundLogits<std::string> logitsBehind(const Graph &graph, const std::string &output,
+                                      const std::function<const Survey &()> &survey)
 {
-    const Node *source = index < node.inputs.size() ? graph.producer(node.inputs[index]) : nullptr;
-    return source && source->op == op ? source : nullptr;
-}
-
-/// The reduction must be of the very value that it is set against, as in x - max(x).
-bool isAgainstOwn(const Graph &graph, const Node &node, std::string_view op, std::string_view reduction)
-{
-    const Node *reduced = inputNode(graph, node, 1, reduction);
-    return node.op == op && reduced && reduced->inputs.front() == node.inputs.front();
-}
-
-/// What goes into a softmax or sigmoid, also one written out by hand. Null if the node ends neither.
-const std::string *squashedValue(const Graph &graph, const Node &node)
-{
-    if (node.is({"Softmax", "LogSoftmax", "Sigmoid"}) || isAgainstOwn(graph, node, "Sub", "ReduceLogSumExp"))
-        return &node.inputs.front();
-    const Node *exponential = inputNode(graph, node, 0, "Exp");
-    if (!exponential || !isAgainstOwn(graph, node, "Div", "ReduceSum"))
-        return nullptr;
-    const Node *shift = inputNode(graph, *exponential, 0, "Sub");
-    return &(shift && isAgainstOwn(graph, *shift, "Sub", "ReduceMax") ? shift : exponential)->inputs.front();
-}
-
-/// Steps that may stand between probabilities and the output, as in log(p + 1e-9).
-bool keepsScores(const Graph &graph, const Node &node)
-{
-    if (node.is({"Add", "Mul"}))
-        return graph.hasConstant(node);
-    return node.is({"Identity", "Cast", "CastLike", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Log",
-                    "Exp", "Clip", "QuantizeLinear", "DequantizeLinear"});
-}
-
-const std::string &mainInput(const Graph &graph, const Node &node)
-{
-    return graph.carriesImages(node.inputs.front()) ? node.inputs.front() : node.inputs.back();
-}
-
-std::string logitsBehind(const Graph &graph, const std::string &output)
-{
-    std::string logits = output;
-    for (const Node *node = graph.producer(output); node;) {
-        // A sigmoid that feeds a softmax is the last layer's activation.
-        if (node->op == "Sigmoid" && logits != output)
-            break;
-        const std::string *source = squashedValue(graph, *node);
-        if (source)
-            logits = *source;
-        else if (!keepsScores(graph, *node))
-            break;
-        node = graph.producer(source ? *source : mainInput(graph, *node));
-    }
-    return logits;
+    const auto widthOf = [&](const std::string &value) {
+        const auto extent = survey().find(value);
+        return extent == survey().end() ? 0 : classCountOf(extent->second.ofOneImage());
+    };
+    // One logit of a softmax says nothing without the others.
+    const auto fits = [&](const std::string &logits, bool isSelected) {
+        return !isSelected || (widthOf(logits) > 1 && widthOf(output) > 1);
+    };
+    return LogitFinder<std::string>([&](const std::string &value) { return scoreStepOf(graph, value); })
+        .find(output, fits);
 }
 
 std::string withoutAliases(const Graph &graph, std::string value)
@@ -77,9 +37,13 @@ std::string withoutAliases(const Graph &graph, std::string value)
 const Node *weightedSource(const Graph &graph, const std::string &value)
 {
     const Node *node = graph.producer(value);
-    while (node && keepsScores(graph, *node))
-        node = graph.producer(mainInput(graph, *node));
-    return node && isWeighted(graph, *node) ? node : nullptr;
+    while (node && !isWeighted(graph, *node)) {
+        const ScoreStep<std::string> step = scoreStepOf(graph, node->outputs.front());
+        if (step.role == StepRole::Other || step.role == StepRole::Selects || step.operands.size() != 1)
+            return nullptr;
+        node = graph.producer(step.operands.front());
+    }
+    return node;
 }
 
 struct Candidate
@@ -97,7 +61,8 @@ std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey, 
         if (!port.isFloating() || extent == survey.end() ||
             classCountOf(extent->second.ofOneImage()) < leastWidth)
             continue;
-        const std::string logits = withoutAliases(graph, logitsBehind(graph, port.name));
+        const auto found = logitsBehind(graph, port.name, [&]() -> const Survey & { return survey; });
+        const std::string logits = withoutAliases(graph, found.selection.empty() ? found.value : port.name);
         if (!std::ranges::contains(candidates, logits, &Candidate::logits))
             candidates.push_back({port.name, logits});
     }
@@ -148,9 +113,10 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
     std::string output = wanted.empty() ? names.front() : wanted;
     if (wanted.empty() && names.size() > 1) {
         output = chooseOutput(file, survey());
-        scores.findings.push_back({Finding::Severity::Note, "several-outputs",
-                                   fmt::format("Of the outputs {}, \"{}\" is taken for the class scores.",
-                                               join(names, ", "), output)});
+        scores.info.findings.push_back(
+            {Finding::Severity::Note, "several-outputs",
+             fmt::format("Of the outputs {}, \"{}\" is taken for the class scores.", join(names, ", "),
+                         output)});
     }
     const auto port = std::ranges::find(outputs, output, &Port::name);
     if (port == outputs.end())
@@ -162,9 +128,15 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
                     fmt::format("The output \"{}\" holds no floating-point scores.", output),
                     "Choose or export the output that has one score for each class.");
     scores.output = output;
-    scores.logits = logitsBehind(file.graph(), output);
-    if (scores.logits != output)
-        scores.findings.push_back(
+    FoundLogits<std::string> found = logitsBehind(file.graph(), output, survey);
+    found.isVariant = found.isVariant || found.isRoundabout;
+    scores.logits = {.value = found.value, .replayed = found.selection};
+    if (found.firstUse && file.graph().producer(*found.firstUse)->isQuantised())
+        scores.logits.replayed.insert(scores.logits.replayed.begin(), *found.firstUse);
+    scores.info.hasLogits = found.hasLogits;
+    scores.info.variant = found.variant();
+    if (found.firstUse)
+        scores.info.findings.push_back(
             {Finding::Severity::Note, "logits-behind-softmax",
              "The model ends in a softmax or sigmoid. The logits that feed it are used."});
     return scores;

@@ -8,13 +8,13 @@ namespace latentlens::onnx {
 
 struct ClassScores
 {
-    std::string logits; ///< The value's name.
+    Tap logits;
     std::string output; ///< The one that the logits feed, or that they are.
-    std::vector<Finding> findings;
+    RunnerInfo info;    ///< As far as the graph tells it.
 };
 
 /// The logits behind the wanted output or, if none is named, behind the one that is batch by classes.
-/// The survey is asked for only where there are several to choose from.
+/// The survey is asked for only where there are several to choose from, or the scores are sliced.
 ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
                             const std::function<const Survey &()> &survey);
 

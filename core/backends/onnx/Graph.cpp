@@ -50,25 +50,31 @@ bool Port::isFloating() const
     return type == Float || type == Half || type == Double || type == BrainFloat;
 }
 
-Graph::Graph(std::vector<Node> nodes, Port input, std::vector<Port> outputs)
+Graph::Graph(std::vector<Node> nodes, Port input, std::vector<Port> outputs,
+             std::unordered_set<std::string> weights)
     : m_nodes(sorted(std::move(nodes)))
     , m_input(std::move(input))
     , m_outputs(std::move(outputs))
     , m_fromImages{m_input.name}
+    , m_weights(std::move(weights))
 {
     for (std::size_t index = 0; index < m_nodes.size(); ++index) {
         const Node &node = m_nodes[index];
-        // CastLike takes only a type from its second input.
-        const auto inputs = std::span(node.inputs).first(node.op == "CastLike" ? 1 : node.inputs.size());
-        const bool fromImages =
-            !node.is({"Shape", "Size"}) &&
-            std::ranges::any_of(inputs, [&](const auto &name) { return carriesImages(name); });
+        const auto reads = [&](const std::unordered_set<std::string> &values) {
+            return !node.is({"Shape", "Size"}) &&
+                   std::ranges::any_of(node.dataInputs(),
+                                       [&](const auto &name) { return values.contains(name); });
+        };
+        const bool fromImages = reads(m_fromImages);
+        const bool fromWeights = reads(m_weights);
         for (const std::string &output : node.outputs) {
             if (output.empty())
                 continue;
             m_producers.emplace(output, index);
             if (fromImages)
                 m_fromImages.insert(output);
+            else if (fromWeights)
+                m_weights.insert(output);
         }
     }
 }

@@ -37,13 +37,22 @@ struct Node
     std::string nameScopes; ///< What PyTorch's newer exporter notes of the modules around it.
 
     bool is(std::initializer_list<std::string_view> ops) const { return std::ranges::contains(ops, op); }
+    /// Whether it gives integers that stand for real numbers.
+    bool isQuantised() const { return op.starts_with("QLinear") || is({"QGemm", "QuantizeLinear"}); }
+    /// CastLike takes only a type from its second input.
+    std::span<const std::string> dataInputs() const
+    {
+        return std::span(inputs).first(op == "CastLike" ? 1 : inputs.size());
+    }
 };
 
 /// The structure of a model, without its weights.
 class Graph
 {
 public:
-    Graph(std::vector<Node> nodes, Port input, std::vector<Port> outputs);
+    /// The weights are the stored values that hold more than one real number.
+    Graph(std::vector<Node> nodes, Port input, std::vector<Port> outputs,
+          std::unordered_set<std::string> weights);
 
     /// Each comes after those that feed it.
     const std::vector<Node> &nodes() const { return m_nodes; }
@@ -55,6 +64,9 @@ public:
 
     /// Whether the value depends on the pixels. Weights and sizes do not.
     bool carriesImages(const std::string &value) const { return m_fromImages.contains(value); }
+
+    /// Whether the value is made of weights alone, and not of single numbers, sizes or indices.
+    bool holdsWeights(const std::string &value) const { return m_weights.contains(value); }
 
     /// Whether one of the two operands, as of a sum, is the same for every image.
     bool hasConstant(const Node &node) const
@@ -71,6 +83,7 @@ private:
     std::vector<Port> m_outputs;
     std::unordered_map<std::string, std::size_t> m_producers;
     std::unordered_set<std::string> m_fromImages;
+    std::unordered_set<std::string> m_weights;
 };
 
 /// "3 x 224 x 224", with "any" for an open side.

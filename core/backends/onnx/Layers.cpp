@@ -143,7 +143,7 @@ std::vector<Layer> findLayers(const Graph &graph, const Survey &survey, const st
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         const Node &node = *nodes[index];
         const auto found = survey.find(node.outputs.front());
-        if (found == survey.end() || found->second.shape.size() < 2 ||
+        if (found == survey.end() || node.isQuantised() || found->second.shape.size() < 2 ||
             std::ranges::contains(found->second.shape, 0))
             continue;
         const Extent &extent = found->second;

@@ -2,6 +2,7 @@
 #include "core/backends/onnx/Layers.h"
 #include "core/backends/onnx/OnnxRunner.h"
 #include "core/base/Text.h"
+#include "core/model/Probabilities.h"
 #include "core/model/Readings.h"
 
 #include <fmt/format.h>
@@ -48,16 +49,17 @@ public:
     std::unique_ptr<Runner> createRunner(const RunRequest &request) const override
     {
         ClassScores scores = classScores(request);
-        std::vector<Tap> taps{{scores.logits}};
+        std::vector<Tap> taps{scores.logits};
         const bool needsInnerLayers =
             std::ranges::any_of(request.layers, [](const auto &name) { return name != logitsLayer; });
         const std::vector<Layer> known =
             needsInnerLayers ? layersBefore(scores, request) : std::vector<Layer>();
         for (const std::string &name : request.layers)
-            taps.push_back(name == logitsLayer      ? Tap{scores.logits}
+            taps.push_back(name == logitsLayer      ? scores.logits
                            : name == returnedOutput ? Tap{scores.output}
                                                     : tapOf(name, known));
-        return createOnnxRunner(m_file, m_device, m_layout, request, taps, std::move(scores.findings));
+        return givingLogits(
+            createOnnxRunner(m_file, m_device, m_layout, request, taps, std::move(scores.info)), request);
     }
 
 private:
@@ -71,10 +73,12 @@ private:
     std::vector<Layer> layersBefore(const ClassScores &scores, const RunRequest &request) const
     {
         const Survey &extents = survey(request.input);
-        const auto logits = extents.find(scores.logits);
+        // Logits that are sliced or dequantised for us are no value of the graph.
+        const std::string &last = scores.logits.replayed.empty() ? scores.logits.value : scores.output;
+        const auto logits = extents.find(last);
         if (logits == extents.end() || classCountOf(logits->second.ofOneImage()) == 0)
             throw notAClassifier(m_file.path(), logits == extents.end() ? Shape() : logits->second.shape);
-        return findLayers(m_file.graph(), extents, scores.logits, m_layout.hasChannelsLast());
+        return findLayers(m_file.graph(), extents, last, m_layout.hasChannelsLast());
     }
 
     Tap tapOf(const std::string &wanted, const std::vector<Layer> &known) const
@@ -115,14 +119,15 @@ private:
 class OnnxBackend : public Backend
 {
 public:
-    std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device, const std::string &) override
+    std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device,
+                                const std::string &) override
     {
         return std::make_unique<OnnxModel>(file, device);
     }
 
     std::vector<std::filesystem::path> sideFiles(const std::filesystem::path &file) override
     {
-        return OnnxFile(file).sideFiles();
+        return OnnxFile::sideFilesOf(file);
     }
 };
 

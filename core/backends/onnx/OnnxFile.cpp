@@ -4,10 +4,12 @@
 #include "core/backends/onnx/WireEdits.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/model/TrainingMode.h"
 
 #include <OnnxWire.pb.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <climits>
 
 namespace latentlens::onnx {
@@ -123,6 +125,26 @@ void refuseOverwrittenBiases(const std::vector<Node> &nodes, const fs::path &pat
     }
 }
 
+std::unordered_set<std::string> namesOfWeights(const wire::Graph &graph)
+{
+    const auto isWeight = [](const wire::Tensor &tensor) {
+        constexpr std::array indicesAndFlags{6, 7, 9}; // INT32, INT64 and BOOL
+        return !std::ranges::contains(indicesAndFlags, tensor.data_type()) &&
+               std::ranges::any_of(tensor.dims(), [](std::int64_t side) { return side > 1; });
+    };
+    std::unordered_set<std::string> names;
+    for (const wire::Tensor &tensor : graph.initializer()) {
+        if (isWeight(tensor))
+            names.insert(tensor.name());
+    }
+    for (const wire::Node &node : graph.node()) {
+        if (node.op_type() == "Constant" && node.attribute_size() > 0 &&
+            (isWeight(node.attribute(0).t()) || node.attribute(0).name() == "value_floats"))
+            names.insert(node.output().begin(), node.output().end());
+    }
+    return names;
+}
+
 Graph toGraph(const wire::Graph &graph, const fs::path &path)
 {
     std::vector<Node> nodes;
@@ -133,7 +155,7 @@ Graph toGraph(const wire::Graph &graph, const fs::path &path)
         outputs.push_back(toPort(output));
     refuseOverwrittenBiases(nodes, path);
     Port input = findImageInput(graph, nodes, path);
-    Graph result(std::move(nodes), std::move(input), std::move(outputs));
+    Graph result(std::move(nodes), std::move(input), std::move(outputs), namesOfWeights(graph));
     // Sorting leaves out the nodes of a cycle.
     if (std::ssize(result.nodes()) != graph.node_size() || result.outputs().empty())
         throw damaged(path);
@@ -147,17 +169,18 @@ OnnxFile::OnnxFile(fs::path path)
     , m_model(parse(m_path))
 {
     m_weights = detachWeights(*m_model->mutable_graph(), m_path, m_sideFiles);
-    if (const int repaired = leaveTrainingMode(*m_model->mutable_graph()))
-        m_findings.push_back(
-            {Finding::Severity::Warning, "training-mode",
-             fmt::format(
-                 "The model was exported in training mode. LatentLens switched {} to evaluation mode. The "
-                 "export itself may have shifted the running statistics, so call eval() and export again.",
-                 counted(repaired, "dropout or batch norm layer"))});
+    const TrainingLayers repaired = leaveTrainingMode(*m_model->mutable_graph());
+    if (repaired.batchNorms + repaired.dropouts > 0)
+        m_findings.push_back(trainingModeFinding(repaired.batchNorms > 0));
     m_graph = toGraph(m_model->graph(), m_path);
 }
 
 OnnxFile::~OnnxFile() = default;
+
+std::vector<fs::path> OnnxFile::sideFilesOf(const fs::path &path)
+{
+    return findSideFiles(*parse(path)->mutable_graph(), path);
+}
 
 std::string OnnxFile::metadata() const
 {

@@ -22,6 +22,8 @@ struct Tap
     Form form = Form::Values;
     /// For a layer: the axes of batch and features, and then those to average over.
     Shape axes;
+    /// Values whose nodes are repeated on this one, in order. A quantised node only dequantises it.
+    std::vector<std::string> replayed;
 };
 
 /// A large weight, which the graph refers to by this name as if it were a file.
@@ -38,6 +40,9 @@ class OnnxFile
 public:
     explicit OnnxFile(std::filesystem::path path);
     ~OnnxFile();
+
+    /// As sideFiles(), without reading them.
+    static std::vector<std::filesystem::path> sideFilesOf(const std::filesystem::path &path);
 
     const std::filesystem::path &path() const { return m_path; }
     const Graph &graph() const { return *m_graph; }

@@ -2,6 +2,7 @@
 
 #include "core/backends/onnx/ClassScores.h"
 #include "core/base/Random.h"
+#include "core/model/Probabilities.h"
 #include "core/model/ShrinkingBatch.h"
 
 #include <cmath>
@@ -37,31 +38,20 @@ bool agree(std::span<const float> left, std::span<const float> right, float tole
                               [&](float a, float b) { return !(std::abs(a - b) > tolerance * largest); });
 }
 
-bool looksLikeProbabilities(std::span<const float> scores)
-{
-    double sum = 0;
-    double sumOfExponentials = 0;
-    for (const float score : scores) {
-        sum += score < 0 ? HUGE_VAL : score;
-        sumOfExponentials += std::exp(score);
-    }
-    return scores.size() > 1 && std::min(std::abs(sum - 1), std::abs(sumOfExponentials - 1)) < 1e-4;
-}
-
 class OnnxRunner : public Runner
 {
 public:
     OnnxRunner(const OnnxFile &file, const Device &device, InputLayout layout, const RunRequest &request,
-               std::span<const Tap> taps, std::vector<Finding> findings)
+               std::span<const Tap> taps, RunnerInfo info)
         : m_path(file.path())
         , m_layout(std::move(layout))
         , m_shape(request.input)
         , m_session(file, device, taps, Session::Use::Often)
         , m_fixedBatch(m_layout.fixedBatch())
+        , m_info(std::move(info))
     {
         m_info.device = device.name;
         m_info.lanes = device.isCuda() ? 2 : std::max(request.threads, 1);
-        m_info.findings = std::move(findings);
         const auto &nodes = file.graph().nodes();
         // Dynamic quantisation takes its range from the whole batch.
         if (m_fixedBatch == 0 && std::ranges::any_of(nodes, [](const Node &node) {
@@ -159,14 +149,9 @@ private:
         const auto isAsAlone = [&](std::span<const float> scores) {
             return !scores.empty() && agree(alone, scores.first(alone.size()), tolerance);
         };
-        if (looksLikeProbabilities(alone))
-            m_info.findings.push_back(
-                {Finding::Severity::Warning, "output-is-probabilities",
-                 "The model's scores look like probabilities or their logarithms, and no logits were found "
-                 "behind "
-                 "them. Dispersion is measured on them as they are; choose an earlier layer instead."});
-
         const std::vector<float> together = scoresOfPair(pair);
+        const auto seen = together.empty() ? alone : std::span(together).first(2 * alone.size());
+        m_info.hasLogits = m_info.hasLogits && !lookLikeProbabilities(seen, alone.size());
         if (isAsAlone(together))
             return;
         const bool byChance = !isAsAlone(forward(first).front().values);
@@ -193,9 +178,9 @@ private:
 
 std::unique_ptr<Runner> createOnnxRunner(const OnnxFile &file, const Device &device,
                                          const InputLayout &layout, const RunRequest &request,
-                                         std::span<const Tap> taps, std::vector<Finding> findings)
+                                         std::span<const Tap> taps, RunnerInfo info)
 {
-    return std::make_unique<OnnxRunner>(file, device, layout, request, taps, std::move(findings));
+    return std::make_unique<OnnxRunner>(file, device, layout, request, taps, std::move(info));
 }
 
 } // namespace latentlens::onnx

@@ -5,9 +5,9 @@
 namespace latentlens::onnx {
 
 /// The first tap is the logits, and the others are the requested layers. Tries the model out, and refuses one
-/// whose answers depend on chance or on the batch.
+/// whose answers depend on chance or on the batch. The info holds what is known already.
 std::unique_ptr<Runner> createOnnxRunner(const OnnxFile &file, const Device &device,
                                          const InputLayout &layout, const RunRequest &request,
-                                         std::span<const Tap> taps, std::vector<Finding> findings);
+                                         std::span<const Tap> taps, RunnerInfo info);
 
 } // namespace latentlens::onnx

@@ -32,7 +32,7 @@ std::vector<Tap> shapeTaps(const Graph &graph)
         if (givesRealNumbers(node))
             values.push_back(output);
         // Whatever makes them, these may be the logits.
-        if (node.is({"Softmax", "LogSoftmax", "Sigmoid"}))
+        if (node.is({"Softmax", "LogSoftmax", "Sigmoid", "QLinearSoftmax", "QLinearSigmoid"}))
             values.push_back(node.inputs.front());
     }
     std::ranges::sort(values);

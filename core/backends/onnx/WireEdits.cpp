@@ -6,6 +6,8 @@
 #include <OnnxWire.pb.h>
 #include <fmt/format.h>
 
+#include <functional>
+
 namespace latentlens::onnx {
 namespace fs = std::filesystem;
 namespace {
@@ -22,6 +24,23 @@ void eraseIf(Items &items, Test test)
     items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
 }
 
+void forEachExternalTensor(wire::Graph &graph, const std::function<void(wire::Tensor &)> &use)
+{
+    const auto offer = [&](wire::Tensor &tensor) {
+        if (tensor.data_location() == externalLocation)
+            use(tensor);
+    };
+    std::ranges::for_each(*graph.mutable_initializer(), offer);
+    for (wire::Node &node : *graph.mutable_node()) {
+        for (wire::Attribute &attribute : *node.mutable_attribute()) {
+            if (attribute.has_t())
+                offer(*attribute.mutable_t());
+            if (attribute.has_g())
+                forEachExternalTensor(*attribute.mutable_g(), use);
+        }
+    }
+}
+
 class SideFileReader
 {
 public:
@@ -31,28 +50,11 @@ public:
     {
     }
 
-    void readInto(wire::Graph &graph)
-    {
-        for (wire::Tensor &tensor : *graph.mutable_initializer())
-            readInto(tensor);
-        for (wire::Node &node : *graph.mutable_node()) {
-            for (wire::Attribute &attribute : *node.mutable_attribute()) {
-                if (attribute.has_t())
-                    readInto(*attribute.mutable_t());
-                if (attribute.has_g())
-                    readInto(*attribute.mutable_g());
-            }
-        }
-    }
+    fs::path locate(const wire::Tensor &tensor) { return find(placeOf(tensor)["location"]); }
 
-private:
     void readInto(wire::Tensor &tensor)
     {
-        if (tensor.data_location() != externalLocation)
-            return;
-        std::unordered_map<std::string, std::string> place;
-        for (const wire::Entry &entry : tensor.external_data())
-            place[entry.key()] = entry.value();
+        std::unordered_map<std::string, std::string> place = placeOf(tensor);
         const InputFile file(find(place["location"]));
         const auto size = std::int64_t(file.size());
         const std::int64_t offset = place.contains("offset") ? parseInteger(place["offset"]).value_or(-1) : 0;
@@ -70,6 +72,15 @@ private:
         file.read(std::uint64_t(offset), std::as_writable_bytes(std::span(bytes)));
         tensor.clear_data_location();
         tensor.clear_external_data();
+    }
+
+private:
+    static std::unordered_map<std::string, std::string> placeOf(const wire::Tensor &tensor)
+    {
+        std::unordered_map<std::string, std::string> place;
+        for (const wire::Entry &entry : tensor.external_data())
+            place[entry.key()] = entry.value();
+        return place;
     }
 
     fs::path find(const fs::path &location)
@@ -158,9 +169,33 @@ void setCastType(wire::Node &cast, ElementType type)
     attribute.set_i(int(type));
 }
 
+/// Applies the node that makes `made` to another value, and returns the name of the result.
+std::string replay(wire::Graph &graph, const std::string &made, const std::string &value,
+                   const std::string &prefix)
+{
+    wire::Node copy = *std::ranges::find_if(
+        graph.node(), [&](const wire::Node &node) { return std::ranges::contains(node.output(), made); });
+    copy.clear_name();
+    copy.set_input(0, value);
+    for (std::string &output : *copy.mutable_output())
+        output.insert(0, prefix);
+    if (copy.op_type().starts_with("QLinear")) {
+        constexpr int valueScaleAndZero = 3;
+        copy.set_op_type("DequantizeLinear");
+        copy.clear_domain();
+        copy.clear_attribute();
+        while (copy.input_size() > valueScaleAndZero)
+            copy.mutable_input()->RemoveLast();
+    }
+    *graph.add_node() = std::move(copy);
+    return prefix + made;
+}
+
 void addTap(wire::Graph &graph, const Tap &tap, const std::string &name)
 {
     std::string value = tap.value;
+    for (const std::string &made : tap.replayed)
+        value = replay(graph, made, value, name + ":");
     if (tap.form == Tap::Form::ShapeOnly)
         append(graph, "Shape", value, name);
     setCastType(append(graph, "Cast", value, name), ElementType::Float);
@@ -206,7 +241,8 @@ void takeFloats(wire::Graph &graph, const Port &port)
 std::vector<Weight> detachWeights(wire::Graph &graph, const fs::path &modelFile,
                                   std::vector<fs::path> &sideFiles)
 {
-    SideFileReader(modelFile, sideFiles).readInto(graph);
+    SideFileReader reader(modelFile, sideFiles);
+    forEachExternalTensor(graph, [&](wire::Tensor &tensor) { reader.readInto(tensor); });
     std::vector<Weight> weights;
     for (wire::Tensor &tensor : *graph.mutable_initializer()) {
         if (tensor.raw_data().size() <= largestInlineWeight)
@@ -225,14 +261,22 @@ std::vector<Weight> detachWeights(wire::Graph &graph, const fs::path &modelFile,
     return weights;
 }
 
-int leaveTrainingMode(wire::Graph &graph)
+std::vector<fs::path> findSideFiles(wire::Graph &graph, const fs::path &modelFile)
 {
-    int repaired = 0;
+    std::vector<fs::path> sideFiles;
+    SideFileReader reader(modelFile, sideFiles);
+    forEachExternalTensor(graph, [&](const wire::Tensor &tensor) { reader.locate(tensor); });
+    return sideFiles;
+}
+
+TrainingLayers leaveTrainingMode(wire::Graph &graph)
+{
+    TrainingLayers repaired;
     for (wire::Node &node : *graph.mutable_node()) {
         if (node.op_type() == "Dropout")
-            repaired += repairDropout(graph, node);
+            repaired.dropouts += repairDropout(graph, node);
         else if (node.op_type() == "BatchNormalization")
-            repaired += repairBatchNorm(node);
+            repaired.batchNorms += repairBatchNorm(node);
     }
     return repaired;
 }
@@ -240,8 +284,10 @@ int leaveTrainingMode(wire::Graph &graph)
 void addTaps(wire::Graph &graph, const Graph &structure, std::span<const Tap> taps, bool listWeightsAsInputs)
 {
     std::vector<std::string> wanted{structure.input().name};
-    for (const Tap &tap : taps)
+    for (const Tap &tap : taps) {
         wanted.push_back(tap.value);
+        wanted.append_range(tap.replayed);
+    }
     const auto needed = structure.sourcesOf(wanted);
     eraseIf(*graph.mutable_node(), [&](const wire::Node &node) {
         return std::ranges::none_of(node.output(), [&](const auto &name) { return needed.contains(name); });

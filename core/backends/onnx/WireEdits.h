@@ -13,8 +13,17 @@ namespace latentlens::onnx {
 std::vector<Weight> detachWeights(wire::Graph &graph, const std::filesystem::path &modelFile,
                                   std::vector<std::filesystem::path> &sideFiles);
 
+/// The same paths. It changes nothing.
+std::vector<std::filesystem::path> findSideFiles(wire::Graph &graph, const std::filesystem::path &modelFile);
+
+struct TrainingLayers
+{
+    int dropouts = 0;
+    int batchNorms = 0;
+};
+
 /// Switches dropout off and batch norms to their running statistics. Returns how many it changed.
-int leaveTrainingMode(wire::Graph &graph);
+TrainingLayers leaveTrainingMode(wire::Graph &graph);
 
 /// Makes the taps the graph's only outputs, and drops all that they do not need.
 void addTaps(wire::Graph &graph, const Graph &structure, std::span<const Tap> taps, bool listWeightsAsInputs);

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import importlib
+import json
 import math
 import os
 import sys
@@ -23,6 +24,8 @@ with contextlib.suppress(ImportError):  # A forest needs no PyTorch.
 
 PILLOW_FILTERS = ["nearest", "lanczos", "bilinear", "bicubic", "box"]  # In the order of Pillow's numbers.
 KNOWN_PROCESSORS = ("ViT", "DeiT", "Beit", "Siglip", "ConvNext", "Bit", "CLIP", "MobileNet", "MobileViT")
+TIMM_KEYS = {"pretrained_cfg", "crop_pct", "model_args", "global_pool", "num_features"}
+TIMM_STEPS = ("input_size", "interpolation", "mean", "std", "crop_pct", "crop_mode")
 
 
 @dataclasses.dataclass
@@ -31,6 +34,7 @@ class Source:
     preprocessing: Preprocessing = dataclasses.field(default_factory=Preprocessing)
     classes: Sequence[str] = ()
     batch: int = 0  # Above 0: the only batch size that the module takes.
+    inexact: Sequence[str] = ()  # Steps of the library's preprocessing that LatentLens does not have.
 
 
 def load(source: str, weights: Path | None) -> Source:
@@ -66,9 +70,41 @@ def from_program(file: Path) -> Source:
     return Source(program.module(), Preprocessing(height, width, channels), batch=batch)
 
 
+def timm_config(weights: Path | None, name: str) -> dict[str, Any]:
+    """timm's config.json beside the weights, if there is one. Weights cannot tell all that it does."""
+    if not weights:
+        return {}
+    # In a Hugging Face cache it lies beside the last link, and not beside the file itself.
+    while not (weights.parent / "config.json").is_file():
+        if not weights.is_symlink() or not weights.exists():
+            return {}
+        weights = weights.parent / weights.readlink()
+    file = weights.parent / "config.json"
+    text = file.read_text(encoding="utf-8-sig")
+    config = json.loads(text) if '"architecture"' in text else {}
+    if "architecture" not in config or not config.keys() & TIMM_KEYS:
+        return {}
+    if config["architecture"].partition(".")[0] != name.partition(".")[0]:
+        raise ExportError(
+            f"{file}: It says that the weights are for {config['architecture']}. Give "
+            f"timm:{config['architecture']} as the SOURCE, or move it away if it is another model's."
+        )
+    return dict(config)
+
+
+def timm_arguments(config: dict[str, Any]) -> dict[str, Any]:
+    """timm itself reads only model_args, though older versions saved the pooling beside them."""
+    stated = {key: config[key] for key in ("global_pool", "num_classes") if key in config}
+    if size := config.get("pretrained_cfg", config).get("input_size"):
+        stated["in_chans"] = size[0]
+    return {**stated, **(config.get("model_args") or {})}
+
+
 def from_torchvision(name: str, weights: Path | None) -> Source:
     models = require("torchvision.models")
     name, _, tag = name.partition(".")
+    if timm_config(weights, name):
+        raise ExportError(f"{weights}: timm's config.json lies beside it. Give timm:{name} as the SOURCE.")
     published = models.get_model_weights(name)[tag or "DEFAULT"]
     steps = published.transforms()
     side = steps.crop_size[0]
@@ -82,13 +118,21 @@ def from_torchvision(name: str, weights: Path | None) -> Source:
 
 def from_timm(name: str, weights: Path | None) -> Source:
     timm = require("timm")
+    saved = timm_config(weights, name)
     if weights:
-        module = with_weights(lambda **options: timm.create_model(name, **options), weights, resizable=True)
+        arguments = timm_arguments(saved)
+        module = with_weights(
+            lambda **options: timm.create_model(name, **(arguments | options)), weights, resizable=True
+        )
     else:
         module = timm.create_model(
             f"hf-hub:{name}" if "/" in name and ":" not in name else name, pretrained=True
         )
-    config = timm.data.resolve_model_data_config(module)
+    steps = saved.get("pretrained_cfg", saved)
+    config = timm.data.resolve_model_data_config(module) | {
+        key: steps[key] for key in TIMM_STEPS if key in steps
+    }
+    inexact = []
     channels, height, width = config["input_size"]
     settings = Preprocessing(
         height, width, channels, 0, config["interpolation"], mean=config["mean"], std=config["std"]
@@ -96,12 +140,14 @@ def from_timm(name: str, weights: Path | None) -> Source:
     if config["crop_mode"] != "squash" or config["crop_pct"] != 1:
         settings.shorter_side = math.floor(min(height, width) / config["crop_pct"])
         if config["crop_mode"] != "center" or height != width:
-            warn_inexact(f"timm's crop mode {config['crop_mode']} at {width}x{height}")
-    classes = [] if weights else module.pretrained_cfg.get("label_names") or []
+            inexact.append(f"timm's crop mode {config['crop_mode']} at {width}x{height}")
+    classes = (saved if weights else module.pretrained_cfg).get("label_names") or []
+    if isinstance(classes, dict):
+        classes = [classes[key] for key in sorted(classes, key=int)]
     if not weights and not classes and (subset := timm.data.infer_imagenet_subset(module)):
         describe = timm.data.ImageNetInfo(subset).index_to_description
         classes = [describe(index) for index in range(module.num_classes)]
-    return Source(module, settings, classes)
+    return Source(module, settings, classes, inexact=inexact)
 
 
 def from_hugging_face(name: str, weights: Path | None) -> Source:
@@ -117,12 +163,16 @@ def from_hugging_face(name: str, weights: Path | None) -> Source:
         return module
 
     module = with_weights(build, weights, resizable=False) if weights else build()
-    settings = processor_settings(transformers.AutoImageProcessor.from_pretrained(name).to_dict())
+    settings, inexact = processor_settings(transformers.AutoImageProcessor.from_pretrained(name).to_dict())
     settings.channels = getattr(module.config, "num_channels", 3)
-    return Source(module, settings, [label for _, label in sorted(module.config.id2label.items())])
+    return Source(
+        module, settings, [label for _, label in sorted(module.config.id2label.items())], inexact=inexact
+    )
 
 
-def processor_settings(config: dict[str, Any]) -> Preprocessing:
+def processor_settings(config: dict[str, Any]) -> tuple[Preprocessing, list[str]]:
+    """The nearest settings, and the steps that they leave out."""
+    inexact = []
     size, kind = dict(config.get("size") or {}), config.get("image_processor_type", "")
     shorter = size.get("shortest_edge") or 0
     settings = Preprocessing(size.get("height") or shorter, size.get("width") or shorter, 3, shorter)
@@ -131,13 +181,13 @@ def processor_settings(config: dict[str, Any]) -> Preprocessing:
     elif config.get("do_center_crop"):
         crop = dict(config["crop_size"])
         if not shorter and (crop["height"], crop["width"]) != (settings.height, settings.width):
-            warn_inexact("stretching and then cropping")
+            inexact.append("stretching and then cropping")
             settings.shorter_side = min(settings.height, settings.width)
         settings.height, settings.width = crop["height"], crop["width"]
     elif shorter:
-        warn_inexact("resizing with no crop")
+        inexact.append("resizing with no crop")
     if not kind.startswith(KNOWN_PROCESSORS) or config.get("do_pad"):
-        warn_inexact(f"every step of {kind}")
+        inexact.append(f"every step of {kind}")
     settings.interpolation = PILLOW_FILTERS[config.get("resample", 2)]
     settings.colour = "bgr" if config.get("do_flip_channel_order") else "rgb"
     settings.scale = (
@@ -148,11 +198,7 @@ def processor_settings(config: dict[str, Any]) -> Preprocessing:
             torch.tensor(config[key], dtype=torch.double).flatten().tolist()
             for key in ("image_mean", "image_std")
         )
-    return settings
-
-
-def warn_inexact(what: str) -> None:
-    print(f"Warning: LatentLens may not reproduce {what} exactly. Check the settings below.", file=sys.stderr)
+    return settings, inexact
 
 
 def from_callable(place: str, name: str, weights: Path | None) -> Source:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import collections
 import contextlib
 import io
+import re
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,12 @@ from .errors import ExportError, require
 
 with contextlib.suppress(ImportError):  # A forest needs no PyTorch.
     import torch
+
+LOSS_OR_METRIC = re.compile(
+    r"(^|[._])(crit|criteri(on|a)|loss(es|fn)?|b?ce|metrics?|acc(uracy)?|f1|au(ro)?c|precision|recall|[tf][pn]"
+    r"|class_weights?|pos_weight)($|[._])"
+)
+AVERAGE = re.compile(r"(^|_)(ema|swa|averaged|shadow)($|_)")
 
 
 def read_weights(file: Path) -> dict[str, Any]:
@@ -39,11 +48,35 @@ def read_weights(file: Path) -> dict[str, Any]:
     return dict(state)
 
 
+def without_training_state(state: dict[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
+    """Leaves out losses, metrics and averaged copies, but nothing that could be a further layer."""
+    sizes = collections.Counter[str]()
+    for key, value in state.items():
+        sizes[key.partition(".")[0]] += value.numel()
+    whole = sum(value.numel() for value in wanted.values())
+    copies = {name for name, size in sizes.items() if AVERAGE.search(name) and size > 0.9 * whole}
+    if sum(size for name, size in sizes.items() if name not in copies) < 0.5 * whole:
+        copies = set()
+
+    def is_spare(key: str, value: Any) -> bool:
+        if key.partition(".")[0] in copies:
+            return True
+        is_statistic = LOSS_OR_METRIC.search(key) and (value.dim() < 2 or not value.is_floating_point())
+        return bool(is_statistic or "confmat" in key) and not any(
+            f".{key}".endswith(f".{own}") for own in wanted
+        )
+
+    for name in sorted(copies):
+        print(f"The network's own weights are used, and not the copy under {name}.", file=sys.stderr)
+    return {key: value for key, value in state.items() if not is_spare(key, value)}
+
+
 def with_weights(build: Callable[..., Any], file: Path, resizable: bool) -> Any:
     """With a resizable architecture, the number of classes follows the weights."""
     state, module = read_weights(file), build()
     wanted = module.state_dict()
-    for prefix in ("module.", "_orig_mod.", "model.", "module."):
+    state = without_training_state(state, wanted)
+    for prefix in ("module.", "_orig_mod.", "model.", "net.", "timm_model.", "_orig_mod.", "module."):
         if all(key.startswith(prefix) for key in state) and not state.keys() <= wanted.keys():
             state = {key[len(prefix) :]: value for key, value in state.items()}
     rows = {len(value) for key, value in state.items() if key in wanted and value.shape != wanted[key].shape}

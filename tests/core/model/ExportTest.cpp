@@ -30,7 +30,7 @@ private slots:
     {
         QTest::addColumn<QString>("network");
         QTest::addColumn<QStringList>("layers");
-        for (const char *name : {"own.onnx", "own.pt", "older.onnx", "program.onnx"})
+        for (const char *name : {"own.onnx", "own.pt", "older.onnx", "program.onnx", "lightning.pt"})
             QTest::newRow(name) << "own" << QStringList{"conv", "norm"};
         QTest::newRow("program.pt") << "own" << QStringList{};
         for (const char *name : {"torchvision.onnx", "torchvision.pt"})
@@ -104,6 +104,8 @@ private slots:
         QTest::newRow("too few names") << "2 class names, but the model scores 3";
         QTest::newRow("two means") << "one a channel (3)";
         QTest::newRow("other weights") << "squeezenet.pth: The weights are for another network";
+        QTest::newRow("larger network") << "larger.ckpt: The weights are for another network";
+        QTest::newRow("other configuration") << "Give timm:resnetblur18 as the SOURCE";
         QTest::newRow("pickled code") << "would run code";
         QTest::newRow("weights alone") << "Weights go after --weights";
         QTest::newRow("not a module") << "must return a torch.nn.Module";

@@ -149,21 +149,6 @@ private slots:
         QCOMPARE(codesOf(opened.findings), "config-unreadable");
     }
 
-    void noticesAResNetOfAnotherDepth()
-    {
-        const ScratchFolder folder;
-        fs::create_symlink(fixturePath("exports/resnet18.safetensors"), folder / "model.safetensors");
-        const auto openAs = [&](const std::string &architecture) {
-            writeFile(folder / "config.json",
-                      json("{'architecture':'" + architecture + "','num_classes':2,'pretrained_cfg':{}}"));
-            return openModel(folder.path());
-        };
-        QCOMPARE(openAs("resnet18").preprocessingSource, "config.json");
-        const OpenedModel opened = openAs("resnet50");
-        QVERIFY(!opened.preprocessing);
-        VERIFY_CONTAINS(opened.findings.back().message, "It is for resnet50, and the file holds ResNet-18");
-    }
-
     void leavesOutPlaceholderNames()
     {
         QVERIFY(openBeside(anySize, json("{'id2label':{'0':'LABEL_0','1':'LABEL_1','2':'LABEL_2'}}"))

@@ -81,12 +81,17 @@ def export_own_module() -> None:
     torch.save({"epoch": 3, "state_dict": {f"module.{k}": v for k, v in net.state_dict().items()}}, "own.pth")
     torch.save(net.state_dict(), "legacy.pth", _use_new_zipfile_serialization=False)
     torch.save(net, "whole.pth")
+    lightning = {f"model.{key}": value for key, value in net.state_dict().items()}
+    lightning |= {f"model_ema.{key}": value * 2 for key, value in net.state_dict().items()}
+    torch.save({"state_dict": lightning | {"criterion.weight": torch.ones(3)}}, "lightning.ckpt")
+    torch.save({"state_dict": lightning | {"head.weight": torch.ones(2, 3)}}, "larger.ckpt")
     safetensors.torch.save_file(net.state_dict(), "own.safetensors")
     torch.export.save(torch.export.export(net, (torch.rand(2, 3, 8, 10),)), "own.pt2")
 
     settings = "--mean 0.1,0.2,0.3 --std 0.5 --resize 12 --interpolation bicubic --classes classes.txt"
     command("own.onnx", f"{FOLDER}/nets.py:Net --weights own.pth --size 10x8 {settings} --out own.onnx")
     command("own.pt", f"nets:Net --weights own.safetensors --size 10x8 {settings} --out own.pt")
+    command("lightning.pt", f"nets:Net --weights lightning.ckpt --size 10x8 {settings} --out lightning.pt")
     command("program.onnx", f"own.pt2 {settings} --out program.onnx")
     command("program.pt", f"own.pt2 {settings} --out program.pt")
     with mock.patch.dict(sys.modules, {"onnxscript": None}), mock.patch("torch.export.Dim", None):
@@ -98,9 +103,9 @@ def export_torchvision() -> None:
     net.classifier[1].weight.normal_(0, 0.2)
     note_answers("torchvision", net, (3, 56, 56), {"logits": net, "features.3": net.features[3]})
     torch.save(net.state_dict(), "squeezenet.pth")
-    safetensors.torch.save_file(
-        torchvision.models.resnet18(num_classes=2).state_dict(), "resnet18.safetensors"
-    )
+    Path("blurred").mkdir()
+    torch.save({}, "blurred/weights.pth")
+    Path("blurred/config.json").write_text('{"architecture": "resnetblur18", "pretrained_cfg": {}}')
     for name in ("torchvision.onnx", "torchvision.pt"):
         command(name, f"torchvision:squeezenet1_1 --weights squeezenet.pth --size 56 --out {name}")
 
@@ -113,6 +118,8 @@ def make_mistakes() -> None:
         "too few names": "nets:Net --size 8 --classes two.txt",
         "two means": "nets:Net --size 8 --mean 0.1,0.2",
         "other weights": "nets:Net --size 8 --weights squeezenet.pth",
+        "larger network": "nets:Net --size 8 --weights larger.ckpt",
+        "other configuration": "torchvision:resnet18 --weights blurred/weights.pth",
         "pickled code": "nets:Net --size 8 --weights whole.pth",
         "weights alone": "own.pth",
         "not a module": "nets:number --size 8",

@@ -82,6 +82,8 @@ struct Tap
     std::string name;
     Slot slot = 0;
     int position = 0;
+    /// Values whose steps are repeated on a copy of this one, in order, before it is read.
+    std::vector<Slot> replayed;
 };
 
 struct Recording

@@ -1,9 +1,10 @@
 #include "core/backends/torch/graph/Scores.h"
 
+#include "core/backends/torch/graph/ScoreSteps.h"
 #include "core/backends/torch/text/Wording.h"
 
 #include <algorithm>
-#include <optional>
+#include <set>
 
 namespace latentlens::libtorch {
 namespace {
@@ -23,7 +24,12 @@ int classCountOf(const Recording &recording, Slot slot)
     return int(count);
 }
 
-/// Follows an output back through the steps that turn logits into probabilities.
+bool isDense(const Step *step)
+{
+    return step && step->is({"linear", "addmm", "matmul"});
+}
+
+/// Tells where outputs come from.
 class Backtracker
 {
 public:
@@ -34,19 +40,42 @@ public:
     {
     }
 
-    /// The tap is named after the function that it lies behind.
-    std::optional<Tap> logitsBehind(Slot output) const
+    FoundLogits<Slot> logitsBehind(Slot output) const
     {
-        std::optional<Tap> found;
-        // Some models apply softmax twice, or log_softmax after softmax.
-        for (auto tap = peel(output);
-             tap && classCountOf(m_recording, tap->slot) == classCountOf(m_recording, output);
-             tap = peel(tap->slot)) {
-            if (found && tap->name == "sigmoid")
-                break;
-            found = tap;
+        const int width = classCountOf(m_recording, output);
+        // One logit of a softmax says nothing without the others.
+        const auto fits = [&](Slot logits, bool isSelected) {
+            const int own = classCountOf(m_recording, logits);
+            return isSelected ? own > 1 && width > 1 : own == width;
+        };
+        return LogitFinder<Slot>([&](Slot slot) { return scoreStepOf(m_program, m_producers, slot); })
+            .find(output, fits);
+    }
+
+    /// Before their softmax or sigmoid, which may overwrite them.
+    Tap tapOf(const FoundLogits<Slot> &found, const Tap &output) const
+    {
+        return found.firstUse ? Tap{output.name, found.value, m_producers[*found.firstUse], found.selection}
+                              : output;
+    }
+
+    /// What the last layers with weights give, on every way to this value.
+    std::set<Slot> headsOf(Slot slot) const
+    {
+        std::set<Slot> heads;
+        std::set<Slot> seen;
+        for (std::vector<Slot> pending{slot}; !pending.empty();) {
+            const Slot next = pending.back();
+            pending.pop_back();
+            if (!seen.insert(next).second)
+                continue;
+            const ScoreStep<Slot> step = scoreStepOf(m_program, m_producers, next);
+            if (step.hasWeights && step.role == StepRole::Other)
+                heads.insert(next);
+            else
+                pending.insert(pending.end(), step.operands.begin(), step.operands.end());
         }
-        return found;
+        return heads;
     }
 
     /// The step that computes the value, whatever rearranges it afterwards.
@@ -76,40 +105,6 @@ private:
         return m_producers[slot] < 0 ? nullptr : &m_program.steps[m_producers[slot]];
     }
 
-    bool comesFrom(Slot slot, std::initializer_list<std::string_view> kinds) const
-    {
-        const Step *step = source(slot);
-        return step && step->is(kinds);
-    }
-
-    Tap inputOf(const Step &step, std::string function) const
-    {
-        return {std::move(function), step.inputs[0], int(&step - m_program.steps.data())};
-    }
-
-    std::optional<Tap> peel(Slot slot) const
-    {
-        const Step *step = source(slot);
-        if (!step)
-            return {};
-        if (step->is({"softmax", "_softmax", "log_softmax", "_log_softmax"}) ||
-            (step->is({"sub"}) && comesFrom(step->inputs[1], {"logsumexp"})))
-            return inputOf(*step, "softmax");
-        if (step->is({"sigmoid", "log_sigmoid"}))
-            return inputOf(*step, "sigmoid");
-        if (step->is({"div"}) && comesFrom(step->inputs[0], {"exp"}) && comesFrom(step->inputs[1], {"sum"})) {
-            const Step *exponential = source(step->inputs[0]);
-            const Step *shift = source(exponential->inputs[0]);
-            const bool shifted = shift && shift->is({"sub"}) && comesFrom(shift->inputs[1], {"max", "amax"});
-            return inputOf(shifted ? *shift : *exponential, "softmax");
-        }
-        // log(softmax(x) + epsilon), exp(log_softmax(x)), percentages and the like.
-        const bool rescales = step->is({"add", "mul"}) && !m_program.values[step->inputs[1]].fromPixels;
-        if (rescales || step->is({"log", "exp", "clamp", "clamp_min", "clip"}))
-            return peel(step->inputs[0]);
-        return {};
-    }
-
     const Recording &m_recording;
     const Program &m_program;
     std::vector<int> m_producers;
@@ -118,11 +113,30 @@ private:
 struct Candidate
 {
     std::string output;
+    FoundLogits<Slot> found;
     Tap logits;
-    bool isProbability = false;
     Tap returned;
+    const Step *source = nullptr; ///< Of the logits.
+    std::set<Slot> heads;
     int merit = 0;
+
+    bool hasSameLogits(const Candidate &other) const
+    {
+        return source == other.source && logits.replayed == other.logits.replayed &&
+               (logits.slot == other.logits.slot || (source && source->outputs.size() == 1));
+    }
 };
+
+/// Whether it holds the features that the other's classifier reads, or a digest of the other's scores.
+bool isByProduct(const Candidate &one, const Candidate &other, const Backtracker &backtracker)
+{
+    const auto feedsOther = [&](Slot slot) { return backtracker.feeds(slot, other.logits.slot); };
+    if (one.heads == other.heads && !one.heads.empty())
+        return other.found.hasLogits &&
+               (!one.found.hasLogits || (other.logits.replayed.empty() && !one.logits.replayed.empty()));
+    return isDense(other.source) && (feedsOther(one.logits.slot) ||
+                                     (!one.heads.empty() && std::ranges::all_of(one.heads, feedsOther)));
+}
 
 std::vector<Candidate> candidatesOf(const Recording &recording)
 {
@@ -130,40 +144,48 @@ std::vector<Candidate> candidatesOf(const Recording &recording)
     std::vector<Candidate> candidates;
     for (const Tap &output : recording.outputs) {
         if (classCountOf(recording, output.slot) > 0) {
-            const auto behind = backtracker.logitsBehind(output.slot);
-            candidates.push_back({output.name, behind.value_or(output), behind.has_value(), output});
+            const FoundLogits<Slot> found = backtracker.logitsBehind(output.slot);
+            candidates.push_back({output.name, found, backtracker.tapOf(found, output), output,
+                                  backtracker.source(found.value), backtracker.headsOf(found.value)});
         }
     }
     for (Candidate &one : candidates) {
         const auto named = [&](const char *word) { return one.output.find(word) != std::string::npos; };
-        const Step *source = backtracker.source(one.logits.slot);
-        // Features feed the classifier, while class scores feed nothing but their own probabilities.
-        const bool isFeature = std::ranges::any_of(candidates, [&](const Candidate &other) {
-            const Step *last = backtracker.source(other.logits.slot);
-            return last && last->is({"linear", "addmm", "matmul"}) &&
-                   backtracker.feeds(one.logits.slot, other.logits.slot);
-        });
-        one.merit = 16 * (named("logit") && !named("aux")) +
-                    8 * (classCountOf(recording, one.logits.slot) > 1) + 4 * !isFeature +
-                    2 * (one.isProbability && one.logits.name == "softmax") +
-                    (source && source->is({"linear", "addmm"}));
+        const bool isSecondary = std::ranges::any_of(
+            candidates, [&](const Candidate &other) { return isByProduct(one, other, backtracker); });
+        one.merit = 4 * (named("logit") && !named("aux")) +
+                    2 * (classCountOf(recording, one.returned.slot) > 1) + !isSecondary;
     }
     return candidates;
 }
 
-Finding choiceAmong(const std::vector<Candidate> &candidates, const Candidate &chosen)
+std::string namesOf(const std::vector<Candidate> &candidates)
 {
-    std::vector<std::string> others;
-    bool isClear = true;
-    for (const Candidate &other : candidates) {
-        if (&other != &chosen) {
-            others.push_back(other.output);
-            isClear = isClear && (other.merit < chosen.merit || other.logits.slot == chosen.logits.slot);
-        }
-    }
-    return {isClear ? Finding::Severity::Note : Finding::Severity::Warning, "several-outputs",
-            "Several of the model's outputs have one row an image. Output " + inQuotes(chosen.output) +
-                " was taken as the class scores; --output chooses another (" + listed(others) + ")."};
+    std::vector<std::string> names(candidates.size());
+    std::ranges::transform(candidates, names.begin(), &Candidate::output);
+    return listed(names);
+}
+
+Candidate likeliestOf(std::vector<Candidate> candidates, const std::filesystem::path &file)
+{
+    Candidate best = *std::ranges::max_element(candidates, {}, &Candidate::merit);
+    std::erase_if(candidates, [&](const Candidate &other) { return other.merit < best.merit; });
+    if (!std::ranges::all_of(candidates, [&](const Candidate &other) { return other.hasSameLogits(best); }))
+        throw Error(Error::Kind::Model, file,
+                    "Several outputs could hold the class scores: " + namesOf(candidates) + ".",
+                    "Choose one with --output NAME.");
+    return best;
+}
+
+Candidate namedAmong(const std::vector<Candidate> &candidates, const std::string &output,
+                     const std::filesystem::path &file)
+{
+    const auto named = std::ranges::find(candidates, output, &Candidate::output);
+    if (named == candidates.end())
+        throw Error(Error::Kind::Usage, file,
+                    "The model has no output " + inQuotes(output) + " with one row of class scores an image.",
+                    "Choose one of these: " + namesOf(candidates) + ".");
+    return *named;
 }
 
 } // namespace
@@ -177,22 +199,26 @@ bool hasScores(const Recording &recording)
 Scores findScores(const Recording &recording, const std::string &output, const std::filesystem::path &file)
 {
     const std::vector<Candidate> candidates = candidatesOf(recording);
-    const auto chosen = output.empty() ? std::ranges::max_element(candidates, {}, &Candidate::merit)
-                                       : std::ranges::find(candidates, output, &Candidate::output);
-    if (chosen == candidates.end()) {
-        std::vector<std::string> names(candidates.size());
-        std::ranges::transform(candidates, names.begin(), &Candidate::output);
-        throw Error(Error::Kind::Usage, file,
-                    "The model has no output " + inQuotes(output) + " with one row of class scores an image.",
-                    "Choose one of these: " + listed(names) + ".");
+    const Candidate chosen =
+        output.empty() ? likeliestOf(candidates, file) : namedAmong(candidates, output, file);
+    Scores scores{.logits = chosen.logits,
+                  .classCount = classCountOf(recording, chosen.returned.slot),
+                  .returned = chosen.returned,
+                  .hasLogits = chosen.found.hasLogits,
+                  .variant = chosen.found.variant()};
+    if (output.empty() && candidates.size() > 1) {
+        const bool isPlain =
+            chosen.found.firstUse || (chosen.source && chosen.source->is({"linear", "addmm"}));
+        if (scores.variant.empty() && !isPlain && chosen.output != candidates.front().output)
+            scores.variant = "output " + chosen.output;
+        scores.findings.push_back({Finding::Severity::Note, "several-outputs",
+                                   "Of the outputs " + namesOf(candidates) + ", " + inQuotes(chosen.output) +
+                                       " is taken for the class scores."});
     }
-
-    Scores scores{chosen->logits, classCountOf(recording, chosen->logits.slot), {}, chosen->returned};
-    if (output.empty() && candidates.size() > 1)
-        scores.findings.push_back(choiceAmong(candidates, *chosen));
-    if (chosen->isProbability) {
+    if (chosen.found.firstUse) {
         scores.findings.push_back({Finding::Severity::Note, "logits-behind-softmax",
-                                   "The model ends in a " + chosen->logits.name +
+                                   std::string("The model ends in a ") +
+                                       (chosen.found.isSigmoid ? "sigmoid" : "softmax") +
                                        ", so the logits that feed it are read instead of its output."});
     }
     return scores;

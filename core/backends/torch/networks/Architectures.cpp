@@ -11,8 +11,8 @@ using enum NetworkLayer::Kind;
 class Builder
 {
 public:
-    Builder(std::string name, ImageShape input)
-        : m_architecture{std::move(name), input}
+    Builder(std::string name, ImageShape input, std::string pooling = {})
+        : m_architecture{std::move(name), input, {}, std::move(pooling)}
     {
     }
 
@@ -101,9 +101,22 @@ std::vector<Parameter> NetworkLayer::parameters() const
     return found;
 }
 
+void setPooling(Architecture &architecture, const std::string &pooling)
+{
+    if (pooling != "max" || architecture.pooling.empty())
+        return;
+    architecture.pooling = pooling;
+    for (NetworkLayer &layer : architecture.layers) {
+        if (layer.kind == AveragePool)
+            layer.kind = MaxPool;
+        else if (layer.kind == GlobalAveragePool)
+            layer.kind = GlobalMaxPool;
+    }
+}
+
 Architecture leNet5(int channels, int classes)
 {
-    Builder net("LeNet-5", {channels, 28, 28});
+    Builder net("LeNet-5", {channels, 28, 28}, "average");
     net.convolution("conv1", channels, 6, 5).relu("conv1.relu").halve(AveragePool, "conv1.pool");
     net.convolution("conv2", 6, 16, 5).relu("conv2.relu").halve(AveragePool, "conv2.pool");
     net.add({Flatten, "flatten"});
@@ -162,7 +175,7 @@ Architecture pilotNet()
 
 Architecture resNet(int depth, int channels, int classes)
 {
-    Builder net("ResNet-" + std::to_string(depth), {channels, 224, 224});
+    Builder net("ResNet-" + std::to_string(depth), {channels, 224, 224}, "average");
     net.normalised("conv1", "bn1", channels, 64, 7, 2).relu("relu");
     net.add({.kind = MaxPool, .name = "maxpool", .kernel = 3, .stride = 2, .padding = 1});
     const std::array blocks = depth == 18 ? std::array{2, 2, 2, 2} : std::array{3, 4, 6, 3};

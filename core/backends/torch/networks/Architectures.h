@@ -30,6 +30,7 @@ struct NetworkLayer
         MaxPool,
         AveragePool,
         GlobalAveragePool,
+        GlobalMaxPool,
         Flatten,
         Dropout,
         ChannelDropout,
@@ -61,7 +62,13 @@ struct Architecture
     std::string name;
     ImageShape input;                 ///< The usual one.
     std::vector<NetworkLayer> layers; ///< The last gives the logits.
+    /// "average" or "max" where real copies of the network differ in that. Otherwise empty.
+    std::string pooling;
 };
+
+/// Changes a LeNet's two poolings, or a ResNet's global one. An empty name, or no such choice, changes
+/// nothing.
+void setPooling(Architecture &architecture, const std::string &pooling);
 
 Architecture leNet5(int channels, int classes);
 

@@ -44,6 +44,8 @@ OperatorCall operatorOf(const NetworkLayer &layer)
         return {"avg_pool2d", {kernel, stride, padding, false, true, c10::IValue()}};
     case GlobalAveragePool:
         return {"adaptive_avg_pool2d", {square(1)}};
+    case GlobalMaxPool:
+        return {"amax", {Shape{2, 3}, true}};
     case Flatten:
         return {"flatten", {1, -1}, "using_ints"};
     case Add:

@@ -6,6 +6,7 @@
 #include <ATen/core/dispatch/Dispatcher.h>
 
 #include <algorithm>
+#include <map>
 
 namespace latentlens::libtorch {
 namespace {
@@ -49,6 +50,32 @@ Step readingStep(const Layer &layer, Slot result)
         stack[0] = tensor.clone(at::MemoryFormat::Contiguous).view({tensor.size(0), -1});
     };
     return {"read", read, {layer.tap.slot}, {result}};
+}
+
+/// Appends the steps that the tap repeats, and returns where their result is. Its value is copied first.
+Tap replay(const Tap &tap, const Recording &recording, Program &program,
+           std::multimap<int, Step, std::greater<>> &inserted)
+{
+    const Operation copy = [](Stack &stack) {
+        const at::Tensor &tensor = stack[0].toTensor();
+        stack[0] = tensor.is_quantized() ? tensor.dequantize()
+                   : tensor.is_mkldnn()  ? tensor.to_dense()
+                                         : tensor.clone();
+    };
+    Slot latest = program.addValue(program.values[tap.slot]);
+    inserted.emplace(tap.position, Step{"clone", copy, {tap.slot}, {latest}});
+    const std::vector<int> producers = recording.program.producers();
+    for (const Slot made : tap.replayed) {
+        Step step = recording.program.steps[producers[made]];
+        step.inputs[0] = latest;
+        for (Slot &output : step.outputs) {
+            const bool isWanted = output == made;
+            output = program.addValue(program.values[output]);
+            latest = isWanted ? output : latest;
+        }
+        program.steps.push_back(std::move(step));
+    }
+    return {tap.name, latest, int(program.steps.size())};
 }
 
 void foldConstants(Program &program)
@@ -108,7 +135,9 @@ Program programFor(const Recording &recording, const std::vector<Layer> &layers)
 {
     Program program = recording.program;
     std::multimap<int, Step, std::greater<>> readings;
-    for (const Layer &layer : layers) {
+    for (Layer layer : layers) {
+        if (!layer.tap.replayed.empty())
+            layer.tap = replay(layer.tap, recording, program, readings);
         const Slot result = program.addValue({.shape = {recording.batch, layer.info.dimensions}});
         program.results.push_back(result);
         readings.emplace(layer.tap.position, readingStep(layer, result));

@@ -4,6 +4,8 @@
 #include "core/backends/torch/runtime/Fusion.h"
 #include "core/backends/torch/text/Wording.h"
 #include "core/base/Limits.h"
+#include "core/model/Probabilities.h"
+#include "core/model/TrainingMode.h"
 
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/empty.h>
@@ -149,6 +151,7 @@ public:
         m_plan.input = fitted.input;
         m_plan.file = fitted.file;
         m_plan.info.findings = m_scores.findings;
+        m_plan.info.variant = m_scores.variant;
     }
 
     RunPlan plan(const Device &device)
@@ -156,7 +159,6 @@ public:
         refuseChance();
         refuseBatchDependence();
         noteRepairs();
-        noteProbabilities();
         if (needsSingleImages(m_plain->program()))
             planSingleImages(device);
         else if (!device.id.is_cuda() || !planGpu(device))
@@ -164,6 +166,8 @@ public:
 
         RunnerInfo &info = m_plan.info;
         info.classCount = m_scores.classCount;
+        const std::span<const float> scores(m_expected[0].data_ptr<float>(), m_expected[0].numel());
+        info.hasLogits = m_scores.hasLogits && !lookLikeProbabilities(scores, m_scores.classCount);
         for (std::size_t index = 1; index < m_layers.size(); ++index)
             info.layerDimensions.push_back(m_layers[index].info.dimensions);
         info.device = m_plan.device.name;
@@ -217,16 +221,9 @@ private:
     void noteRepairs()
     {
         const Recording &recording = m_fitted.recording;
-        if (recording.stoppedBatchStatistics) {
-            note(Warning, "training-mode",
-                 "The model was traced in training mode, and is run as in evaluation mode. Tracing has "
-                 "already "
-                 "moved its batch normalisation's statistics towards the example input, so for exact figures "
-                 "load its weights again, call model.eval() and trace it anew.");
-        } else if (recording.stoppedDropout) {
-            note(Warning, "training-mode",
-                 "The model was traced in training mode. Its dropout is switched off.");
-        }
+        if (recording.stoppedBatchStatistics || recording.stoppedDropout)
+            m_plan.info.findings.push_back(
+                trainingModeFinding(recording.stoppedBatchStatistics && !m_fitted.wasTrainedHere));
         if (recording.changedPrecision)
             note(Note, "single-precision",
                  "The model's weights are not in single precision, but are run in it.");
@@ -236,19 +233,6 @@ private:
         if (m_fitted.layout == InputLayout::Flat)
             note(Note, "flat-input",
                  "The model takes each image as one row: channel by channel, line by line.");
-    }
-
-    void noteProbabilities()
-    {
-        const auto sumsToOne = [](const at::Tensor &rows) {
-            return rows.min().item<float>() >= 0 && rows.sum(1).sub(1).abs().max().item<float>() < 1e-4F;
-        };
-        if (m_scores.classCount > 1 && (sumsToOne(m_expected[0]) || sumsToOne(m_expected[0].exp()))) {
-            note(Warning, "output-is-probabilities",
-                 "The model's output looks like probabilities or their logarithms, and no single set of "
-                 "logits "
-                 "feeds it. Distances between them are not those between logits; choose an earlier layer.");
-        }
     }
 
     /// Takes the program if it gives the plain one's answers at that batch size.
@@ -387,7 +371,9 @@ FittedNetwork fitNetwork(const LoadedNetwork &loaded, const std::filesystem::pat
                 break;
         }
         if (found)
-            return {file, loaded.network, input, layout, std::move(*found)};
+            return {
+                file,   loaded.network,    input,
+                layout, std::move(*found), loaded.info.metadata.find("\"training\":") != std::string::npos};
     }
     throw misfit(loaded, file, input, why);
 }

@@ -13,6 +13,8 @@ struct FittedNetwork
     ImageShape input;
     InputLayout layout = InputLayout::ChannelsFirst;
     Recording recording;
+    /// Training has replaced whatever tracing did to its statistics.
+    bool wasTrainedHere = false;
 };
 
 /// Finds a layout and a batch size with which the network gives class scores for such images, or says why

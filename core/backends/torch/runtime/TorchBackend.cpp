@@ -2,6 +2,7 @@
 #include "core/backends/torch/runtime/Neighbours.h"
 #include "core/backends/torch/runtime/Planner.h"
 #include "core/backends/torch/text/Wording.h"
+#include "core/model/Probabilities.h"
 
 #include <mutex>
 
@@ -56,8 +57,12 @@ public:
 
     std::unique_ptr<Runner> createRunner(const RunRequest &request) const override
     {
-        return guarded(m_file,
-                       [&] { return makeRunner(planRun(*fitted(request.input), request, m_device)); });
+        return guarded(m_file, [&] {
+            RunPlan plan = planRun(*fitted(request.input), request, m_device);
+            if (m_loaded.info.pooling == "max")
+                plan.info.variant = "max pooling";
+            return givingLogits(makeRunner(std::move(plan)), request);
+        });
     }
 
 private:
@@ -77,7 +82,7 @@ private:
     mutable std::shared_ptr<const FittedNetwork> m_fitted;
 };
 
-LoadedNetwork load(const fs::path &file, ModelFormat format)
+LoadedNetwork load(const fs::path &file, ModelFormat format, const std::string &pooling)
 {
     std::error_code failure;
     const std::uintmax_t size = fs::file_size(file, failure);
@@ -91,7 +96,7 @@ LoadedNetwork load(const fs::path &file, ModelFormat format)
     case ModelFormat::TorchWeights:
     case ModelFormat::LegacyTorchWeights:
     case ModelFormat::Safetensors:
-        return loadWeights(file, format);
+        return loadWeights(file, format, pooling);
     case ModelFormat::TorchExport:
         throw Error(Error::Kind::Model, file,
                     "This is a torch.export program (.pt2), which only Python can load.",
@@ -107,11 +112,12 @@ class TorchBackend final : public Backend
 public:
     TorchBackend() { configureRuntime(); }
 
-    std::unique_ptr<Model> open(const fs::path &file, ModelFormat format, DeviceChoice choice, const std::string &) override
+    std::unique_ptr<Model> open(const fs::path &file, ModelFormat format, DeviceChoice choice,
+                                const std::string &pooling) override
     {
         return guarded(file, [&] {
             Device device = chooseDevice(choice);
-            return std::make_unique<TorchModel>(file, load(file, format), std::move(device));
+            return std::make_unique<TorchModel>(file, load(file, format, pooling), std::move(device));
         });
     }
 

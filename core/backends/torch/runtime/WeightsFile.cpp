@@ -74,9 +74,11 @@ private:
 };
 
 LoadedNetwork intoBuiltIn(const Checkpoint &checkpoint, const fs::path &file, const std::string &container,
-                          const std::function<std::string_view(const StoredTensor &)> &storageOf)
+                          const std::string &pooling, const StorageReader &storageOf)
 {
-    RecognisedNetwork recognised = recognise(checkpoint, file);
+    RecognisedNetwork recognised = recognise(checkpoint, file, storageOf);
+    Architecture &architecture = recognised.architecture;
+    setPooling(architecture, pooling);
     Weights weights;
     for (const auto &[name, stored] : recognised.tensors) {
         const std::vector<float> values = readValues(stored, storageOf(stored));
@@ -84,36 +86,42 @@ LoadedNetwork intoBuiltIn(const Checkpoint &checkpoint, const fs::path &file, co
         std::ranges::copy(values, tensor.data_ptr<float>());
     }
     LoadedNetwork loaded;
-    loaded.info.format = recognised.architecture.name + " weights (" + container + ")";
-    loaded.info.input = recognised.architecture.input;
+    loaded.info.format = architecture.name + " weights (" + container + ")";
+    loaded.info.builtInNetwork = architecture.name;
+    loaded.info.input = architecture.input;
+    loaded.info.pooling = architecture.pooling;
+    if (!architecture.pooling.empty())
+        loaded.info.otherPoolings = {architecture.pooling == "max" ? "average" : "max"};
     loaded.info.outputs = {soleOutputName};
     loaded.info.findings = std::move(recognised.findings);
-    loaded.network = makeBuiltInNetwork(std::move(recognised.architecture), std::move(weights));
+    loaded.info.findings.insert(loaded.info.findings.begin(), assumptionOf(recognised));
+    loaded.network = makeBuiltInNetwork(std::move(architecture), std::move(weights));
     return loaded;
 }
 
-LoadedNetwork loadArchive(const fs::path &file)
+LoadedNetwork loadArchive(const fs::path &file, const std::string &pooling)
 {
     Archive archive(file);
     if (archive.has("byteorder") && archive.read("byteorder") == "big") {
         throw Error(Error::Kind::Model, file, "The weights were saved on a big-endian machine.",
                     "Load them in PyTorch on this machine, and save them again.");
     }
-    return intoBuiltIn(readTorchPickle(archive.read("data.pkl")), file, "torch.save",
+    return intoBuiltIn(readTorchPickle(archive.read("data.pkl")), file, "torch.save", pooling,
                        [&](const StoredTensor &tensor) { return archive.read("data/" + tensor.storageKey); });
 }
 
 } // namespace
 
-LoadedNetwork loadWeights(const fs::path &file, ModelFormat format)
+LoadedNetwork loadWeights(const fs::path &file, ModelFormat format, const std::string &pooling)
 {
     try {
         if (format == ModelFormat::TorchWeights)
-            return loadArchive(file);
+            return loadArchive(file, pooling);
         const MappedFile mapped(file);
         if (format == ModelFormat::Safetensors)
-            return intoBuiltIn(readSafetensors(mapped.bytes()), file, "safetensors", &StoredTensor::storage);
-        return intoBuiltIn(readLegacyTorchFile(mapped.bytes()), file, "torch.save, old format",
+            return intoBuiltIn(readSafetensors(mapped.bytes()), file, "safetensors", pooling,
+                               &StoredTensor::storage);
+        return intoBuiltIn(readLegacyTorchFile(mapped.bytes()), file, "torch.save, old format", pooling,
                            &StoredTensor::storage);
     } catch (const Malformed &error) {
         throw damagedFile(file, error.what());

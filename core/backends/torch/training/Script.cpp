@@ -41,6 +41,8 @@ std::string settingsOf(const NetworkLayer &layer)
         return pair(layer.kernel) + pair(layer.stride) + pair(layer.padding);
     case GlobalAveragePool:
         return pair(1);
+    case GlobalMaxPool:
+        return ", [2, 3], True";
     case Flatten:
         return ", 1";
     case Dropout:
@@ -85,10 +87,11 @@ std::string valueOf(int layer)
 std::string operatorName(NetworkLayer::Kind kind)
 {
     // In the order of the enumerators.
-    constexpr std::array names{
-        "conv2d",  "linear",  "batch_norm",      "relu",       "leaky_relu",   "elu",
-        "tanh",    "sigmoid", "log_sigmoid",     "max_pool2d", "avg_pool2d",   "adaptive_avg_pool2d",
-        "flatten", "dropout", "feature_dropout", "add",        "grid_sampler", "identity"};
+    constexpr std::array names{"conv2d",      "linear",       "batch_norm", "relu",
+                               "leaky_relu",  "elu",          "tanh",       "sigmoid",
+                               "log_sigmoid", "max_pool2d",   "avg_pool2d", "adaptive_avg_pool2d",
+                               "amax",        "flatten",      "dropout",    "feature_dropout",
+                               "add",         "grid_sampler", "identity"};
     static_assert(names.size() == std::size_t(Group) + 1);
     return names.at(std::size_t(kind));
 }

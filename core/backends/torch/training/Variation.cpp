@@ -118,6 +118,7 @@ ImageShape outputShape(const NetworkLayer &layer, ImageShape input)
     case Dense:
         return {layer.out, 1, 1};
     case GlobalAveragePool:
+    case GlobalMaxPool:
         return {input.channels, 1, 1};
     case Flatten:
         return {int(std::min<std::int64_t>(input.values(), mostWeights + 1)), 1, 1};
@@ -179,6 +180,9 @@ Architecture architectureOf(const NetworkChoice &choice)
     Architecture architecture = published(choice);
     architecture.input = choice.input;
     const NetworkChanges &changes = choice.changes;
+    if (!changes.pooling.empty() && architecture.pooling.empty())
+        throw refusal(architecture.name + " has no choice of pooling.", "Leave out --pooling.");
+    setPooling(architecture, changes.pooling);
     for (const auto &[name, width] : changes.widths) {
         NetworkLayer &layer = weightedLayer(architecture, name);
         if (&layer == &architecture.layers.back())

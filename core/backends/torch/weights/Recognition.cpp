@@ -1,6 +1,7 @@
 #include "core/backends/torch/weights/Recognition.h"
 
 #include "core/backends/torch/text/Wording.h"
+#include "core/backends/torch/weights/TrainingState.h"
 #include "core/base/Limits.h"
 
 #include <algorithm>
@@ -94,14 +95,6 @@ Architecture namedByShape(Architecture architecture, const Tensors &tensors)
     return architecture;
 }
 
-Finding assumption(Finding::Severity severity, const std::string &network, const std::string &assumed)
-{
-    return {severity, "assumed-architecture",
-            "The file holds only weights, and their shapes are those of the built-in " + network +
-                ". Weights cannot tell the rest, so this is assumed: " + assumed +
-                ". If your network differs, export it with its code instead."};
-}
-
 RecognisedNetwork asLeNet(const Tensors &tensors)
 {
     const auto first = layerWhere(
@@ -110,9 +103,7 @@ RecognisedNetwork asLeNet(const Tensors &tensors)
         leNet5(sideOf(tensors, first, 1), sideOf(tensors, denseReading(tensors, 84), 0));
     // Many a LeNet has max pooling or tanh. Only the paper's own names vouch for the paper's choices.
     const bool isPublished = tensors.contains("conv_1.0.weight") && tensors.contains("fc_3.weight");
-    return {namedByShape(plain, tensors),
-            {},
-            {assumption(isPublished ? Note : Warning, plain.name, "ReLU, average pooling and no padding")}};
+    return {namedByShape(plain, tensors), {}, "ReLU and no padding", isPublished};
 }
 
 RecognisedNetwork asSpatialTransformer(const Tensors &tensors)
@@ -124,16 +115,13 @@ RecognisedNetwork asSpatialTransformer(const Tensors &tensors)
     const std::string corners = classes == svhnClasses ? "true, as for SVHN" : "false, as for GTSRB";
     return {namedByShape(plain, tensors),
             {},
-            {assumption(classes == gtsrbClasses ? Note : Warning, plain.name,
-                        "leaky ReLU, max pooling and bilinear sampling with align_corners " + corners)}};
+            "leaky ReLU, max pooling and bilinear sampling with align_corners " + corners,
+            classes == gtsrbClasses};
 }
 
 RecognisedNetwork asPilotNet(const Tensors &tensors)
 {
-    const Architecture plain = pilotNet();
-    return {namedByShape(plain, tensors),
-            {},
-            {assumption(Warning, plain.name, "ELU, no padding, and flattening with the channels first")}};
+    return {namedByShape(pilotNet(), tensors), {}, "ELU, no padding, and flattening with the channels first"};
 }
 
 RecognisedNetwork asResNet(const Tensors &tensors)
@@ -146,9 +134,7 @@ RecognisedNetwork asResNet(const Tensors &tensors)
         layerWhere(tensors, [](const auto &name, const auto &) { return name.starts_with("fc."); });
     Architecture architecture = resNet(depth, sideOf(tensors, "conv1", 1), sideOf(tensors, head, 0));
     architecture.layers.back().name = head.value_or("fc");
-    return {architecture,
-            {},
-            {assumption(Note, architecture.name, "ReLU, pooling and strides as in torchvision and timm")}};
+    return {architecture, {}, "ReLU and strides as in torchvision and timm", true};
 }
 
 struct Comparison
@@ -217,50 +203,119 @@ Error unknownNetwork(const Checkpoint &checkpoint, const std::string &nearMiss,
             "Export the model with its code: " + exportCommand("package.module:callable", file) + sources};
 }
 
-bool isAverage(const std::string &path)
+std::optional<RecognisedNetwork> networkOf(const StateDict &dict, std::string &nearMiss)
 {
-    return path.find("ema") != std::string::npos || path.find("EMA") != std::string::npos ||
-           path.find("swa") != std::string::npos;
+    constexpr std::size_t fewestTensors = 5;
+    if (dict.tensors.size() < fewestTensors)
+        return {};
+    const Tensors tensors = byPlainName(dict);
+    for (const auto guess : {asLeNet, asSpatialTransformer, asPilotNet, asResNet}) {
+        RecognisedNetwork network = guess(tensors);
+        const Comparison comparison = fill(network, tensors);
+        if (comparison.difference.empty())
+            return network;
+        if (2 * comparison.matches > comparison.parameters)
+            nearMiss =
+                " They are close to " + network.architecture.name + ", but " + comparison.difference + ".";
+    }
+    return {};
+}
+
+struct Copy
+{
+    const StateDict *dict;
+    RecognisedNetwork network;
+    std::vector<std::string> spares; ///< The prefixes of further copies in the same dict.
+};
+
+std::optional<Copy> copyIn(const StateDict &dict, std::string &nearMiss)
+{
+    if (auto whole = networkOf(dict, nearMiss))
+        return Copy{&dict, std::move(*whole)};
+    SortedState sorted = sortState(dict);
+    if (sorted.network.tensors.empty() && sorted.spares.size() == 1)
+        sorted.network = sorted.spares.extract(sorted.spares.begin()).mapped();
+    auto network = networkOf(sorted.network, nearMiss);
+    if (!network)
+        return {};
+    Copy copy{&dict, std::move(*network)};
+    for (const auto &[prefix, spare] : sorted.spares) {
+        if (!isCopyOf(spare, copy.network.tensors))
+            return {};
+        copy.spares.push_back(prefix);
+    }
+    return copy;
+}
+
+bool haveSameWeights(const RecognisedNetwork &one, const RecognisedNetwork &other,
+                     const StorageReader &storageOf)
+{
+    const auto valuesOf = [&](const StoredTensor &tensor) { return readValues(tensor, storageOf(tensor)); };
+    return std::ranges::equal(one.tensors, other.tensors, [&](const auto &left, const auto &right) {
+        return left.first == right.first && valuesOf(left.second) == valuesOf(right.second);
+    });
+}
+
+std::string keyOf(const StateDict &dict)
+{
+    return dict.path.empty() ? "its top level" : dict.path;
 }
 
 } // namespace
 
-RecognisedNetwork recognise(const Checkpoint &checkpoint, const std::filesystem::path &file)
+RecognisedNetwork recognise(const Checkpoint &checkpoint, const std::filesystem::path &file,
+                            const StorageReader &storageOf)
 {
-    constexpr std::size_t fewestTensors = 5;
-    std::optional<RecognisedNetwork> chosen;
-    std::vector<std::string> paths; // The chosen one is first.
+    std::vector<Copy> copies;
+    std::vector<const StateDict *> others;
     std::string nearMiss;
     for (const StateDict &dict : checkpoint.stateDicts) {
-        if (dict.tensors.size() < fewestTensors)
-            continue;
-        const Tensors tensors = byPlainName(dict);
-        for (const auto guess : {asLeNet, asSpatialTransformer, asPilotNet, asResNet}) {
-            RecognisedNetwork network = guess(tensors);
-            const Comparison comparison = fill(network, tensors);
-            if (!comparison.difference.empty()) {
-                if (2 * comparison.matches > comparison.parameters)
-                    nearMiss = " They are close to " + network.architecture.name + ", but " +
-                               comparison.difference + ".";
-                continue;
-            }
-            paths.push_back(dict.path);
-            if (!chosen || (isAverage(paths.front()) && !isAverage(dict.path))) {
-                chosen = std::move(network);
-                std::swap(paths.front(), paths.back());
-            }
-        }
+        if (auto copy = copyIn(dict, nearMiss))
+            copies.push_back(std::move(*copy));
+        else
+            others.push_back(&dict);
     }
-    if (!chosen)
+    if (copies.empty())
         throw unknownNetwork(checkpoint, nearMiss, file);
-    if (paths.size() > 1) {
-        chosen->findings.push_back({Warning, "several-state-dicts",
-                                    "The file holds several sets of weights. Those under " +
-                                        inQuotes(paths[0]) + " are used, not " +
-                                        listed({paths.begin() + 1, paths.end()}) +
-                                        ". To use another, save it in a file of its own."});
+
+    const auto isSpare = [](const Copy &copy) { return namesSpareCopy(copy.dict->path); };
+    Copy &chosen = *std::ranges::min_element(copies, {}, isSpare);
+    for (const StateDict *other : others) {
+        if (isContinuedIn(*chosen.dict, *other))
+            throw Error(Error::Kind::Model, file,
+                        "The weights under " + inQuotes(keyOf(*chosen.dict)) + " fit " +
+                            chosen.network.architecture.name + ", but the network goes on under " +
+                            inQuotes(keyOf(*other)) + ".",
+                        "Export the whole model with its code: " + exportCommand("package.module:callable"));
     }
-    return std::move(*chosen);
+    for (const Copy &copy : copies) {
+        if (&copy == &chosen || haveSameWeights(copy.network, chosen.network, storageOf))
+            continue;
+        if (isSpare(copy) == isSpare(chosen))
+            throw Error(
+                Error::Kind::Model, file,
+                "The file holds different weights under " + listed({keyOf(*chosen.dict), keyOf(*copy.dict)}) +
+                    ", and nothing tells which are the model's.",
+                "Save those that you mean in a file of their own: torch.save(checkpoint[KEY], FILE).");
+        chosen.spares.push_back(copy.dict->path);
+    }
+    if (!chosen.spares.empty()) {
+        chosen.network.findings.push_back({Warning, "several-state-dicts",
+                                           "The network's own weights are used, and not the copy under " +
+                                               listed(chosen.spares) +
+                                               ". To use that, save it in a file of its own."});
+    }
+    return std::move(chosen.network);
+}
+
+Finding assumptionOf(const RecognisedNetwork &network)
+{
+    const Architecture &architecture = network.architecture;
+    return {network.isUsual ? Note : Warning, "assumed-architecture",
+            "The file holds only weights, and their shapes are those of the built-in " + architecture.name +
+                ". Weights cannot tell the rest, so this is assumed: " +
+                (architecture.pooling.empty() ? "" : architecture.pooling + " pooling, ") + network.assumed +
+                ". If your network differs, export it with its code instead."};
 }
 
 } // namespace latentlens::libtorch

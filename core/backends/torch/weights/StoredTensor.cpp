@@ -20,11 +20,12 @@ Number numberAt(const char *bytes)
 
 float fromHalf(std::uint16_t bits)
 {
-    // Moving the bits into a float's fields and scaling by the difference of the biases covers subnormals
-    // too.
+    const int exponent = bits & 0x7C00;
     const std::uint32_t fields = std::uint32_t(bits & 0x7FFF) << 13;
-    const float magnitude = (bits & 0x7C00) == 0x7C00 ? std::bit_cast<float>(fields | 0x7F800000U)
-                                                      : std::bit_cast<float>(fields) * 0x1p112F;
+    // A subnormal half must not pass through a subnormal float, which a training thread flushes to zero.
+    const float magnitude = exponent == 0x7C00 ? std::bit_cast<float>(fields | 0x7F800000U)
+                            : exponent == 0    ? float(bits & 0x3FF) * 0x1p-24F
+                                               : std::bit_cast<float>(fields) * 0x1p112F;
     return bits & 0x8000 ? -magnitude : magnitude;
 }
 

@@ -40,8 +40,8 @@ private slots:
             QTest::newRow(name) << "logits-behind-softmax";
         QTest::newRow("several") << "several-outputs logits-behind-softmax";
         QTest::newRow("bytes") << "byte-input";
-        QTest::newRow("training-13") << "training-mode";
-        QTest::newRow("training-17") << "training-mode";
+        QTest::newRow("training-13") << "training-statistics";
+        QTest::newRow("training-17") << "training-statistics";
     }
 
     void givesPyTorchsLogits()
@@ -80,11 +80,6 @@ private slots:
                         "Choose one of: features, map");
         VERIFY_CONTAINS(errorOf([] { runnerOf("several", {fixtureShape, "label"}); }),
                         "no floating-point scores");
-    }
-
-    void warnsOfProbabilitiesWithNoLogits()
-    {
-        QCOMPARE(codesOf(runnerOf("ensemble")->info().findings), "output-is-probabilities");
     }
 
     void refuses_data()

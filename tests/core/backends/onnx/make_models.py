@@ -126,7 +126,6 @@ def write_outputs(net: Net) -> None:
         "percentages": lambda logits: 100 * logits.softmax(1),
         "top-three": lambda logits: (logits.softmax(1).topk(3).values, logits),
         "map-of-scores": lambda logits: logits[:, :, None, None],
-        "ensemble": lambda logits: (logits.softmax(1) + (2 * logits).softmax(1)) / 2,
     }
     for name, ending in endings.items():
         save(name, Variant(net, lambda net, x, ending=ending: ending(net(x))).eval())

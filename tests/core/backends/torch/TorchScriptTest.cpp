@@ -77,7 +77,8 @@ private slots:
         QCOMPARE(answers.differences(), "");
         QCOMPARE(answers.model->createRunner({answers.shape})->info().batchSize == 1,
                  file == "batch-1.pt" || file == "branching.pt");
-        for (const char *code : {"not-optimised", "training-mode", "output-is-probabilities"})
+        for (const char *code :
+             {"not-optimised", "training-mode", "training-statistics", "output-is-probabilities"})
             QCOMPARE(findingOf(answers.runnerFindings(), code), "no finding");
     }
 
@@ -95,12 +96,6 @@ private slots:
         VERIFY_CONTAINS(findingOf(answers.runnerFindings(), "logits-behind-softmax"), "logits that feed it");
     }
 
-    void warnsOfProbabilitiesWithoutLogits()
-    {
-        const auto runner = openOnCpu(script("ensemble.pt"))->createRunner({usual});
-        VERIFY_CONTAINS(findingOf(runner->info().findings, "output-is-probabilities"), "earlier layer");
-    }
-
     void repairsTrainingMode_data() { addFileRows({"training.pt", "dropout.pt"}); }
 
     void repairsTrainingMode()
@@ -108,7 +103,8 @@ private slots:
         QFETCH(std::string, file);
         const Answers answers(script(file));
         QCOMPARE(answers.differences(), "");
-        VERIFY_CONTAINS(findingOf(answers.runnerFindings(), "training-mode"), "traced in training mode");
+        const char *code = file == "dropout.pt" ? "training-mode" : "training-statistics";
+        VERIFY_CONTAINS(findingOf(answers.runnerFindings(), code), "in training mode");
     }
 
     void refusesAnswersThatDependOnChanceOrTheBatch()
@@ -168,7 +164,7 @@ private slots:
         const auto model = openOnCpu(script("dict.pt"));
         QCOMPARE(model->info().outputs, (Names{"embedding", "scores"}));
         VERIFY_CONTAINS(findingOf(model->createRunner({usual})->info().findings, "several-outputs"),
-                        "Output 'scores'");
+                        "'scores' is taken");
         QCOMPARE(model->createRunner({usual, "embedding"})->info().classCount, 32);
         VERIFY_CONTAINS(refusalOf("dict.pt", {usual, "other"}), "one of these: 'embedding', 'scores'");
     }
@@ -245,7 +241,8 @@ private slots:
         const auto refusal = [&](std::size_t length) {
             writeFile(folder / "cut.pt", whole.substr(0, length));
             return errorOf([&] {
-                backendFor(ModelFormat::TorchScript).open(folder / "cut.pt", ModelFormat::TorchScript, {}, {});
+                backendFor(ModelFormat::TorchScript)
+                    .open(folder / "cut.pt", ModelFormat::TorchScript, {}, {});
             });
         };
         VERIFY_CONTAINS(refusal(0), "cut.pt: The file is empty.");

@@ -27,21 +27,40 @@ class WeightsTest : public QObject
 private slots:
     void matchesPyTorch_data()
     {
-        addFileRows({"plain.pth",          "old.pth",
-                     "plain.safetensors",  "parameters.pth",
-                     "parallel.pth",       "compiled.safetensors",
-                     "lightning.ckpt",     "in-a-list.pth",
-                     "views.pth",          "views-old.pth",
-                     "checkpoint.pth",     "checkpoint-old.pth",
-                     "protocol-5.pth",     "two.pth",
-                     "cuda.pth",           "cuda-old.pth",
-                     "half.pth",           "half-old.pth",
-                     "half.safetensors",   "bfloat16.pth",
-                     "bfloat16-old.pth",   "bfloat16.safetensors",
-                     "double.pth",         "double-old.pth",
-                     "double.safetensors", "stn-43.pth",
-                     "stn-10.pth",         "resnet18.safetensors",
-                     "resnet34.pth",       "resnet50.pth"});
+        addFileRows({"plain.pth",
+                     "old.pth",
+                     "plain.safetensors",
+                     "parameters.pth",
+                     "parallel.pth",
+                     "compiled.safetensors",
+                     "lightning.ckpt",
+                     "in-a-list.pth",
+                     "views.pth",
+                     "views-old.pth",
+                     "checkpoint.pth",
+                     "checkpoint-old.pth",
+                     "protocol-5.pth",
+                     "two.pth",
+                     "cuda.pth",
+                     "cuda-old.pth",
+                     "half.pth",
+                     "half-old.pth",
+                     "half.safetensors",
+                     "bfloat16.pth",
+                     "bfloat16-old.pth",
+                     "bfloat16.safetensors",
+                     "double.pth",
+                     "double-old.pth",
+                     "double.safetensors",
+                     "stn-43.pth",
+                     "stn-10.pth",
+                     "resnet18.safetensors",
+                     "resnet34.pth",
+                     "resnet50.pth",
+                     "twice.pth",
+                     "loss.ckpt",
+                     "metrics.safetensors",
+                     "ema.ckpt"});
     }
 
     void matchesPyTorch()
@@ -79,7 +98,18 @@ private slots:
         VERIFY_CONTAINS(finding("plain.pth"), "average pooling");
         VERIFY_CONTAINS(finding("stn-43.pth"), "align_corners false");
         VERIFY_CONTAINS(finding("stn-10.pth"), "align_corners true");
-        VERIFY_CONTAINS(finding("two.pth", "several-state-dicts"), "under 'model' are used, not 'model_ema'");
+        VERIFY_CONTAINS(finding("two.pth", "several-state-dicts"), "not the copy under 'model_ema'");
+        VERIFY_CONTAINS(finding("ema.ckpt", "several-state-dicts"), "not the copy under 'ema'");
+        QCOMPARE(finding("twice.pth", "several-state-dicts"), "no finding");
+    }
+
+    void neverTakesAPartForTheWhole()
+    {
+        for (const char *file :
+             {"with-head.ckpt", "with-arcface.ckpt", "with-attention.ckpt", "ensemble.ckpt"})
+            VERIFY_CONTAINS(weightsRefusal(file), "fit no built-in network");
+        VERIFY_CONTAINS(weightsRefusal("head-apart.pth"), "the network goes on under 'head'");
+        VERIFY_CONTAINS(weightsRefusal("rivals.pth"), "different weights under 'student', 'teacher'");
     }
 
     void describesWhatItCannotLoad()

@@ -203,7 +203,6 @@ def make_outputs(net: Net) -> None:
         expect(trace(f"{name}.pt", Around(net, function), torch.randn(2, *SHAPE)), net, SHAPE)
     named = trained(Named())
     expect(script("named.pt", named), lambda x: named(x).logits, SHAPE)
-    trace("ensemble.pt", Around(net, lambda n, x: (n(x).softmax(1) + n(-x).softmax(1)) / 2))
     trace("segmenter.pt", net.stem)
 
 

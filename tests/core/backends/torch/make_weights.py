@@ -20,12 +20,19 @@ from torch.nn import functional
 FOLDER = Path(sys.argv[1])
 DIGIT = (1, 28, 28)
 OLD_FORMAT = {"_use_new_zipfile_serialization": False}
+TRAINING_STATE = {
+    "loss_fn.pos_weight": torch.ones(7),
+    "class_weights": torch.ones(7),
+    "train_acc.tp": torch.zeros(7, dtype=torch.long),
+    "val_loss.mean_value": torch.tensor(0.5),
+    "scores.confmat": torch.zeros(7, 7, dtype=torch.long),
+}
 
 
-def lenet(pooled: int = 256) -> nn.Module:
+def lenet(pooled: int = 256, pool: Any = nn.AvgPool2d) -> nn.Module:
     """Its names sort as 0, 11, 3, 7, 9, which is not their order."""
     return nn.Sequential(
-        *(nn.Conv2d(1, 6, 5), nn.ReLU(), nn.AvgPool2d(2), nn.Conv2d(6, 16, 5), nn.ReLU(), nn.AvgPool2d(2)),
+        *(nn.Conv2d(1, 6, 5), nn.ReLU(), pool(2), nn.Conv2d(6, 16, 5), nn.ReLU(), pool(2)),
         *(nn.Flatten(), nn.Linear(pooled, 120), nn.ReLU(), nn.Linear(120, 84), nn.ReLU(), nn.Linear(84, 7)),
     )
 
@@ -104,6 +111,7 @@ def make_containers(model: nn.Module) -> None:
     pool = torch.cat([(t.t() if t.dim() == 2 else t).flatten() for t in weights.values()])
     pieces = zip(weights.items(), pool.split([t.numel() for t in weights.values()]), strict=True)
     views = {name: p.view(t.shape[::-1]).t() if t.dim() == 2 else p.view(t.shape) for (name, t), p in pieces}
+    average = prefixed("ema.module.", lenet()) | {"ema.decay": torch.tensor(0.99)}
     files = [
         save("plain.pth", weights),
         save("old.pth", weights, **OLD_FORMAT),
@@ -119,6 +127,10 @@ def make_containers(model: nn.Module) -> None:
         save("checkpoint-old.pth", checkpoint(model), **OLD_FORMAT),
         save("protocol-5.pth", checkpoint(model), pickle_protocol=5),
         save("two.pth", {"model_ema": lenet().state_dict(), "model": weights}),
+        save("twice.pth", {"model": weights, "best": copy.deepcopy(weights)}),
+        save("loss.ckpt", {"state_dict": prefixed("model.", model) | {"criterion.weight": torch.ones(7)}}),
+        save("metrics.safetensors", weights | TRAINING_STATE),
+        save("ema.ckpt", {"state_dict": average | prefixed("model.", model) | TRAINING_STATE}),
     ]
     with mock.patch("torch.serialization.location_tag", lambda _: "cuda:1"):
         files += [save("cuda.pth", weights), save("cuda-old.pth", weights, **OLD_FORMAT)]
@@ -149,6 +161,15 @@ def make_networks() -> None:
         expect(file, resnet.float(), (resnet.conv1.in_channels, 40, 36), hooked)
 
 
+def make_max_pooled() -> None:
+    small = lenet(pool=nn.MaxPool2d)
+    expect(save("lenet-max.pth", small.state_dict()), small, DIGIT, [("7", small[7])])
+    resnet = trained(torchvision.models.resnet18(num_classes=3))
+    resnet.avgpool = nn.AdaptiveMaxPool2d(1)
+    file = save("resnet18-max.pth", resnet.half().state_dict())
+    expect(file, resnet.float(), (3, 40, 36), [("avgpool", resnet.avgpool)])
+
+
 def make_refused(model: nn.Module) -> None:
     weights = model.state_dict()
     save("whole.pth", model)
@@ -156,6 +177,13 @@ def make_refused(model: nn.Module) -> None:
     save("my model's.pth", nn.Sequential(nn.Conv2d(3, 4, 3), nn.Linear(9, 2)).state_dict())
     save("wider.pth", lenet(400).state_dict())
     save("extra.pth", weights | {"temperature": torch.ones(1)})
+    inner = prefixed("model.", model)
+    save("with-head.ckpt", inner | TRAINING_STATE | prefixed("head.", nn.Linear(7, 2)))
+    save("with-arcface.ckpt", inner | {"loss.weight": torch.ones(2, 7)})
+    save("with-attention.ckpt", inner | prefixed("model.ema.", nn.Conv2d(6, 6, 1)))
+    save("ensemble.ckpt", inner | prefixed("second.", lenet()))
+    save("head-apart.pth", {"model": weights, "head": nn.Linear(7, 2).state_dict()})
+    save("rivals.pth", {"student": weights, "teacher": lenet().state_dict()})
     save("integers.pth", weights | {"0.weight": weights["0.weight"].to(torch.int8)})
     save("no-weights.pth", {"epoch": 3})
     small = {"model": {"a.weight": torch.ones(2, 3).t(), "a.bias": torch.ones(2).half()}, "step": [1, 2.5]}
@@ -170,6 +198,7 @@ def main() -> None:
     model = lenet()
     make_containers(model)
     make_networks()
+    make_max_pooled()
     make_refused(model)
 
 
