@@ -5,6 +5,7 @@
 #include "core/base/Timing.h"
 #include "plugins/relations/Report.h"
 #include "plugins/relations/Settings.h"
+#include "plugins/relations/ShortNames.h"
 #include "plugins/relations/subjects/Network.h"
 #include "plugins/relations/subjects/Ocean.h"
 #include "plugins/relations/subjects/Program.h"
@@ -60,7 +61,7 @@ public:
         }
         m_subjects = openSubjects(arguments, context);
         if (!arguments.has("replay"))
-            m_file = {m_subjects[0]->name(), m_subjects[0]->signature()};
+            m_file = {shortNameOf(*m_subjects[0]), m_subjects[0]->signature()};
         settleSignature();
     }
 
@@ -83,7 +84,7 @@ public:
         Result result = report(m_file, m_replays, summary, m_clock.seconds());
         for (const auto &subject : m_subjects) {
             if (!subject->hash().empty())
-                result.inputHashes[subject->name()] = subject->hash();
+                result.inputHashes[shortNameOf(*subject)] = subject->hash();
         }
         if (m_arguments.has("replay"))
             result.inputHashes["replay"] = hashFile(m_arguments.text("replay"));
@@ -91,6 +92,13 @@ public:
     }
 
 private:
+    std::string shortNameOf(const Subject &subject) const
+    {
+        std::vector names = m_arguments.texts("subject");
+        names.append_range(m_arguments.texts("against"));
+        return shortName(subject.name(), names);
+    }
+
     void settleSignature()
     {
         Signature &signature = m_file.signature;
@@ -110,7 +118,7 @@ private:
                 m_context.note({Finding::Severity::Note,
                                 "stricter-tolerance",
                                 fmt::format("{} is held to a tolerance of {:g}, and not to its own.",
-                                            subject->name(), signature.tolerance),
+                                            shortNameOf(*subject), signature.tolerance),
                                 {{"tolerance", fmt::format("{:g}", own)}}});
         }
     }
@@ -147,7 +155,7 @@ private:
         Stopwatch sinceShown;
         const auto take = [&](const Outcome &outcome) {
             m_file.relations = outcome.relations;
-            m_replays = {{subject.name(), outcome.verdicts}};
+            m_replays = {{subject.name(), shortNameOf(subject), outcome.verdicts}};
             return SearchSummary{outcome, settings.cost, subject.evaluations()};
         };
         const auto show = [&](const Outcome &outcome) {
@@ -167,7 +175,7 @@ private:
         const std::string stage = "Testing " + subject.name();
         m_context.step(stage, 0, 0);
         const Trial trial(subject, m_fresh, m_file.signature.tolerance, m_context);
-        Replay &replay = m_replays.emplace_back(subject.name());
+        Replay &replay = m_replays.emplace_back(subject.name(), shortNameOf(subject));
         for (const Discovery &found : m_file.relations) {
             m_context.step(stage, std::ssize(replay.verdicts), std::ssize(m_file.relations));
             if (replay.verdicts.emplace_back(trial.check(found.relation)).tested == 0)
@@ -175,7 +183,7 @@ private:
                     {Finding::Severity::Warning, "not-applicable",
                      fmt::format("Relation {} was not tested on {}, whose shapes or limits rule out "
                                  "every follow-up.",
-                                 replay.verdicts.size(), subject.name())});
+                                 replay.verdicts.size(), replay.shortName)});
         }
         if (std::ranges::all_of(replay.verdicts, [](const auto &verdict) { return verdict.tested == 0; }))
             throw Error(Error::Kind::Input, subject.name(),

@@ -42,9 +42,7 @@ std::string titleOf(const std::string &name, std::span<const Replay> replays)
                                 : name.find_first_of("/ ", name.size() - longestTitle);
     if (cut == std::string::npos)
         return name;
-    const auto endsAlike = [&](const Replay &other) {
-        return other.implementation.ends_with(name.substr(cut));
-    };
+    const auto endsAlike = [&](const Replay &other) { return other.shortName.ends_with(name.substr(cut)); };
     return std::ranges::count_if(replays, endsAlike) == 1 ? "…" + name.substr(cut) : name;
 }
 
@@ -71,7 +69,7 @@ int addVerdicts(Result &result, Json &json, const RelationFile &file, std::span<
 {
     Table table{"Relations (seen to hold, not proved)", {{"No.", Count}, {"Relation"}}};
     for (const Replay &replay : replays)
-        table.columns.push_back({titleOf(replay.implementation, replays)});
+        table.columns.push_back({titleOf(replay.shortName, replays)});
     table.columns.insert(table.columns.end(), {{"Worst residual", Number}, {"Family"}, {"Note"}});
     int violated = 0;
     for (std::size_t index = 0; index < file.relations.size(); ++index) {

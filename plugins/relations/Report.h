@@ -10,6 +10,7 @@ namespace latentlens::relations {
 struct Replay
 {
     std::string implementation;
+    std::string shortName;
     std::vector<Verdict> verdicts;
 };
 

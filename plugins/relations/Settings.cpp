@@ -44,6 +44,8 @@ Parameters subjectParameters()
             "failures", "Save failures as",
             "Writes the worst source and follow-up input of each violation to this file, as JSON lines."),
         {"data", Type::Path, "Images", "The source inputs, where the subject is a model."},
+        {"force", Type::Flag, "Go on despite the labels",
+         "Keeps a stated normalisation with which a model is far less accurate."},
         count("seed", "Seed", "Decides the samples and the search.", 0, 0, 4'294'967'295),
         count("checks", "Fresh samples", "How many samples, unseen by the search, a relation must hold on.",
               256, 1, 100'000),

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
+#include "plugins/stability/setup/CheckSetUp.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ constexpr int halvings = 10;
 
 Examination::Examination(Settings settings, Progress &progress)
     : m_settings(std::move(settings))
-    , m_ensemble(readEnsemble(m_settings.model, m_settings.dump))
+    , m_ensemble(readEnsemble(m_settings.model, m_settings.ensemble))
     , m_samples(m_settings.samples, m_ensemble, progress)
     , m_cuts(m_ensemble)
     , m_region(m_samples.canvas(), m_settings.perturbation)
@@ -24,6 +25,7 @@ Examination::Examination(Settings settings, Progress &progress)
     , m_skipped(m_samples.skipped())
 {
     checkFit();
+    checkSetUp(m_settings, m_ensemble, m_samples, progress);
     for (int step = 0; step < m_settings.sweep; ++step) {
         m_smallerRanges.push_back(m_settings.perturbation.shrunk(double(step) / m_settings.sweep));
         m_smallerRegions.emplace_back(m_samples.canvas(), m_smallerRanges.back());
@@ -32,12 +34,16 @@ Examination::Examination(Settings settings, Progress &progress)
 
 void Examination::checkFit() const
 {
+    if (m_settings.samples.columns.absentIsMissing &&
+        !(m_samples.sparse().isSparse && m_ensemble.routesMissing))
+        throw Error(Error::Kind::Usage, {}, "--missing absent is for an XGBoost model and a LIBSVM file.",
+                    "Leave it out, or give the number that stands for missing.");
     if (!m_samples.canvas().isImage() && m_settings.perturbation.change != Change::Epsilon)
         throw Error(Error::Kind::Usage, m_settings.samples.path,
                     "It holds rows of features, which cannot be turned, moved or lit.",
                     "Give --epsilon. If each row is an image, give its --size.");
     const auto isWithinOne = [](const Cuts::Axis &axis) { return axis.thresholds.back() <= 1; };
-    if (m_samples.canvas().isImage() && !m_settings.statesWhite && !m_cuts.axes().empty() &&
+    if (m_samples.canvas().isImage() && !m_settings.states.white && !m_cuts.axes().empty() &&
         std::ranges::all_of(m_cuts.axes(), isWithinOne))
         throw Error(Error::Kind::Usage, m_settings.model,
                     "None of its thresholds is above 1, so it seems to take pixels in 0..1.",

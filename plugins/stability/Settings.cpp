@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
+#include "core/base/Text.h"
 #include "core/data/OpenDataset.h"
 
 #include <fmt/format.h>
@@ -194,7 +195,23 @@ Parameters formatParameters()
              .label = "Base margin of a dump",
              .help = "The raw score from which an XGBoost dump starts: one, or one for each class. For "
                      "binary:logistic it is ln(p / (1 - p)) of base_score.",
-             .placeholder = "A,B,C"}};
+             .placeholder = "A,B,C"},
+            {.name = "missing",
+             .label = "Missing value",
+             .help = "What XGBoost was told to take for missing: a number, nan for none, or absent for the "
+                     "features that a LIBSVM file leaves out.",
+             .placeholder = "X|nan|absent"},
+            {.name = "rounds",
+             .type = Type::Choice,
+             .label = "Rounds",
+             .help = "Of an XGBoost model that was stopped early: up to the best as XGBClassifier, or all as "
+                     "Booster.predict.",
+             .choices = {"best", "all"}},
+            {.name = "force",
+             .type = Type::Flag,
+             .label = "Go on despite the labels",
+             .help = "Keeps a stated class order or form of pixels that the labels speak against, and "
+                     "accepts a model that is no better than chance."}};
 }
 
 Interval rangeFrom(const std::string &flag, std::span<const double> numbers)
@@ -205,6 +222,21 @@ Interval rangeFrom(const std::string &flag, std::span<const double> numbers)
         throw misuse(fmt::format("--{} is not a range.", flag),
                      "Give FROM,TO with the smaller first, or one number.");
     return {numbers[0], numbers[1]};
+}
+
+EnsembleSettings ensembleSettingsFrom(const Arguments &arguments)
+{
+    using enum EnsembleSettings::Rounds;
+    EnsembleSettings settings{{int(arguments.integer("dump-classes")), arguments.numbers("base-margin")}};
+    if (arguments.has("rounds"))
+        settings.rounds = arguments.text("rounds") == "best" ? Best : All;
+    const std::string missing = lowerCase(arguments.text("missing"));
+    if (missing.empty() || missing == "nan" || missing == "absent")
+        return settings;
+    settings.missing = parseNumber(missing).value_or(NAN);
+    if (!(std::abs(settings.missing) < 1e38))
+        throw misuse(fmt::format("--missing cannot be \"{}\".", missing), "Give a number, nan or absent.");
+    return settings;
 }
 
 Perturbation perturbationFrom(const Arguments &arguments)
@@ -263,17 +295,21 @@ Settings settingsFrom(const Arguments &checked)
 {
     // Not within the braces: GCC 15 destroys nested members twice if a later one throws.
     const Perturbation perturbation = perturbationFrom(checked);
+    const EnsembleSettings ensemble = ensembleSettingsFrom(checked);
     Settings settings{
         .model = checked.text("model"),
-        .dump = {int(checked.integer("dump-classes")), checked.numbers("base-margin")},
+        .ensemble = ensemble,
         .samples = {.path = checked.text("data"),
-                    .columns = {checked.text("label-column"), int(checked.integer("feature-offset"))},
+                    .columns = {checked.text("label-column"), int(checked.integer("feature-offset")),
+                                lowerCase(checked.text("missing")) == "absent"},
                     .canvas = {.channelsFirst = checked.flag("channels-first"),
                                .white = checked.number("white")},
                     .firstLabel = int(checked.integer("first-label")),
                     .keys = checked.texts("sample"),
                     .limit = checked.has("limit") ? checked.integer("limit") : 0},
-        .statesWhite = checked.has("white"),
+        .states = {checked.has("white"), checked.has("missing"), checked.has("feature-offset"),
+                   checked.has("dump-classes")},
+        .forces = checked.flag("force"),
         .perturbation = perturbation,
         .timeLimit = checked.number("time-limit"),
         .mostParts = int(checked.integer("parts")),

@@ -8,10 +8,20 @@ namespace latentlens::stability {
 
 struct Settings
 {
+    /// Which of the settings that have a default the user gave.
+    struct Stated
+    {
+        bool white = false;
+        bool missing = false;
+        bool featureOffset = false;
+        bool dumpClasses = false;
+    };
+
     std::filesystem::path model;
-    DumpSettings dump;
+    EnsembleSettings ensemble;
     SampleSettings samples;
-    bool statesWhite = false;
+    Stated states;
+    bool forces = false;
     Perturbation perturbation;
     double timeLimit = 0;
     int mostParts = 0;

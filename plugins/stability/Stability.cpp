@@ -1,10 +1,8 @@
 #include "core/analyses/Plugins.h"
-#include "core/base/Files.h"
 #include "core/base/Hash.h"
 #include "core/base/Installation.h"
 #include "core/base/Text.h"
 #include "plugins/stability/report/Report.h"
-#include "plugins/stability/report/Tally.h"
 
 #include <fmt/format.h>
 
@@ -15,13 +13,6 @@ namespace {
 std::vector<Finding> lateFindings(const Examination &examination)
 {
     std::vector<Finding> findings;
-    const Tally all = Tallies(examination, examination.records()).all;
-    if (all.count() >= 20 && all.accuracy() < 1.0 / examination.ensemble().classes() + 0.05)
-        findings.push_back(
-            {Finding::Severity::Warning, "low-accuracy",
-             fmt::format("The model is right on only {} of the samples. Check that it takes their "
-                         "features in this order and on this scale, and the order of the classes.",
-                         formatValue(all.accuracy(), ValueFormat::Share))});
     if (const std::vector<SkippedSample> &skipped = examination.skipped(); !skipped.empty())
         findings.push_back(
             {Finding::Severity::Warning, "skipped",
@@ -65,13 +56,12 @@ protected:
         Examination examination(settingsFrom(withOneRegion(arguments)), context);
         const Settings &settings = examination.settings();
         if (!settings.out.empty())
-            createFolders(settings.out);
+            prepareFolder(settings);
         std::vector<Finding> findings;
         const auto note = [&](std::span<const Finding> more) {
             for (const Finding &finding : more)
                 context.note(findings.emplace_back(finding));
         };
-        note(examination.ensemble().findings);
         note(examination.samples().findings());
 
         examination.run(context,

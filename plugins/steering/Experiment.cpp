@@ -59,8 +59,7 @@ private:
 
     Frame runUntouched(std::int64_t sample)
     {
-        // fitImage refuses a frame that is smaller than the crop.
-        const cv::Mat cropped = fitImage({m_design.readFrame(sample)}, {.crop = m_design.preprocessing.crop});
+        const cv::Mat cropped = m_design.readCropped(sample);
         const SteeringModel::Answers answers = m_model.run({&cropped, 1});
         const double prediction = angleOf(answers.angles.front(), sample);
         const std::scoped_lock lock(m_mutex);
@@ -113,9 +112,9 @@ private:
 
     void runBatch(std::int64_t frame, const cv::Mat &pixels, std::int64_t first, std::int64_t end)
     {
-        const std::string key = m_images.key(m_seen.frames[frame].sample);
+        const std::string name = m_design.frameName(m_seen.frames[frame].sample);
         // Keyed by the frame's name, so that a row stays the same whatever else the run holds.
-        const std::uint64_t frameSeed = quickHash(std::as_bytes(std::span(key)), m_design.seed);
+        const std::uint64_t frameSeed = quickHash(std::as_bytes(std::span(name)), m_design.seed);
         std::vector<std::size_t> places;
         std::vector<cv::Mat> changed;
         for (std::int64_t index = first; index < end; ++index) {
@@ -156,6 +155,16 @@ private:
 cv::Mat Design::readFrame(std::int64_t sample) const
 {
     return toEightBit(fitImage(log.images->image(sample), {.applyExif = preprocessing.applyExif}));
+}
+
+cv::Mat Design::readCropped(std::int64_t sample) const
+{
+    return fitImage({readFrame(sample)}, {.crop = preprocessing.crop});
+}
+
+std::string Design::frameName(std::int64_t sample) const
+{
+    return std::filesystem::path(log.images->key(sample)).filename();
 }
 
 Observations runExperiment(const Design &design, const SteeringModel &model, Progress &progress)

@@ -23,6 +23,10 @@ struct Design
 
     /// Upright and in 8 bits.
     cv::Mat readFrame(std::int64_t sample) const;
+    /// Refuses a frame that is smaller than the crop.
+    cv::Mat readCropped(std::int64_t sample) const;
+    /// Without its folders, which depend on where the log lies.
+    std::string frameName(std::int64_t sample) const;
 };
 
 struct Frame

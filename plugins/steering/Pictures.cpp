@@ -74,7 +74,7 @@ ImageSet::Entry entryOf(const Report &report, std::size_t place)
                         report.angles)},
             fmt::format("{}\nAdded {:+.3g}, INC {}, {}", row.change.describe(report.groupOf(place)),
                         row.addedDeviation(), report.incOf(place),
-                        std::filesystem::path(report.frameOf(place)).filename().string())};
+                        report.design.frameName(report.seen.rows[place].untouched.sample))};
 }
 
 } // namespace

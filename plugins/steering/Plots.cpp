@@ -60,7 +60,7 @@ Plot scatterOf(const Report &report, const Comparison &comparison)
             const std::size_t row = group.firstRow + point * rows / shown;
             points.x.push_back(report.incOf(row));
             points.y.push_back(report.seen.rows[row].deviation());
-            points.notes.push_back(report.frameOf(row) + ": " +
+            points.notes.push_back(report.design.frameName(report.seen.rows[row].untouched.sample) + ": " +
                                    report.seen.rows[row].change.describe(group.group));
         }
         const auto inc =

@@ -5,6 +5,7 @@
 #include "core/base/Installation.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
+#include "plugins/steering/BetterSetUp.h"
 #include "plugins/steering/Report.h"
 #include "plugins/steering/SteeringParameters.h"
 
@@ -84,18 +85,6 @@ ModelOptions modelOptionsOf(const Arguments &arguments)
             arguments.text("neurons") == "positions", arguments.flag("swap-red-blue")};
 }
 
-/// Refuses, before the work, a file that cannot be written or that is an input.
-void checkRowFile(const fs::path &file, std::initializer_list<fs::path> inputs)
-{
-    std::error_code ignored;
-    if (fs::is_directory(file, ignored) || std::ranges::any_of(inputs, [&](const fs::path &input) {
-            return fs::equivalent(file, input, ignored);
-        }))
-        throw Error(Error::Kind::Usage, file, "It is a folder, or an input of this run.",
-                    "Give --rows the name of another file.");
-    const AtomicFile trial(file);
-}
-
 class Run
 {
 public:
@@ -112,14 +101,20 @@ public:
         readDesign();
         const OpenedModel model =
             openModel(m_arguments.text("model"), parseDevice(m_arguments.text("device")), m_context);
+        // A file that cannot be written is refused before the work.
         if (m_arguments.has("rows"))
-            checkRowFile(m_arguments.text("rows"), {model.file, m_report.design.log.images->info().path});
-        settleAngles(model);
+            const AtomicFile probe(m_arguments.text("rows"));
+        const Angles ofModel = settleAngles(model);
         const SteeringModel pilot = prepare(model);
+        refuseBetterSetUp(m_report.design, pilot,
+                          {m_report.angles, ofModel, !insistsOn({"model-unit", "model-positive"}),
+                           !insistsOn({"preset", "scale", "mean", "std", "colour"}), model.preprocessing},
+                          m_context);
 
         const Stopwatch running;
         m_report.seen = runExperiment(m_report.design, pilot, m_context);
         const double runningSeconds = running.seconds();
+        refuseUnjudged(m_report.seen.unreadable);
         evaluate();
         Result result{.scalars = scalarsOf(m_report),
                       .tables = tablesOf(m_report),
@@ -136,6 +131,23 @@ public:
     }
 
 private:
+    bool insistsOn(std::initializer_list<const char *> flags) const
+    {
+        return m_arguments.flag("force") &&
+               std::ranges::any_of(flags, [&](const char *flag) { return m_arguments.has(flag); });
+    }
+
+    /// A frame that was never judged must not pass the limit.
+    void refuseUnjudged(std::span<const SkippedSample> frames) const
+    {
+        if (!frames.empty() && m_arguments.has("limit") && !m_arguments.flag("force"))
+            throw Error(Error::Kind::Input, m_report.design.log.images->info().path,
+                        fmt::format("--limit cannot judge {}, such as {}: {}",
+                                    counted(std::ssize(frames), "frame"), frames.front().path,
+                                    frames.front().reason),
+                        "Mend or remove those rows, or add --force to judge the rest.");
+    }
+
     void note(const Finding &finding)
     {
         m_report.findings.push_back(finding);
@@ -165,12 +177,14 @@ private:
         design.thresholds = sweptThresholds(m_threshold.value_or(paperThreshold));
         design.log = openRegressionSet(m_arguments.text("data"), m_context);
         noteAll(design.log.images->info().findings);
+        refuseUnjudged(design.log.images->info().skipped);
         design.stride = m_arguments.integer("stride");
         if (design.stride == 0)
             design.stride = (design.log.images->size() - 1) / usualFrames + 1;
     }
 
-    void settleAngles(const OpenedModel &model)
+    /// Returns the model's.
+    Angles settleAngles(const OpenedModel &model)
     {
         Design &design = m_report.design;
         const Angles &angles = m_report.angles =
@@ -187,6 +201,7 @@ private:
                               "--positive and their "
                               "--model- forms change that.",
                               design.log.images->info().format, angles.describe(), ofModel.describe())});
+        return ofModel;
     }
 
     SteeringModel prepare(const OpenedModel &model)
@@ -215,7 +230,8 @@ private:
         if (const std::vector<SkippedSample> &unreadable = m_report.seen.unreadable; !unreadable.empty())
             note({Warning, "unreadable-frames",
                   fmt::format("Left out {}, such as {}: {}", counted(std::ssize(unreadable), "frame"),
-                              unreadable.front().path, unreadable.front().reason)});
+                              fs::path(unreadable.front().path).filename().string(),
+                              unreadable.front().reason)});
         noteWeakModel();
         noteSaturation();
     }
@@ -229,7 +245,7 @@ private:
             note({Warning, "weak-model",
                   fmt::format(
                       "On the untouched frames the model is off by {:.3g} on average, and always steering "
-                      "straight by {:.3g}. Check its preprocessing, --model-unit and --model-positive.",
+                      "straight by {:.3g}. Check its crop, its size and the rest of its preprocessing.",
                       m_report.untouchedDeviation(), straight)});
     }
 

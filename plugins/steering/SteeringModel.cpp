@@ -57,6 +57,22 @@ void checkOutput(const OpenedModel &model, int width, std::optional<int> index)
             (outputs.size() > 1 ? fmt::format(" --output chooses among {}.", join(outputs, ", ")) : ""));
 }
 
+/// They last until this thread's next call.
+std::span<const float> inputsFor(std::span<const cv::Mat> frames, const Feeding &feeding)
+{
+    const auto values = std::size_t(feeding.preprocessing.shape.values());
+    thread_local std::vector<float> inputs;
+    inputs.resize(frames.size() * values);
+    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+        cv::Mat swapped;
+        if (feeding.swapsRedAndBlue && frames[frame].channels() == 3)
+            cv::cvtColor(frames[frame], swapped, cv::COLOR_RGB2BGR);
+        normaliseImage(fitImage({swapped.empty() ? frames[frame] : swapped}, feeding.preprocessing),
+                       feeding.preprocessing, std::span(inputs).subspan(frame * values, values));
+    }
+    return inputs;
+}
+
 } // namespace
 
 void scaleLayer(std::span<const float> values, float lowest, float highest, std::span<float> scaled)
@@ -71,12 +87,12 @@ void scaleLayer(std::span<const float> values, float lowest, float highest, std:
 
 SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessing,
                              const ModelOptions &options)
-    : m_preprocessing(std::move(preprocessing))
+    : m_feeding{std::move(preprocessing), options.swapsRedAndBlue}
     , m_options(options)
 {
-    m_preprocessing.crop = {};
-    m_preprocessing.applyExif = false;
-    RunRequest request{m_preprocessing.shape, options.output, {returnedOutput}, threadBudget()};
+    m_feeding.preprocessing.crop = {};
+    m_feeding.preprocessing.applyExif = false;
+    RunRequest request{m_feeding.preprocessing.shape, options.output, {returnedOutput}, threadBudget()};
     m_layers = findNeuronLayers(model, request, options.neuronPerPosition);
     for (const NeuronLayer &layer : m_layers) {
         m_neuronCount += layer.neurons;
@@ -90,26 +106,11 @@ SteeringModel::SteeringModel(const OpenedModel &model, Preprocessing preprocessi
     checkOutput(model, m_runner->info().layerDimensions.front(), options.outputIndex);
 }
 
-std::span<const float> SteeringModel::inputsFor(std::span<const cv::Mat> frames) const
-{
-    const auto values = std::size_t(m_preprocessing.shape.values());
-    thread_local std::vector<float> inputs;
-    inputs.resize(frames.size() * values);
-    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-        cv::Mat swapped;
-        if (m_options.swapsRedAndBlue && frames[frame].channels() == 3)
-            cv::cvtColor(frames[frame], swapped, cv::COLOR_RGB2BGR);
-        normaliseImage(fitImage({swapped.empty() ? frames[frame] : swapped}, m_preprocessing),
-                       m_preprocessing, std::span(inputs).subspan(frame * values, values));
-    }
-    return inputs;
-}
-
-SteeringModel::Answers SteeringModel::run(std::span<const cv::Mat> frames) const
+SteeringModel::Answers SteeringModel::run(std::span<const cv::Mat> frames, const Feeding &feeding) const
 {
     const int count = int(frames.size());
     Batch batch;
-    infer(*m_runner, inputsFor(frames), count, batch);
+    infer(*m_runner, inputsFor(frames, feeding), count, batch);
 
     Answers answers{.neurons = RowMatrix(count, m_neuronCount)};
     for (int frame = 0; frame < count; ++frame) {

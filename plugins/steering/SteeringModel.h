@@ -15,6 +15,15 @@ struct ModelOptions
     bool swapsRedAndBlue = false;
 };
 
+/// How a cropped frame becomes the model's input.
+struct Feeding
+{
+    Preprocessing preprocessing;
+    bool swapsRedAndBlue = false;
+
+    bool operator==(const Feeding &) const = default;
+};
+
 struct NeuronLayer
 {
     std::string name;
@@ -39,17 +48,16 @@ public:
     SteeringModel(const OpenedModel &model, Preprocessing preprocessing, const ModelOptions &options);
 
     const std::vector<NeuronLayer> &layers() const { return m_layers; }
+    const Feeding &feeding() const { return m_feeding; }
     int neuronCount() const { return m_neuronCount; }
     const RunnerInfo &runnerInfo() const { return m_runner->info(); }
 
     /// The angle is NaN for a frame on which it, or any neuron, is not finite.
-    Answers run(std::span<const cv::Mat> frames) const;
+    Answers run(std::span<const cv::Mat> frames) const { return run(frames, m_feeding); }
+    Answers run(std::span<const cv::Mat> frames, const Feeding &feeding) const;
 
 private:
-    /// They last until this thread's next call.
-    std::span<const float> inputsFor(std::span<const cv::Mat> frames) const;
-
-    Preprocessing m_preprocessing;
+    Feeding m_feeding;
     ModelOptions m_options;
     std::vector<NeuronLayer> m_layers;
     int m_neuronCount = 0;

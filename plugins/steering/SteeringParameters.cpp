@@ -141,6 +141,9 @@ Parameters resultParameters()
          .label = "Failure limit",
          .help = "A changed frame with a larger deviation is a failure, and the exit status is then 1.",
          .minimum = 0},
+        {"force", Type::Flag, "Go on despite the evidence",
+         "Keeps a stated unit or normalisation with which the model steers far worse, and lets --limit judge "
+         "a log that has unusable frames."},
         outputFile(
             "rows", "File for the rows",
             "Writes a row for each changed frame: as JSON if the name ends in .json, and otherwise as CSV.")};

@@ -18,20 +18,26 @@ struct Entry
     Mutation mutant;
 };
 
-/// Packages, the enclosing method and the numbers of lambdas and anonymous classes change when code moves.
-std::string withoutPlace(std::string_view description)
+/// Packages and the numbers of lambdas and anonymous classes change when code moves. A package's name starts
+/// after one of the separators.
+std::string withoutPlace(std::string_view text, std::string_view separators)
 {
-    if (const auto at = description.rfind(" for ");
-        at != std::string::npos && description.substr(at).contains("::"))
-        description = description.substr(0, at);
     std::string kept;
-    for (const char letter : description) {
+    for (const char letter : text) {
         if (letter == '/')
-            kept.erase(kept.find_last_of(' ') + 1);
+            kept.erase(kept.find_last_of(separators) + 1);
         else if (letter < '0' || letter > '9' || !kept.ends_with('$'))
             kept += letter;
     }
     return kept;
+}
+
+std::string identityOf(std::string_view description)
+{
+    if (const auto method = description.rfind(" for ");
+        method != std::string::npos && description.substr(method).contains("::"))
+        description = description.substr(0, method);
+    return withoutPlace(description, " ");
 }
 
 /// A | separates the tests, but JUnit 5 names may hold one within their brackets.
@@ -152,7 +158,9 @@ private:
         mutant.line = mutant.lastLine = int(*line);
         mutant.operatorName = mutator.substr(mutator.find_last_of('.') + 1);
         mutant.change = node.child_value("description");
-        mutant.identity = withoutPlace(mutant.change);
+        mutant.identity = identityOf(mutant.change);
+        mutant.method = withoutPlace(entry.method, "");
+        mutant.descriptor = withoutPlace(node.child_value("methodDescription"), "();");
         mutant.outcome = outcomeOf(node);
         for (const std::string &test : testNames(node.child_value("killingTests")))
             m_tests.addKiller(mutant, test);

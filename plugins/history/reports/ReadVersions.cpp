@@ -31,6 +31,9 @@ void checkCounts(const Inputs &inputs)
     if (inputs.repository.empty() ? !inputs.revisions.empty() : !inputs.sourceFolders.empty())
         throw Error(Error::Kind::Usage, {}, "The sources come from folders or from a repository.",
                     "Give --sources alone, or --repository with --revision.");
+    if (inputs.ignoresSources && !(inputs.repository.empty() && inputs.sourceFolders.empty()))
+        throw Error(Error::Kind::Usage, {}, "Sources are given together with --no-sources.",
+                    "Give one or the other.");
     if (!inputs.repository.empty())
         checkCount(inputs.revisions.size(), "--revision");
     if (!inputs.sourceFolders.empty())
@@ -79,7 +82,10 @@ Error misfit(const Version &version, const std::string &cause)
 {
     return {Error::Kind::Input, version.report, cause,
             "Give the sources that this report was made from, with --sources or with --repository and "
-            "--revision."};
+            "--revision." +
+                std::string(version.format == Version::Format::Pit
+                                ? " --no-sources goes by the reports alone."
+                                : "")};
 }
 
 void findSource(const Version &version, SourceFile &file)
@@ -117,9 +123,8 @@ void checkFit(const Version &version, const SourceFile &file)
     }
 }
 
-Version readReport(const Inputs &inputs, std::size_t index, Progress &progress)
+Version readReport(const fs::path &file)
 {
-    const fs::path file = reportIn(inputs.reports[index]);
     const std::string text = data::readText(file);
     const std::string_view start = trimmed(text);
     if (!start.starts_with('<') && !start.starts_with('{'))
@@ -137,20 +142,53 @@ Version readReport(const Inputs &inputs, std::size_t index, Progress &progress)
         std::ranges::sort(mutant.killers);
         mutant.killers.erase(std::ranges::unique(mutant.killers).begin(), mutant.killers.end());
     }
+    version.hash = Hasher().addField(text).finishHex();
+    return version;
+}
 
-    const auto lacksText = [](const SourceFile &source) {
-        return source.text.empty() && source.end > source.begin;
-    };
+/// Null unless the folder has all the report's files. One that holds other reports too has the sources of
+/// one of them at most, and nothing says of which.
+std::shared_ptr<Sources> sourcesAround(const Version &version, std::span<const Version> all,
+                                       Progress &progress)
+{
+    const fs::path folder = folderAround(version.report);
+    if (std::ranges::any_of(all, [&](const Version &other) {
+            return !fs::equivalent(other.report, version.report) &&
+                   fs::equivalent(folderAround(other.report), folder);
+        }))
+        return nullptr;
+    const std::shared_ptr<Sources> sources = folderSources(folder, progress);
+    const bool hasAll = std::ranges::all_of(version.files, [&](const SourceFile &file) {
+        return file.begin == file.end || !sources->candidates(file.name).empty();
+    });
+    return hasAll ? sources : nullptr;
+}
+
+void addSources(const Inputs &inputs, std::size_t index, std::span<Version> versions, Progress &progress)
+{
+    Version &version = versions[index];
+    const bool bringsItsOwn = std::ranges::none_of(
+        version.files, [](const SourceFile &file) { return file.text.empty() && file.end > file.begin; });
+    // Stryker's mutants span whole blocks, and so say too little of the lines within.
+    const bool needsSources = version.format != Version::Format::Pit;
+    if (needsSources && inputs.ignoresSources)
+        throw Error(Error::Kind::Usage, version.report, "Only PIT's reports can be followed without sources.",
+                    "Leave out --no-sources.");
     if (!inputs.repository.empty())
         version.sources = gitSources(inputs.repository, inputs.revisions[index]);
     else if (!inputs.sourceFolders.empty())
         version.sources = folderSources(inputs.sourceFolders[index], progress);
-    else if (std::ranges::any_of(version.files, lacksText))
-        version.sources = folderSources(folderAround(file), progress);
+    else if (!bringsItsOwn && !inputs.ignoresSources)
+        version.sources = sourcesAround(version, versions, progress);
+    version.hasSources = !inputs.ignoresSources && (bringsItsOwn || version.sources);
+    if (needsSources && !version.hasSources)
+        throw misfit(version, "It lacks its sources, and no folder of its own holds them.");
     Hasher hash;
-    hash.addField(text);
+    hash.addField(version.hash);
     for (SourceFile &source : version.files) {
         source.path = source.name;
+        if (!version.hasSources)
+            continue;
         source.text = data::decodeText(std::move(source.text));
         if (version.sources && source.end > source.begin)
             findSource(version, source);
@@ -158,7 +196,26 @@ Version readReport(const Inputs &inputs, std::size_t index, Progress &progress)
         hash.addField(source.text);
     }
     version.hash = hash.finishHex();
-    return version;
+}
+
+/// In parallel. The first version that fails is named, on any number of threads.
+void forEachVersion(std::int64_t count, std::string_view stage, Progress &progress,
+                    const std::function<void(std::int64_t)> &work)
+{
+    std::vector<std::exception_ptr> faults(count);
+    std::atomic<std::int64_t> done = 0;
+    parallelFor(count, 1, [&](std::int64_t index, std::int64_t) {
+        progress.step(stage, done++, count);
+        try {
+            work(index);
+        } catch (...) {
+            faults[index] = std::current_exception();
+        }
+    });
+    for (const std::exception_ptr &fault : faults) {
+        if (fault)
+            std::rethrow_exception(fault);
+    }
 }
 
 /// The part of each path that tells it from the others, or else its place in the order.
@@ -190,27 +247,16 @@ std::vector<Version> readVersions(const Inputs &inputs, Progress &progress)
 {
     checkCounts(inputs);
     std::vector<Version> versions(inputs.reports.size());
-    // Kept by report, so that the first bad one is named on any number of threads.
-    std::vector<std::exception_ptr> faults(versions.size());
-    std::atomic<std::int64_t> done = 0;
-    parallelFor(std::ssize(versions), 1, [&](std::int64_t index, std::int64_t) {
-        progress.step("Reading the reports", done++, std::ssize(versions));
+    forEachVersion(std::ssize(versions), "Reading the reports", progress, [&](std::int64_t index) {
         const fs::path path = inputs.reports[index];
-        try {
-            const bool isProject = Project::existsAt(path);
-            versions[index] =
-                isProject ? readNetworks(path, inputs.sets, progress) : readReport(inputs, index, progress);
-            if (isProject)
-                versions[index].report = path;
-        } catch (...) {
-            faults[index] = std::current_exception();
-        }
+        const bool isProject = Project::existsAt(path);
+        versions[index] = isProject ? readNetworks(path, inputs.sets, progress) : readReport(reportIn(path));
+        if (isProject)
+            versions[index].report = path;
     });
     const std::vector<std::string> names =
         inputs.revisions.empty() ? namesOf(inputs.reports) : inputs.revisions;
     for (std::size_t index = 0; index < versions.size(); ++index) {
-        if (faults[index])
-            std::rethrow_exception(faults[index]);
         versions[index].name = names[index];
         if (versions[index].format != versions.front().format)
             throw Error(
@@ -219,6 +265,9 @@ std::vector<Version> readVersions(const Inputs &inputs, Progress &progress)
                             versions.front().report.string()),
                 "Give only PIT reports, only Stryker reports or only projects.");
     }
+    if (versions.front().format != Version::Format::Network)
+        forEachVersion(std::ssize(versions), "Reading the sources", progress,
+                       [&](std::int64_t index) { addSources(inputs, index, versions, progress); });
     return versions;
 }
 

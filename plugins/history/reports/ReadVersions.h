@@ -12,9 +12,10 @@ struct Inputs
     std::string repository;
     std::vector<std::string> revisions; ///< One for each report if there is a repository.
     std::vector<std::string> sets;      ///< For projects.
+    bool ignoresSources = false;
 };
 
-/// Tells each format by content, finds the sources, and checks that they fit.
+/// Tells each format by content, finds the sources if there are any, and checks that they fit.
 std::vector<Version> readVersions(const Inputs &inputs, Progress &progress);
 
 } // namespace latentlens::history

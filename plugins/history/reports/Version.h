@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Mutation
     std::string operatorName;
     std::string change;   ///< As the report words it.
     std::string identity; ///< What stays the same in the next version.
+    std::string method;   ///< With its descriptor, where the report names them.
+    std::string descriptor;
     Outcome outcome = Outcome::Survived;
     std::vector<int> killers; ///< Sorted. The numbers mean something only within a version.
 
@@ -55,7 +58,13 @@ struct Version
     /// By file, and among those of one line in the order of the code.
     std::vector<Mutation> mutants;
     int leftOut = 0;                  ///< Mutants that have no line.
-    std::shared_ptr<Sources> sources; ///< Null if the report brought its own.
+    bool hasSources = false;          ///< Whether its files have their texts.
+    std::shared_ptr<Sources> sources; ///< Null if the report brought its own, or has none.
+
+    std::span<const Mutation> mutantsOf(const SourceFile &file) const
+    {
+        return std::span(mutants).subspan(file.begin, file.end - file.begin);
+    }
 };
 
 } // namespace latentlens::history

@@ -1,8 +1,8 @@
 #include "plugins/history/study/Step.h"
 
-#include "core/base/Text.h"
 #include "plugins/history/reports/Git.h"
 #include "plugins/history/reports/Sources.h"
+#include "plugins/history/study/Alignment.h"
 
 #include <algorithm>
 #include <map>
@@ -11,41 +11,14 @@
 namespace latentlens::history {
 namespace {
 
-std::string compared(std::string text, const MappingRules &rules)
+/// A report leaves out a file without mutants, which is not the same as its removal.
+bool staysUnmutated(const SourceFile &file, const Version &after, const Aligner &aligner)
 {
-    if (rules.ignoresWhitespace)
-        std::erase_if(text, [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); });
-    return text;
+    return aligner.usesSources() && after.sources && after.sources->holds(file.name);
 }
 
-/// A file's lines that count, as they are compared.
-struct Code
-{
-    Code(const SourceFile &file, const MappingRules &rules)
-    {
-        int kept = 0;
-        for (const std::string &line : split(file.text, '\n')) {
-            if (const std::string code = compared(line, rules); !code.empty() || !rules.ignoresWhitespace) {
-                text.append(code).push_back('\n');
-                ++kept;
-            }
-            placeOfLine.push_back(std::max(kept - 1, 0));
-        }
-    }
-
-    std::pair<int, int> spanOf(const Mutation &mutant) const
-    {
-        return {placeOfLine[mutant.line - 1],
-                placeOfLine[std::min<std::size_t>(mutant.lastLine, placeOfLine.size()) - 1]};
-    }
-
-    std::string text;
-    std::vector<int>
-        placeOfLine; ///< In the text. A line that does not count has the place of the one before.
-};
-
 std::vector<int> matchFiles(const Version &before, const Version &after, const MappingRules &rules,
-                            Progress &progress)
+                            const Aligner &aligner, Progress &progress)
 {
     std::map<std::string, int> unmatched;
     for (int file = 0; file < std::ssize(after.files); ++file)
@@ -54,7 +27,7 @@ std::vector<int> matchFiles(const Version &before, const Version &after, const M
     std::vector<int> vanished;
     for (const SourceFile &file : before.files) {
         const auto same = unmatched.extract(file.name);
-        if (!same && !(after.sources && after.sources->holds(file.name)))
+        if (!same && !staysUnmutated(file, after, aligner))
             vanished.push_back(int(next.size()));
         next.push_back(same ? same.mapped() : -1);
     }
@@ -64,12 +37,12 @@ std::vector<int> matchFiles(const Version &before, const Version &after, const M
     std::vector<std::string> oldTexts;
     oldTexts.reserve(vanished.size());
     for (const int file : vanished)
-        oldTexts.push_back(Code(before.files[file], rules).text);
+        oldTexts.push_back(aligner.likeness(before, before.files[file]));
     std::vector<int> appeared;
     std::vector<std::string> newTexts;
     for (const auto &[name, file] : unmatched) {
         appeared.push_back(file);
-        newTexts.push_back(Code(after.files[file], rules).text);
+        newTexts.push_back(aligner.likeness(after, after.files[file]));
     }
     const std::vector<int> renames = findRenames(oldTexts, newTexts, progress);
     for (std::size_t index = 0; index < renames.size(); ++index)
@@ -77,44 +50,30 @@ std::vector<int> matchFiles(const Version &before, const Version &after, const M
     return next;
 }
 
-/// Where the span is in the next version, if no line of it was edited and none was put into it.
-std::optional<std::pair<int, int>> movedSpan(std::pair<int, int> span, const std::vector<int> &lines)
-{
-    const auto [first, last] = span;
-    for (int line = first; line <= last; ++line) {
-        if (lines[line] < 0 || lines[line] - lines[first] != line - first)
-            return std::nullopt;
-    }
-    return std::pair(lines[first], lines[last]);
-}
-
-void mapFile(const Version &before, int index, const Version &after, const MappingRules &rules, Step &step)
+void mapFile(const Version &before, int index, const Version &after, const Aligner &aligner, Step &step)
 {
     const SourceFile &file = before.files[index];
-    // A report leaves out a file without mutants, which is not the same as its removal.
     SourceFile unmutated;
     if (step.nextFile[index] < 0) {
-        if (!after.sources || !after.sources->holds(file.name))
+        if (!staysUnmutated(file, after, aligner))
             return;
         unmutated.text = after.sources->read(after.sources->candidates(file.name).front());
     }
     const SourceFile &next = step.nextFile[index] < 0 ? unmutated : after.files[step.nextFile[index]];
-    const Code oldCode(file, rules);
-    const Code newCode(next, rules);
-    step.fileChanged[index] = oldCode.text != newCode.text;
-    const std::vector<int> lines = unchangedLines(oldCode.text, newCode.text);
+    const Alignment alignment = aligner.align(file, next);
+    step.fileChanged[index] = alignment.fileChanged;
 
-    using Site = std::tuple<std::pair<int, int>, std::string_view, std::string>;
+    using Site = std::tuple<Alignment::Span, std::string_view, std::string>;
     std::map<Site, std::pair<std::vector<int>, std::vector<int>>> sites;
     for (int old = file.begin; old < file.end; ++old) {
         const Mutation &mutant = before.mutants[old];
         step.fates[old] = Fate::LineChanged;
-        if (const auto span = movedSpan(oldCode.spanOf(mutant), lines))
-            sites[{*span, mutant.operatorName, compared(mutant.identity, rules)}].first.push_back(old);
+        if (const auto &span = alignment.before[old - file.begin])
+            sites[{*span, mutant.operatorName, aligner.identity(mutant)}].first.push_back(old);
     }
     for (int twin = next.begin; twin < next.end; ++twin) {
         const Mutation &mutant = after.mutants[twin];
-        sites[{newCode.spanOf(mutant), mutant.operatorName, compared(mutant.identity, rules)}]
+        sites[{alignment.after[twin - next.begin], mutant.operatorName, aligner.identity(mutant)}]
             .second.push_back(twin);
     }
     for (const auto &[site, members] : sites) {
@@ -156,7 +115,8 @@ std::string nameOf(Fate fate)
 
 Step mapStep(const Version &before, const Version &after, const MappingRules &rules, Progress &progress)
 {
-    Step step{matchFiles(before, after, rules, progress), std::vector(before.files.size(), true),
+    const Aligner aligner(before, after, rules.ignoresWhitespace);
+    Step step{matchFiles(before, after, rules, aligner, progress), std::vector(before.files.size(), true),
               std::vector(before.mutants.size(), -1), std::vector(before.mutants.size(), Fate::FileRemoved)};
     if (before.format == Version::Format::Network) {
         mapNetworks(before, after, step);
@@ -164,7 +124,7 @@ Step mapStep(const Version &before, const Version &after, const MappingRules &ru
     }
     for (int file = 0; file < std::ssize(before.files); ++file) {
         progress.checkpoint();
-        mapFile(before, file, after, rules, step);
+        mapFile(before, file, after, aligner, step);
     }
     return step;
 }

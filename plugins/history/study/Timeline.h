@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/Finding.h"
 #include "plugins/history/study/Step.h"
 #include "plugins/history/study/Subsumption.h"
 
@@ -38,14 +37,6 @@ struct Timeline
 
 Timeline followMutants(std::vector<Version> versions, const MappingRules &rules, double tolerance,
                        Progress &progress);
-
-/// Operators that the next version lacks, though code that they mutated is unchanged.
-std::vector<std::string> droppedOperators(const Timeline &timeline, int step);
-/// The versions without the mutants of any such operator.
-std::vector<Version> withoutDroppedOperators(Timeline timeline);
-
-/// What may pass for decay and is none, and what the reports cannot tell.
-std::vector<Finding> findingsOf(const Timeline &timeline);
 
 /// Among a version's subsuming mutants that stand, the share that still subsumes in the next.
 double subsumptionRetention(const Timeline &timeline, int step);

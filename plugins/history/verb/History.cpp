@@ -3,6 +3,7 @@
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "plugins/history/reports/ReadVersions.h"
+#include "plugins/history/study/Caveats.h"
 #include "plugins/history/verb/Outcomes.h"
 
 #include <fmt/format.h>
@@ -17,37 +18,42 @@ using Type = Parameter::Type;
 
 Parameters inputParameters()
 {
-    return {{.name = "reports",
-             .type = Type::Paths,
-             .label = "Oldest first",
-             .help = "PIT's XML, Stryker's JSON or LatentLens projects, the oldest first.",
-             .group = "Reports",
-             .required = true,
-             .positional = true},
-            {.name = "sources",
-             .type = Type::Paths,
-             .label = "Source folders",
-             .help = "Once for each report. Without it, sources come from the report or from around it.",
-             .group = "Sources",
-             .placeholder = "DIR"},
-            {.name = "repository",
-             .type = Type::Path,
-             .label = "Git repository",
-             .help = "Takes the sources from this git repository.",
-             .group = "Sources",
-             .placeholder = "DIR"},
-            {.name = "revision",
-             .type = Type::Texts,
-             .label = "Revisions",
-             .help = "A commit, tag or branch, once for each report.",
-             .group = "Sources",
-             .placeholder = "REV"},
-            {.name = "set",
-             .type = Type::Texts,
-             .label = "Sets of a project",
-             .help = "A set whose inputs are the tests. Without it, all but training.",
-             .group = "Sources",
-             .placeholder = "NAME"}};
+    return {
+        {.name = "reports",
+         .type = Type::Paths,
+         .label = "Oldest first",
+         .help = "PIT's XML, Stryker's JSON or LatentLens projects, the oldest first.",
+         .group = "Reports",
+         .required = true,
+         .positional = true},
+        {"force", Type::Flag, "Keep this order", "Goes on though the reports seem to be out of order.",
+         "Reports"},
+        {.name = "sources",
+         .type = Type::Paths,
+         .label = "Source folders",
+         .help = "Once for each report. Without it, sources come from the report or from around it, if any.",
+         .group = "Sources",
+         .placeholder = "DIR"},
+        {.name = "repository",
+         .type = Type::Path,
+         .label = "Git repository",
+         .help = "Takes the sources from this git repository.",
+         .group = "Sources",
+         .placeholder = "DIR"},
+        {.name = "revision",
+         .type = Type::Texts,
+         .label = "Revisions",
+         .help = "A commit, tag or branch, once for each report.",
+         .group = "Sources",
+         .placeholder = "REV"},
+        {"no-sources", Type::Flag, "Use no sources",
+         "Follows PIT's mutants by the reports alone, as is done where no sources are found.", "Sources"},
+        {.name = "set",
+         .type = Type::Texts,
+         .label = "Sets of a project",
+         .help = "A set whose inputs are the tests. Without it, all but training.",
+         .group = "Sources",
+         .placeholder = "NAME"}};
 }
 
 Parameters mappingParameters()
@@ -57,7 +63,9 @@ Parameters mappingParameters()
             {"strict-whitespace", Type::Flag, "Whitespace counts",
              "A change of whitespace ends a mutant too.", "Mapping"},
             {"skip-dropped-operators", Type::Flag, "Skip dropped operators",
-             "Leaves out operators that a later report no longer uses.", "Mapping"},
+             "Mutants that the tool stops making are never followed. This leaves them out of each version's "
+             "own counts and score too.",
+             "Mapping"},
             {.name = "kill-matrix",
              .type = Type::Choice,
              .label = "Kill matrix",
@@ -151,28 +159,44 @@ Sampling samplingOf(const Arguments &arguments)
             std::uint64_t(arguments.integer("seed"))};
 }
 
-Timeline timelineOf(const Arguments &arguments, Progress &progress)
+void refuseTextOrder(std::vector<std::string> reports)
 {
+    if (!std::ranges::is_sorted(reports) || std::ranges::is_sorted(reports, naturalLess))
+        return;
+    const auto early = std::ranges::is_sorted_until(reports, naturalLess);
+    throw Error(Error::Kind::Usage, *early,
+                fmt::format("It comes after {}. That is the text order of a shell's *, where 10 precedes 9.",
+                            *std::prev(early)),
+                "List the oldest first, as ls -v does. If this is their true order, add --force.");
+}
+
+/// Fills in the timeline, the summaries and the findings.
+Outcomes followReports(const Arguments &arguments, Progress &progress)
+{
+    if (!arguments.flag("force"))
+        refuseTextOrder(arguments.texts("reports"));
     std::vector<Version> versions =
         readVersions({arguments.texts("reports"), arguments.texts("sources"), arguments.text("repository"),
-                      arguments.texts("revision"), arguments.texts("set")},
+                      arguments.texts("revision"), arguments.texts("set"), arguments.flag("no-sources")},
                      progress);
     for (Version &version : versions) {
         if (arguments.text("kill-matrix") != "auto")
             version.hasFullMatrix = arguments.text("kill-matrix") == "full";
-        for (const char *flag : {"suite", "lineage"}) {
-            if (std::error_code ignored;
-                std::filesystem::equivalent(arguments.text(flag), version.report, ignored))
-                throw Error(Error::Kind::Usage, version.report,
-                            fmt::format("--{} would overwrite this report.", flag), "Name another file.");
-        }
     }
     const MappingRules rules{!arguments.flag("no-renames"), !arguments.flag("strict-whitespace")};
     const double tolerance = arguments.number("tolerance");
-    Timeline timeline = followMutants(std::move(versions), rules, tolerance, progress);
-    if (!arguments.flag("skip-dropped-operators"))
-        return timeline;
-    return followMutants(withoutDroppedOperators(std::move(timeline)), rules, tolerance, progress);
+    Outcomes outcomes{followMutants(std::move(versions), rules, tolerance, progress)};
+    Timeline &timeline = outcomes.timeline;
+    outcomes.findings = findingsOf(timeline);
+    outcomes.summaries = summarise(timeline);
+    if (const std::vector<bool> withdrawn = withdrawnLineages(timeline);
+        std::ranges::contains(withdrawn, true)) {
+        std::vector<Version> remaining = withoutLineages(std::move(timeline), withdrawn);
+        timeline = followMutants(std::move(remaining), rules, tolerance, progress);
+        if (arguments.flag("skip-dropped-operators"))
+            outcomes.summaries = summarise(timeline);
+    }
+    return outcomes;
 }
 
 void writeFiles(const Arguments &arguments, const Outcomes &outcomes)
@@ -224,11 +248,10 @@ protected:
     {
         const Stopwatch clock;
         const Sampling sampling = samplingOf(arguments);
-        Outcomes outcomes{timelineOf(arguments, context)};
+        Outcomes outcomes = followReports(arguments, context);
         const Timeline &timeline = outcomes.timeline;
         const int start = chosenVersion(arguments, "start", timeline.versions, 0);
         const int chooseAt = chosenVersion(arguments, "choose-at", timeline.versions, timeline.last() / 2);
-        outcomes.findings = findingsOf(timeline);
         for (const Finding &finding : outcomes.findings)
             context.note(finding);
 
@@ -237,7 +260,6 @@ protected:
         outcomes.hindsight = selectInHindsight(timeline, start, sampling, context);
         outcomes.lasting =
             selectLasting(timeline, chooseAt, arguments.number("suite-share"), sampling, context);
-        outcomes.summaries = summarise(timeline);
         outcomes.files = fileHistories(timeline, start);
         context.checkpoint();
         writeFiles(arguments, outcomes);

@@ -48,11 +48,12 @@ Json versionJson(const Version &version, const VersionSummary &summary)
     return {{"name", version.name},
             {"report", version.report.string()},
             {"tool", version.tool},
-            {"mutants", version.mutants.size()},
+            {"has_sources", version.hasSources},
+            {"mutants", summary.mutants},
             {"killed", summary.killed},
             {"timed_out", summary.timedOut},
             {"survived", summary.usable - summary.killed - summary.timedOut},
-            {"unusable", std::ssize(version.mutants) - summary.usable},
+            {"unusable", summary.mutants - summary.usable},
             {"score", summary.score()},
             {"new", summary.born},
             {"ended", ended},
@@ -104,6 +105,7 @@ std::vector<VersionSummary> summarise(const Timeline &timeline)
     for (int index = 0; index <= timeline.last(); ++index) {
         VersionSummary &summary = summaries[index];
         for (const Mutation &mutant : timeline.versions[index].mutants) {
+            ++summary.mutants;
             summary.usable += mutant.outcome != Outcome::Unusable;
             summary.killed += mutant.outcome == Outcome::Killed;
             summary.timedOut += mutant.outcome == Outcome::TimedOut;

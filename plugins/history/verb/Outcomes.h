@@ -10,6 +10,7 @@ namespace latentlens::history {
 /// What one report shows, and what changed since the one before.
 struct VersionSummary
 {
+    int mutants = 0;
     int usable = 0;
     int killed = 0;
     int timedOut = 0;
@@ -25,7 +26,7 @@ struct VersionSummary
 /// All that the verb computes.
 struct Outcomes
 {
-    Timeline timeline;
+    Timeline timeline; ///< Without the mutants that the tool has withdrawn.
     Suite all;
     Suite usable;
     std::optional<SuiteChoice> hindsight;

@@ -51,7 +51,7 @@ Table versionsTable(const Outcomes &outcomes)
         const Version &version = outcomes.timeline.versions[index];
         const VersionSummary &summary = outcomes.summaries[index];
         const int step = index - outcomes.all.start;
-        table.rows.push_back({version.name, double(version.mutants.size()), double(summary.born),
+        table.rows.push_back({version.name, double(summary.mutants), double(summary.born),
                               step < 0 ? NAN : outcomes.all.standing[step], summary.score(),
                               summary.subsumingClasses, summary.retention});
     }

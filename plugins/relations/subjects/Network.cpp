@@ -7,6 +7,7 @@
 #include "core/data/OpenDataset.h"
 #include "core/data/Preprocess.h"
 #include "core/data/RegressionSet.h"
+#include "core/extraction/Trial.h"
 #include "core/metrics/ClassRows.h"
 
 #include <fmt/format.h>
@@ -62,6 +63,10 @@ public:
         setSignature(signatureOf(m_preprocessing.shape));
         for (const Finding &finding : opened.findings)
             context.note(finding);
+        const InputSettings stated = inputSettings(arguments);
+        if (!arguments.flag("force") ||
+            !(stated.preset || stated.scale || stated.mean || stated.deviation || stated.colour))
+            refuseBetterPreprocessing(opened);
     }
 
     std::string hash() const override { return m_hash; }
@@ -79,7 +84,9 @@ public:
                 if (error.kind() != Error::Kind::Input && error.kind() != Error::Kind::Limit)
                     throw;
                 m_context.note({Finding::Severity::Warning, "skipped-image",
-                                fmt::format("{} is left out: {}", m_images->key(*next), error.cause())});
+                                fmt::format("{} is left out: {}",
+                                            std::filesystem::path(m_images->key(*next)).filename().string(),
+                                            error.cause())});
             }
         }
         return samples;
@@ -96,6 +103,30 @@ protected:
     }
 
 private:
+    /// A network that is fed wrongly hardly reacts to its input, and so has relations that it lacks in use.
+    void refuseBetterPreprocessing(const OpenedModel &opened) const
+    {
+        const int outputs = m_runner->info().classCount;
+        if (m_images->info().labelNames.empty() || outputs < 2)
+            return;
+        ClassMapRequest request{.sets = {&m_images->info()}, .outputs = outputs};
+        if (std::ssize(opened.classNames) == outputs)
+            request.names = opened.classNames;
+        std::vector<ClassMap> maps;
+        try {
+            maps = possibleClassMaps(request);
+        } catch (const Error &) {
+            return; // The search needs no labels, so those of another task are no fault.
+        }
+        const latentlens::Trial trial(m_images, {m_runner, m_preprocessing}, maps, m_context);
+        const ClassMap map =
+            std::ranges::max(maps, {}, [&](const ClassMap &each) { return trial.accuracy(each); });
+        if (const auto better = trial.betterPreprocessing(map, opened.preprocessing, m_context))
+            throw Error(Error::Kind::Usage, name(), better->message,
+                        fmt::format("Give {}. To keep your normalisation, state it and add --force.",
+                                    Arguments(better->fix).asFlags(preprocessingParameters())));
+    }
+
     Block toBlock(const DecodedImage &image) const
     {
         const cv::Mat fitted = fitImage(image, m_preprocessing);
@@ -120,7 +151,7 @@ private:
     Context &m_context;
     std::shared_ptr<const ImageDataset> m_images;
     Preprocessing m_preprocessing;
-    std::unique_ptr<Runner> m_runner;
+    std::shared_ptr<Runner> m_runner;
     std::string m_hash;
 };
 

@@ -6,6 +6,15 @@
 
 namespace latentlens::stability {
 
+MissingValue::MissingValue(double number)
+    : value(number)
+{
+    if (std::isnan(number))
+        return;
+    low = std::nextafter(singleBelow(number), HUGE_VAL);
+    high = singleAtMost(float(number));
+}
+
 Tree::Node Tree::leafWith(std::span<const double> leafValues)
 {
     const Node leaf{.firstValue = int(values.size())};
@@ -21,6 +30,15 @@ std::vector<double> Ensemble::scores(std::span<const double> point) const
 int Ensemble::predict(std::span<const double> point) const
 {
     return winnerOf(scores(point));
+}
+
+bool Ensemble::diverts(double value) const
+{
+    return std::ranges::any_of(trees, [&](const Tree &tree) {
+        return std::ranges::any_of(tree.nodes, [&](const Tree::Node &node) {
+            return node.left >= 0 && node.missingGoesLeft != (value <= node.threshold);
+        });
+    });
 }
 
 int winnerOf(std::span<const double> scores)

@@ -1,14 +1,27 @@
 #pragma once
 
-#include "core/base/Finding.h"
-
+#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace latentlens::stability {
 
-/// Whatever its library's rule, a node sends x left if x <= threshold, in double precision.
+/// What an ensemble takes for missing: NaN, and perhaps all that rounds to one number in single precision.
+struct MissingValue
+{
+    MissingValue() = default;
+    explicit MissingValue(double number);
+
+    bool holds(double x) const { return !(x < low || x > high); }
+
+    double value = NAN;
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+};
+
+/// Whatever its library's rule, a node sends x left if x <= threshold, in double precision, unless x is
+/// missing.
 struct Tree
 {
     struct Node
@@ -17,6 +30,7 @@ struct Tree
         double threshold = 0;
         int left = -1;
         int right = -1;
+        bool missingGoesLeft = false;
         int firstValue = -1; ///< Of a leaf, in values.
 
         bool isLeaf() const { return firstValue >= 0; }
@@ -40,12 +54,13 @@ struct Ensemble
     std::vector<double> base; ///< One for each class.
     double divisor = 1;
     int features = 0;
-    bool mayHaveMoreFeatures = false; ///< The file shows only those that its trees test.
-    bool hasOnlyNames = false;        ///< Nor does it say in which order they come.
+    bool isDump = false;       ///< The file shows only the features that its trees test.
+    bool hasOnlyNames = false; ///< Nor does it say in which order they come.
     bool takesDoubles = false;
+    bool routesMissing = false; ///< Whether its nodes say where a missing value goes.
+    MissingValue missing;
     std::vector<std::string> featureNames;
     std::vector<std::string> classNames;
-    std::vector<Finding> findings;
 
     int classes() const { return int(base.size()); }
 
@@ -56,8 +71,11 @@ struct Ensemble
         std::vector<double> sums = base;
         for (const Tree &tree : trees) {
             const Tree::Node *node = tree.nodes.data();
-            while (!node->isLeaf())
-                node = &tree.nodes[valueOf(node->feature) <= node->threshold ? node->left : node->right];
+            while (!node->isLeaf()) {
+                const double x = valueOf(node->feature);
+                const bool goesLeft = missing.holds(x) ? node->missingGoesLeft : x <= node->threshold;
+                node = &tree.nodes[goesLeft ? node->left : node->right];
+            }
             for (int offset = 0; offset < tree.width; ++offset)
                 sums[tree.firstClass + offset] += tree.values[node->firstValue + offset];
         }
@@ -68,6 +86,8 @@ struct Ensemble
 
     std::vector<double> scores(std::span<const double> point) const;
     int predict(std::span<const double> point) const;
+    /// Whether some node would send this value the other way if it were missing.
+    bool diverts(double value) const;
 };
 
 /// A tie goes to the lowest class.

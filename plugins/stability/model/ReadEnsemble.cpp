@@ -44,7 +44,7 @@ void refuseBinaryFormats(const fs::path &file, std::string_view head)
         throw foreignFile(file);
 }
 
-Ensemble readAnyFormat(const fs::path &file, const DumpSettings &dump)
+Ensemble readAnyFormat(const fs::path &file, const EnsembleSettings &settings)
 {
     const InputFile input(file);
     if (input.size() > largestFile)
@@ -59,20 +59,20 @@ Ensemble readAnyFormat(const fs::path &file, const DumpSettings &dump)
     if (trimmed(start.substr(0, start.find('\n'))) == "tree")
         return readLightGbm(file, text);
     if (start.starts_with("booster[") || start.starts_with("0:[") || start.starts_with("0:leaf"))
-        return readXgBoostTextDump(file, text, dump);
+        return readXgBoostTextDump(file, text, settings.dump);
     if (!start.starts_with('{') && !start.starts_with('['))
         throw foreignFile(file);
 
     const JsonDocument document(file, text);
     const JsonValue root = document.root();
     if (root.has("learner"))
-        return readXgBoost(root, text);
+        return readXgBoost(root, text, settings.rounds);
     if (root.has("features_info"))
         return readCatBoost(root);
     if (root.has("trees") && root.has("post_process"))
         return readVote(root);
     if (root.isList() && root.size() > 0 && root[0].has("nodeid"))
-        return readXgBoostJsonDump(root, dump);
+        return readXgBoostJsonDump(root, settings.dump);
     if (root.has("tree_info"))
         throw inputError(file, "It is LightGBM's JSON dump.",
                          "Save the model with save_model(\"model.txt\").");
@@ -124,9 +124,13 @@ void checkTree(const fs::path &file, const Ensemble &ensemble, int number)
 
 } // namespace
 
-Ensemble readEnsemble(const fs::path &file, const DumpSettings &dump)
+Ensemble readEnsemble(const fs::path &file, const EnsembleSettings &settings)
 {
-    Ensemble ensemble = readAnyFormat(file, dump);
+    Ensemble ensemble = readAnyFormat(file, settings);
+    if (!std::isnan(settings.missing) && !ensemble.routesMissing)
+        throw Error(Error::Kind::Usage, file, "It is not XGBoost's, so no number stands for a missing value.",
+                    "Leave out --missing.");
+    ensemble.missing = MissingValue(settings.missing);
     if (ensemble.trees.empty())
         throw inputError(file, "The model has no trees.", "Train it, and save it again.");
     if (ensemble.features > mostFeatures)

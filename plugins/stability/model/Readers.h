@@ -10,7 +10,7 @@ namespace latentlens::stability {
 inline constexpr int deepestTree = 1'000;
 inline constexpr int mostFeatures = 1'000'000;
 
-Ensemble readXgBoost(const JsonValue &root, std::string_view text);
+Ensemble readXgBoost(const JsonValue &root, std::string_view text, EnsembleSettings::Rounds rounds);
 Ensemble readXgBoostJsonDump(const JsonValue &root, const DumpSettings &settings);
 Ensemble readXgBoostTextDump(const std::filesystem::path &file, std::string_view text,
                              const DumpSettings &settings);

@@ -83,15 +83,38 @@ std::unique_ptr<treelite::Model> load(const std::filesystem::path &file, std::st
     }
 }
 
+/// XGBoost's two interfaces use different trees of a model that was stopped early.
+void keepRounds(const JsonValue &learner, EnsembleSettings::Rounds rounds, int outputs,
+                std::vector<Tree> &trees)
+{
+    using enum EnsembleSettings::Rounds;
+    if (rounds == All || !learner.has("attributes") || !learner["attributes"].has("best_iteration"))
+        return;
+    const JsonValue sizes = treesModel(learner["gradient_booster"])["gbtree_model_param"];
+    const double parallel = sizes.has("num_parallel_tree") ? double(countIn(sizes["num_parallel_tree"])) : 1;
+    const double best = double(countIn(learner["attributes"]["best_iteration"])) + 1;
+    const double kept = best * outputs * parallel;
+    if (kept >= double(trees.size()))
+        return;
+    if (rounds == Unstated)
+        throw Error(Error::Kind::Usage, learner.file(),
+                    fmt::format("It was stopped early, and its best round ends after {} of its {}.", kept,
+                                counted(std::ssize(trees), "tree")),
+                    "Give --rounds best if XGBClassifier runs it, or --rounds all if Booster.predict does.");
+    trees.resize(std::size_t(kept));
+}
+
 } // namespace
 
-Ensemble readXgBoost(const JsonValue &root, std::string_view text)
+Ensemble readXgBoost(const JsonValue &root, std::string_view text, EnsembleSettings::Rounds rounds)
 {
     const JsonValue learner = root["learner"];
     checkBooster(learner);
     const std::unique_ptr<treelite::Model> model = load(root.file(), text);
-    Ensemble ensemble{
-        .format = "XGBoost JSON", .base = model->base_scores.AsVector(), .features = model->num_feature};
+    Ensemble ensemble{.format = "XGBoost JSON",
+                      .base = model->base_scores.AsVector(),
+                      .features = model->num_feature,
+                      .routesMissing = true};
     const int firstClass = ensemble.classes() == 1 ? 1 : 0;
     // XGBClassifier cuts the output of logitraw at 0.5, as though it were a probability.
     const bool isRaw = learner["objective"]["name"].text() == "binary:logitraw";
@@ -105,20 +128,17 @@ Ensemble readXgBoost(const JsonValue &root, std::string_view text)
             trees.has("weight_drop") ? trees["weight_drop"][int(ensemble.trees.size())].number() : 1;
         for (int node = 0; node < source.num_nodes; ++node) {
             const double value = weight * source.LeafValue(node);
-            tree.nodes.push_back(
-                source.IsLeaf(node) ? tree.leafWith({&value, 1})
-                                    : Tree::Node{source.SplitIndex(node), singleBelow(source.Threshold(node)),
-                                                 source.LeftChild(node), source.RightChild(node)});
+            tree.nodes.push_back(source.IsLeaf(node)
+                                     ? tree.leafWith({&value, 1})
+                                     : Tree::Node{source.SplitIndex(node),
+                                                  singleBelow(source.Threshold(node)), source.LeftChild(node),
+                                                  source.RightChild(node), source.DefaultLeft(node)});
         }
         ensemble.trees.push_back(std::move(tree));
     }
     if (learner.has("feature_names"))
         ensemble.featureNames = learner["feature_names"].texts();
-    if (learner.has("attributes") && learner["attributes"].has("best_iteration"))
-        ensemble.findings.push_back(
-            {Finding::Severity::Warning, "early-stopping",
-             "The model was stopped early. All its trees are verified, as Booster.predict uses them, while "
-             "XGBClassifier stops at the best round. For that, save booster[: booster.best_iteration + 1]."});
+    keepRounds(learner, rounds, ensemble.classes() - firstClass, ensemble.trees);
     return ensemble;
 }
 

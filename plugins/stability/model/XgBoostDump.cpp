@@ -25,10 +25,10 @@ public:
         const double single = float(value);
         place(id, m_trees.back().leafWith({&single, 1}));
     }
-    void addSplit(int id, const std::string &feature, double threshold, int yes, int no)
+    void addSplit(int id, const std::string &feature, double threshold, int yes, int no, int missing)
     {
         const int name = m_numberOfName.emplace(feature, int(m_numberOfName.size())).first->second;
-        place(id, {name, singleBelow(threshold), yes, no});
+        place(id, {name, singleBelow(threshold), yes, no, missing == yes});
     }
 
     Ensemble finish(const DumpSettings &settings)
@@ -49,20 +49,10 @@ public:
         Ensemble ensemble{.format = "XGBoost dump",
                           .trees = std::move(m_trees),
                           .base = std::vector<double>(settings.classes),
-                          .mayHaveMoreFeatures = true};
+                          .isDump = true,
+                          .routesMissing = true};
         for (int output = 0; output < outputs && !margins.empty(); ++output)
             ensemble.base[firstClass + output] = margins[output % margins.size()];
-        if (margins.empty())
-            ensemble.findings.push_back(
-                {Finding::Severity::Warning, "no-base-margin",
-                 "A dump lacks the base score, so a margin of 0 is assumed. XGBoost "
-                 "has fitted one since version "
-                 "2. Give the file from save_model, or the raw score with --base-margin: for "
-                 "binary:logistic, ln(p / (1 - p)) of base_score."});
-        if (outputs == 1)
-            ensemble.findings.push_back(
-                {Finding::Severity::Note, "two-classes",
-                 "The dump is read as a binary model. If it has more classes, give --dump-classes."});
         const std::vector<int> features = nameFeatures(ensemble);
         for (int number = 0; number < std::ssize(ensemble.trees); ++number) {
             Tree &tree = ensemble.trees[number];
@@ -156,7 +146,7 @@ void readBranch(const JsonValue &json, DumpBuilder &builder)
     if (json["split_condition"].isList())
         throw categoricalSplit(json.file(), json.place());
     builder.addSplit(id, json["split"].text(), json["split_condition"].number(), json["yes"].integer(),
-                     json["no"].integer());
+                     json["no"].integer(), json["missing"].integer());
     for (const JsonValue &child : json["children"].items())
         readBranch(child, builder);
 }
@@ -220,7 +210,7 @@ Ensemble readXgBoostTextDump(const std::filesystem::path &file, std::string_view
         if (less == test.npos)
             throw categoricalSplit(file, fmt::format("line {}", index + 1));
         builder.addSplit(node, std::string(test.substr(0, less)), number(test.substr(less + 1)),
-                         id(after(rest, "] yes=")), id(after(rest, ",no=")));
+                         id(after(rest, "] yes=")), id(after(rest, ",no=")), id(after(rest, ",missing=")));
     }
     return builder.finish(settings);
 }

@@ -20,6 +20,16 @@ std::vector<int> reachedNodes(const Tree &tree)
 
 } // namespace
 
+Cells Cuts::Axis::cellsOf(double lower, double upper) const
+{
+    if (std::isnan(lower))
+        return {.missing = true};
+    const int low = cellOf(lower);
+    const int high = cellOf(upper);
+    return Cells::of(low + (low == missingCell), high - (high == missingCell),
+                     low <= missingCell && missingCell <= high);
+}
+
 Cuts::Cuts(const Ensemble &ensemble)
     : m_ensemble(ensemble)
 {
@@ -50,9 +60,13 @@ Cuts::Cuts(const Ensemble &ensemble)
         m_slack = 4 * double(ensemble.trees.size() + 4) * std::numeric_limits<double>::epsilon() * largestSum;
 
     for (auto &[feature, values] : thresholds) {
+        const MissingValue &missing = ensemble.missing;
+        if (!std::isnan(missing.value))
+            values.insert(values.end(), {std::nextafter(missing.low, -HUGE_VAL), missing.high});
         std::ranges::sort(values);
         values.erase(std::ranges::unique(values).begin(), values.end());
-        m_axes.push_back({feature, std::move(values)});
+        Axis &axis = m_axes.emplace_back(feature, std::move(values));
+        axis.missingCell = std::isnan(missing.value) ? -1 : axis.cellOf(missing.high);
     }
     for (const Tree &tree : ensemble.trees) {
         std::vector<Node> &nodes = m_nodes.emplace_back(tree.nodes.size());
@@ -63,7 +77,13 @@ Cuts::Cuts(const Ensemble &ensemble)
                 continue;
             }
             const auto axis = std::ranges::lower_bound(m_axes, node.feature, {}, &Axis::feature);
-            nodes[index] = {int(axis - m_axes.begin()), axis->cellOf(node.threshold), node.left, node.right};
+            // The cuts on both sides of the missing cell part the same values. With one of them alone in
+            // use, no run of cells can shrink to that cell.
+            const int cut = axis->cellOf(node.threshold);
+            nodes[index] = {
+                {int(axis - m_axes.begin()), cut + (cut + 1 == axis->missingCell), node.missingGoesLeft},
+                node.left,
+                node.right};
         }
     }
 }

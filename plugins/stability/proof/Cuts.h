@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plugins/stability/model/Ensemble.h"
+#include "plugins/stability/proof/Cells.h"
 
 #include <algorithm>
 
@@ -15,7 +16,10 @@ public:
     {
         int feature = 0;
         std::vector<double> thresholds;
+        int missingCell = -1; ///< Holds the number that stands for missing, if any does, and no other.
 
+        /// NaN for a value that is missing and stays so.
+        Cells cellsOf(double lower, double upper) const;
         int cellOf(double value) const
         {
             return int(std::ranges::lower_bound(thresholds, value) - thresholds.begin());
@@ -25,8 +29,7 @@ public:
     /// A tree's node, by axis and cut. A leaf has values instead.
     struct Node
     {
-        int axis = 0;
-        int cut = 0;
+        Split split;
         int left = 0;
         int right = 0;
         const double *values = nullptr;

@@ -34,8 +34,7 @@ Verdict Duel::fight(int keptClass, int rival, std::int64_t mostSplits, Meter &me
         if (half) {
             if (--mostSplits < 0 || !meter.take())
                 return Verdict::Unknown;
-            m_forks.push_back(
-                {{half->axis, half->cut, !half->isLeft}, m_cellChanges.size(), m_offerChanges.size()});
+            m_forks.push_back({{half->split, !half->isLeft}, m_cellChanges.size(), m_offerChanges.size()});
             narrow(*half);
         } else if (m_forks.empty()) {
             return Verdict::Stable;
@@ -70,7 +69,7 @@ void Duel::prepare(int keptClass, int rival)
                 continue;
             }
             m_most[index] = std::max(m_most[index + 1], m_most[node.right]);
-            if (int &last = m_lastUser[node.axis]; last < 0 || m_users[last].first != offer) {
+            if (int &last = m_lastUser[node.split.axis]; last < 0 || m_users[last].first != offer) {
                 m_users.emplace_back(offer, last);
                 last = int(m_users.size()) - 1;
             }
@@ -82,23 +81,24 @@ void Duel::prepare(int keptClass, int rival)
 void Duel::improve(int node, Offer &offer) const
 {
     while (m_most[node] > offer.lead) {
-        const OpenTrees::Node &split = m_open.nodes[node];
-        if (split.values) {
+        const OpenTrees::Node &fork = m_open.nodes[node];
+        if (fork.values) {
             offer.leaf = node;
             offer.lead = m_most[node];
             return;
         }
+        const Split &split = fork.split;
         const int left = node + 1;
-        if (m_cells[split.axis].high <= split.cut) {
+        if (!m_cells[split.axis].reachRight(split)) {
             node = left;
-        } else if (m_cells[split.axis].low > split.cut) {
-            node = split.right;
+        } else if (!m_cells[split.axis].reachLeft(split)) {
+            node = fork.right;
         } else {
             // Among equal leaves, all trees lean to the original, and so to each other.
-            const bool leftFirst = m_most[left] == m_most[split.right] ? m_open.home[split.axis] <= split.cut
-                                                                       : m_most[left] > m_most[split.right];
-            improve(leftFirst ? left : split.right, offer);
-            node = leftFirst ? split.right : left;
+            const bool leftFirst = m_most[left] == m_most[fork.right] ? m_open.home[split.axis] <= split.cut
+                                                                      : m_most[left] > m_most[fork.right];
+            improve(leftFirst ? left : fork.right, offer);
+            node = leftFirst ? fork.right : left;
         }
     }
 }
@@ -117,22 +117,19 @@ void Duel::gatherNeeds()
     for (const Offer &offer : m_offers) {
         for (int child = offer.leaf; child != offer.root; child = m_open.nodes[child].parent) {
             const int parent = m_open.nodes[child].parent;
-            const OpenTrees::Node &split = m_open.nodes[parent];
-            const Cells &cells = m_cells[split.axis];
-            if (cells.high <= split.cut || cells.low > split.cut)
+            const OpenTrees::Node &fork = m_open.nodes[parent];
+            const Cells &cells = m_cells[fork.split.axis];
+            if (!cells.straddle(fork.split))
                 continue;
-            const bool isLeft = child != split.right;
-            const double loss = std::max(offer.lead - m_most[isLeft ? split.right : parent + 1], 0.0);
-            m_needs.push_back({{split.axis, split.cut, isLeft}, loss + 1e-9});
-            m_disputes[split.axis] = {.wanted = cells};
+            const bool isLeft = child != fork.right;
+            const double loss = std::max(offer.lead - m_most[isLeft ? fork.right : parent + 1], 0.0);
+            m_needs.push_back({{fork.split, isLeft}, loss + 1e-9});
+            m_disputes[fork.split.axis] = {.wanted = cells};
         }
     }
     for (const Need &need : m_needs) {
-        Cells &wanted = m_disputes[need.half.axis].wanted;
-        if (need.half.isLeft)
-            wanted.high = std::min(wanted.high, need.half.cut);
-        else
-            wanted.low = std::max(wanted.low, need.half.cut + 1);
+        Cells &wanted = m_disputes[need.half.split.axis].wanted;
+        wanted = wanted.clipped(need.half.split, need.half.isLeft);
     }
 }
 
@@ -141,8 +138,9 @@ std::optional<Duel::Half> Duel::worstDispute()
     const Dispute *worst = nullptr;
     double worstStake = -1;
     for (const Need &need : m_needs) {
-        Dispute &dispute = m_disputes[need.half.axis];
-        if (need.half.cut < dispute.wanted.high || need.half.cut >= dispute.wanted.low)
+        const Split &split = need.half.split;
+        Dispute &dispute = m_disputes[split.axis];
+        if (dispute.wanted.missing || split.cut < dispute.wanted.high || split.cut >= dispute.wanted.low)
             continue;
         (need.half.isLeft ? dispute.leftLoss : dispute.rightLoss) += need.loss;
         if (need.loss > dispute.greatest.loss)
@@ -154,7 +152,7 @@ std::optional<Duel::Half> Duel::worstDispute()
     }
     if (!worst)
         return std::nullopt;
-    return Half{worst->greatest.half.axis, worst->greatest.half.cut, worst->leftLoss > worst->rightLoss};
+    return Half{worst->greatest.half.split, worst->leftLoss > worst->rightLoss};
 }
 
 /// From the leaves alone, since a split that they don't need would change a feature for nothing.
@@ -163,12 +161,9 @@ std::vector<Cells> Duel::cellsOfOffers() const
     std::vector<Cells> cells = m_open.cells;
     for (const Offer &offer : m_offers) {
         for (int child = offer.leaf; child != offer.root; child = m_open.nodes[child].parent) {
-            const OpenTrees::Node &split = m_open.nodes[m_open.nodes[child].parent];
-            Cells &range = cells[split.axis];
-            if (child == split.right)
-                range.low = std::max(range.low, split.cut + 1);
-            else
-                range.high = std::min(range.high, split.cut);
+            const OpenTrees::Node &fork = m_open.nodes[m_open.nodes[child].parent];
+            Cells &range = cells[fork.split.axis];
+            range = range.side(fork.split, child != fork.right);
         }
     }
     return cells;
@@ -181,10 +176,10 @@ std::optional<Duel::Half> Duel::anyOpenCut() const
 
 void Duel::narrow(const Half &half)
 {
-    Cells &cells = m_cells[half.axis];
-    m_cellChanges.emplace_back(half.axis, cells);
-    cells = half.isLeft ? Cells{cells.low, half.cut} : Cells{half.cut + 1, cells.high};
-    for (int user = m_lastUser[half.axis]; user >= 0; user = m_users[user].second) {
+    Cells &cells = m_cells[half.split.axis];
+    m_cellChanges.emplace_back(half.split.axis, cells);
+    cells = cells.side(half.split, half.isLeft);
+    for (int user = m_lastUser[half.split.axis]; user >= 0; user = m_users[user].second) {
         Offer &offer = m_offers[m_users[user].first];
         m_offerChanges.emplace_back(m_users[user].first, offer);
         offer.lead = -HUGE_VAL;

@@ -39,8 +39,7 @@ private:
     /// One side of a cut.
     struct Half
     {
-        int axis = 0;
-        int cut = 0;
+        Split split;
         bool isLeft = false;
     };
     /// A half that an offer needs, and about what the rival would lose without it.

@@ -16,10 +16,9 @@ void OpenTrees::restrictTo(const Box &box, std::span<const double> original)
 {
     for (std::size_t index = 0; index < cells.size(); ++index) {
         const Cuts::Axis &axis = cuts.axes()[index];
-        const int low = axis.cellOf(box.lower[axis.feature]);
-        const int high = axis.cellOf(box.upper[axis.feature]);
-        cells[index] = {low, high};
-        home[index] = low == high ? low : axis.cellOf(original[axis.feature]);
+        cells[index] = axis.cellsOf(box.lower[axis.feature], box.upper[axis.feature]);
+        home[index] =
+            cells[index].low == cells[index].high ? cells[index].low : axis.cellOf(original[axis.feature]);
     }
     nodes.clear();
     trees.clear();
@@ -41,19 +40,19 @@ void OpenTrees::restrictTo(const Box &box, std::span<const double> original)
 void OpenTrees::copyBranch(const Cuts::Node *source, int index, int parent)
 {
     const Cuts::Node *node = source + index;
-    while (!node->values && (cells[node->axis].high <= node->cut || cells[node->axis].low > node->cut))
-        node = source + (cells[node->axis].high <= node->cut ? node->left : node->right);
+    while (!node->values && !cells[node->split.axis].straddle(node->split))
+        node = source + (cells[node->split.axis].reachLeft(node->split) ? node->left : node->right);
     const int self = int(nodes.size());
-    nodes.push_back({node->axis, node->cut, 0, parent, node->values});
+    nodes.push_back({node->split, 0, parent, node->values});
     if (node->values)
         return;
     // Narrowed on the way down, so that every leaf that is kept can be reached.
-    Cells &range = cells[node->axis];
+    Cells &range = cells[node->split.axis];
     const Cells whole = range;
-    range = {whole.low, node->cut};
+    range = whole.side(node->split, true);
     copyBranch(source, node->left, self);
     nodes[self].right = int(nodes.size());
-    range = {node->cut + 1, whole.high};
+    range = whole.side(node->split, false);
     copyBranch(source, node->right, self);
     range = whole;
 }

@@ -5,21 +5,13 @@
 
 namespace latentlens::stability {
 
-/// A run of cells on one axis, with both ends.
-struct Cells
-{
-    int low = 0;
-    int high = 0;
-};
-
 /// What a box leaves of an ensemble: the splits that it straddles, and the leaves that it reaches.
 struct OpenTrees
 {
     /// A left child follows its parent.
     struct Node
     {
-        int axis = 0;
-        int cut = 0;
+        Split split;
         int right = 0;
         int parent = -1;
         const double *values = nullptr; ///< Of a leaf.

@@ -23,6 +23,17 @@ double plainValue(double low, double high, double outside, double levels)
     return edge;
 }
 
+/// The value itself if the interval holds it, and else a plain one of the interval. Neither is missing.
+double presentValue(double low, double high, double value, const MissingValue &missing, double levels)
+{
+    if (value < low || value > high)
+        value = plainValue(low, high, value, levels);
+    if (!missing.holds(value))
+        return value;
+    return high > missing.high ? plainValue(std::nextafter(missing.high, HUGE_VAL), high, value, levels)
+                               : plainValue(low, std::nextafter(missing.low, -HUGE_VAL), value, levels);
+}
+
 } // namespace
 
 Verifier::Verifier(const Cuts &cuts, double levels, Progress &progress)
@@ -88,17 +99,25 @@ std::vector<double> Verifier::pointIn(std::span<const Cells> cells, const Box &b
                                       std::span<const double> original) const
 {
     std::vector<double> point(original.begin(), original.end());
+    const MissingValue &missing = m_cuts.ensemble().missing;
     for (std::size_t index = 0; index < cells.size(); ++index) {
-        const auto &[feature, thresholds] = m_cuts.axes()[index];
+        const auto &[feature, thresholds, missingCell] = m_cuts.axes()[index];
         const Cells &range = cells[index];
-        const Cells &whole = m_trees.cells[index];
-        const double low =
-            range.low > whole.low ? std::nextafter(thresholds[range.low - 1], HUGE_VAL) : box.lower[feature];
-        const double high = range.high < whole.high ? thresholds[range.high] : box.upper[feature];
-        if (!(low <= high))
+        if (range.missing && missing.holds(point[feature]))
+            continue;
+        double low = box.lower[feature];
+        double high = box.upper[feature];
+        if (range.missing && !range.hasValues()) {
+            point[feature] = std::clamp(missing.value, low, high);
+            continue;
+        }
+        if (range.hasValues() && range.low > 0)
+            low = std::max(low, std::nextafter(thresholds[range.low - 1], HUGE_VAL));
+        if (range.hasValues() && range.high < std::ssize(thresholds))
+            high = std::min(high, thresholds[range.high]);
+        if (!range.hasValues() || !(low <= high))
             throw Error(Error::Kind::Internal, {}, "A counterexample lies outside its box.", "Report this.");
-        if (point[feature] < low || point[feature] > high)
-            point[feature] = plainValue(low, high, point[feature], m_levels);
+        point[feature] = presentValue(low, high, point[feature], missing, m_levels);
     }
     return point;
 }

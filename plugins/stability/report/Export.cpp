@@ -1,4 +1,5 @@
 #include "core/analyses/study/Csv.h"
+#include "core/base/Files.h"
 #include "core/base/Parallel.h"
 #include "core/data/ArrayFiles.h"
 #include "plugins/stability/report/Report.h"
@@ -28,6 +29,13 @@ void writeBoxes(const Examination &examination, std::int64_t width, Progress &pr
 }
 
 } // namespace
+
+void prepareFolder(const Settings &settings)
+{
+    createFolders(settings.out);
+    for (const char *name : {"samples.csv", "counterexamples.npy"})
+        const AtomicFile probe(settings.out / name);
+}
 
 void writeFiles(const Examination &examination, Progress &progress)
 {

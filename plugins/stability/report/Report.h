@@ -17,6 +17,8 @@ cv::Mat highlightChanges(const Canvas &canvas, std::span<const double> original,
 
 std::string jsonOf(const Examination &examination, std::span<const Finding> findings, double seconds);
 
+/// Makes the folder of --out, and refuses before the work if its files cannot be written.
+void prepareFolder(const Settings &settings);
 void writeFiles(const Examination &examination, Progress &progress);
 
 } // namespace latentlens::stability

@@ -171,7 +171,7 @@ FeatureRows readTable(const data::Table &table, const Ensemble &ensemble, const 
         checkColumnCount(table, ensemble, others, settings.featureOffset);
         std::erase_if(others, [](const Column &column) { return column.kind != Column::Kind::Number; });
         features = std::move(others);
-        if (table.hasHeader() && ensemble.mayHaveMoreFeatures)
+        if (table.hasHeader() && ensemble.isDump)
             checkNumberedNames(table, features, settings.featureOffset);
         if (table.hasHeader())
             rows.info.findings.push_back(
@@ -206,7 +206,7 @@ std::optional<FeatureRows> readFeatureRows(const fs::path &path, const Ensemble 
         return std::nullopt;
     std::string text = data::readText(path, progress);
     if (looksLikeLibsvm(text))
-        return readLibsvm(path, text, ensemble, settings.featureOffset, progress);
+        return readLibsvm(path, text, ensemble, settings, progress);
     const data::Table table(path, std::move(text));
     if (data::hasFileColumn(table) ||
         !std::ranges::contains(table.columns(), Column::Kind::Number, &Column::kind))
@@ -221,13 +221,12 @@ void checkFeatureCount(const fs::path &path, const Ensemble &ensemble, std::int6
         throw inputError(path, "The dump knows its features only by name, and these samples have no names.",
                          "Give a table whose header names them, or the file from save_model.");
     const std::int64_t missing = ensemble.features - columns - featureOffset;
-    if (columns > 0 && (missing == 0 || (missing < 0 && ensemble.mayHaveMoreFeatures)))
+    if (columns > 0 && (missing == 0 || (missing < 0 && ensemble.isDump)))
         return;
     throw inputError(
         path,
         fmt::format("Its samples have {}, but the model takes {}{}.", counted(columns, "value"),
-                    ensemble.mayHaveMoreFeatures ? "at least " : "",
-                    grouped(ensemble.features - featureOffset)),
+                    ensemble.isDump ? "at least " : "", grouped(ensemble.features - featureOffset)),
         missing == 1 && featureOffset == 0
             ? "Give the features that it was trained on. If it counts them from 1, add --feature-offset 1."
             : "Give the features that it was trained on, in their order.");

@@ -9,8 +9,18 @@ namespace latentlens::stability {
 
 struct ColumnSettings
 {
-    std::string labelColumn; ///< A name, or a number from 1. Empty to look for it.
-    int featureOffset = 0;   ///< Added to a column's number to give the model's feature.
+    std::string labelColumn;      ///< A name, or a number from 1. Empty to look for it.
+    int featureOffset = 0;        ///< Added to a column's number to give the model's feature.
+    bool absentIsMissing = false; ///< Otherwise a feature that LIBSVM leaves out is 0.
+};
+
+/// What a LIBSVM file leaves open.
+struct SparseRows
+{
+    bool isSparse = false;
+    bool hasGaps = false;
+    bool hasZeros = false;    ///< Written out, so that a gap may mean something else.
+    bool fitsShifted = false; ///< It has neither the model's first feature nor its last.
 };
 
 /// Samples from a text file, in the model's order of features.
@@ -20,6 +30,7 @@ struct FeatureRows
     RowMatrixD values;
     std::vector<std::string> labels; ///< Empty if there are none.
     std::vector<std::string> featureNames;
+    SparseRows sparse;
 };
 
 /// Reads a table of numbers or a LIBSVM file, and gives nothing for any other data set. openDataset() would
@@ -28,7 +39,7 @@ std::optional<FeatureRows> readFeatureRows(const std::filesystem::path &path, co
                                            const ColumnSettings &settings, Progress &progress);
 
 FeatureRows readLibsvm(const std::filesystem::path &file, std::string_view text, const Ensemble &ensemble,
-                       int featureOffset, Progress &progress);
+                       const ColumnSettings &settings, Progress &progress);
 bool looksLikeLibsvm(std::string_view text);
 
 /// Throws unless the model takes so many columns.

@@ -48,8 +48,9 @@ bool looksLikeLibsvm(std::string_view text)
 }
 
 FeatureRows readLibsvm(const std::filesystem::path &file, std::string_view text, const Ensemble &ensemble,
-                       int featureOffset, Progress &progress)
+                       const ColumnSettings &settings, Progress &progress)
 {
+    const int featureOffset = settings.featureOffset;
     checkFeatureCount(file, ensemble, std::max(ensemble.features, 1), 0);
     const std::int64_t lines = std::ranges::count(text, '\n') + 1;
     if (lines * ensemble.features > mostValues)
@@ -58,10 +59,11 @@ FeatureRows readLibsvm(const std::filesystem::path &file, std::string_view text,
             fmt::format("With its zeros it holds more than the limit of {} values.", grouped(mostValues)),
             "Split the file.");
     FeatureRows rows{.info = {.path = file, .format = "LIBSVM"},
-                     .values = RowMatrixD::Zero(lines, ensemble.features)};
+                     .values =
+                         RowMatrixD::Constant(lines, ensemble.features, settings.absentIsMissing ? NAN : 0),
+                     .sparse = {.isSparse = true}};
     std::int64_t lowest = ensemble.features;
     std::int64_t highest = 0;
-    bool hasGaps = false;
     data::RowReader reader(text, ' ');
     for (const data::Row *row = reader.next(); row; row = reader.next()) {
         progress.checkpoint();
@@ -83,10 +85,11 @@ FeatureRows readLibsvm(const std::filesystem::path &file, std::string_view text,
             if (!entry || entry->index <= previous)
                 throw fault(cell, "which is not the next INDEX:VALUE",
                             "List each line's features once, in rising order.");
-            hasGaps = hasGaps || entry->index > std::max<std::int64_t>(previous + 1, 1);
+            rows.sparse.hasGaps |= entry->index > std::max<std::int64_t>(previous + 1, 1);
+            rows.sparse.hasZeros |= entry->value == 0;
             previous = entry->index;
             const std::int64_t feature = std::min(entry->index, mostValues) + featureOffset;
-            if (feature < 0 || (feature >= ensemble.features && !ensemble.mayHaveMoreFeatures))
+            if (feature < 0 || (feature >= ensemble.features && !ensemble.isDump))
                 throw fault(cell, fmt::format("but the model's features are 0 to {}", ensemble.features - 1),
                             "Check that the model is for this data. If only the file counts from 1, give "
                             "--feature-offset -1.");
@@ -95,20 +98,11 @@ FeatureRows readLibsvm(const std::filesystem::path &file, std::string_view text,
             lowest = std::min(lowest, feature);
             highest = std::max(highest, feature);
         }
-        hasGaps = hasGaps || previous + featureOffset < ensemble.features - 1;
+        rows.sparse.hasGaps |= previous + featureOffset < ensemble.features - 1;
         rows.labels.push_back(std::to_string(std::int64_t(label)));
     }
     rows.values.conservativeResize(std::ssize(rows.labels), Eigen::NoChange);
-    if (lowest > 0 && highest < ensemble.features - 1 && featureOffset == 0)
-        rows.info.findings.push_back(
-            {Finding::Severity::Warning, "first-feature",
-             "The file has neither the model's first feature nor its last. Its numbers are "
-             "taken as they are. If only the file counts from 1, give --feature-offset -1."});
-    if (hasGaps && ensemble.format.starts_with("XGBoost"))
-        rows.info.findings.push_back(
-            {Finding::Severity::Warning, "absent-features",
-             "A feature that a line leaves out is verified as 0, but XGBoost takes it for "
-             "missing when it reads sparse data."});
+    rows.sparse.fitsShifted = lowest > 0 && highest < ensemble.features - 1;
     return rows;
 }
 

@@ -16,7 +16,8 @@ namespace latentlens::stability {
 using data::inputError;
 
 Samples::Samples(const SampleSettings &settings, const Ensemble &ensemble, Progress &progress)
-    : m_canvas(settings.canvas)
+    : m_takesMissing(ensemble.routesMissing)
+    , m_canvas(settings.canvas)
 {
     if (std::optional<FeatureRows> rows =
             readFeatureRows(settings.path, ensemble, settings.columns, progress))
@@ -43,6 +44,7 @@ void Samples::takeRows(FeatureRows rows, const Ensemble &ensemble)
 {
     m_info = std::move(rows.info);
     m_rows = std::move(rows.values);
+    m_sparse = rows.sparse;
     m_featureNames = std::move(rows.featureNames);
     // Elsewhere -1 stands for no label, but beside 1 alone it is a binary model's first class.
     if (ensemble.classes() == 2 && std::ranges::all_of(rows.labels, [](const std::string &label) {
@@ -128,28 +130,24 @@ void Samples::mapClasses(const SampleSettings &settings, const Ensemble &ensembl
             throw;
         throw inputError(
             error.file(), error.cause(),
-            ensemble.mayHaveMoreFeatures
+            ensemble.isDump
                 ? "A dump does not say how many classes it has: give --dump-classes."
                 : "Check that the model is for this data, or list its classes in order with --classes.");
     }
     const ClassMap &map = maps.front();
-    if (maps.size() > 1 || map.needsProof)
+    const auto isNumber = [](const std::string &name) { return parseNumber(name).has_value(); };
+    m_guessesClassOrder = !std::ranges::all_of(m_info.labelNames, isNumber) &&
+                          (!modelHasNames || map.order != ClassOrder::Names);
+    if (m_guessesClassOrder)
         m_info.findings.push_back(
-            {Finding::Severity::Warning, "class-order",
-             fmt::format("The labels are matched to the model's classes {}, but another order "
-                         "would fit too. To be sure, list them with --classes.",
-                         classOrderDescription(map.order))});
-    else if (!modelHasNames && !std::ranges::all_of(m_info.labelNames, [](const std::string &name) {
-                 return parseNumber(name).has_value();
-             }))
-        m_info.findings.push_back(
-            {Finding::Severity::Warning, "class-order",
+            {Finding::Severity::Note, "class-order",
              fmt::format(
-                 "The model does not name its classes, so they are taken to start with {}. If it numbers "
-                 "them "
-                 "otherwise, the accuracy is wrong: list them in its order with --classes.",
+                 "The model does not name its classes. They are taken to start with {}, since no other "
+                 "order gets more labels right.",
                  join(std::span(map.names).first(std::min<std::size_t>(map.names.size(), 5)), ", "))});
-    m_classNames = map.names;
+    m_classNames = m_labelOfClass = map.names;
+    for (std::size_t label = 0; label < m_info.labelNames.size(); ++label)
+        m_labelOfClass[map.classOfLabel[0][label]] = m_info.labelNames[label];
     for (int &label : m_labels)
         label = label == noClass ? noClass : map.classOfLabel[0][label];
 }
@@ -179,7 +177,7 @@ std::vector<double> Samples::features(std::int64_t sample) const
 {
     if (!m_images) {
         const auto row = m_rows.row(sample);
-        if (!row.allFinite())
+        if (m_takesMissing && !m_canvas.isImage() ? row.array().isInf().any() : !row.allFinite())
             throw inputError(m_info.path, "A value is missing or infinite.",
                              "Fill it in, or remove the row.");
         if (m_canvas.isImage() && (row.minCoeff() < 0 || row.maxCoeff() > m_canvas.white))

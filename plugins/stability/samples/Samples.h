@@ -25,6 +25,7 @@ class Samples
 public:
     Samples(const SampleSettings &settings, const Ensemble &ensemble, Progress &progress);
 
+    std::int64_t size() const { return std::ssize(m_labels); }
     /// The samples to verify, by their place in the data set.
     const std::vector<std::int64_t> &chosen() const { return m_chosen; }
     const Canvas &canvas() const { return m_canvas; }
@@ -32,6 +33,14 @@ public:
     const std::vector<Finding> &findings() const { return m_info.findings; }
     const std::vector<SkippedSample> &skipped() const { return m_info.skipped; }
     bool hasLabels() const { return !m_info.labelNames.empty(); }
+    std::int64_t labelCount() const { return std::ssize(m_info.labelNames); }
+    /// Not rows that --size makes images of.
+    bool holdsImages() const { return m_images != nullptr; }
+    const SparseRows &sparse() const { return m_sparse; }
+    /// Whether nothing but sorting matches the labels to the classes.
+    bool guessesClassOrder() const { return m_guessesClassOrder; }
+    /// As the set spells it.
+    const std::string &labelOfClass(int index) const { return m_labelOfClass[index]; }
 
     std::string key(std::int64_t sample) const;
     /// The model's class, or noClass.
@@ -52,7 +61,11 @@ private:
     std::shared_ptr<const Dataset> m_set; ///< Null for a text file.
     const ImageDataset *m_images = nullptr;
     RowMatrixD m_rows;
+    SparseRows m_sparse;
+    bool m_takesMissing;
     Canvas m_canvas;
+    bool m_guessesClassOrder = false;
+    std::vector<std::string> m_labelOfClass;
     std::vector<int> m_labels;
     std::vector<std::string> m_classNames;
     std::vector<std::string> m_featureNames;

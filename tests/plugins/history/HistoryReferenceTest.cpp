@@ -46,15 +46,23 @@ private slots:
         const QJsonValue result = cliJson(words);
         QCOMPARE(result["versions"][0]["mutants"], 828);
         QCOMPARE(result["versions"][1]["ended"]["line_changed"], 0);
-        QCOMPARE_LT(result["standing"][1].toDouble(), 0.5);
+        QCOMPARE_GT(result["standing"][1].toDouble(), 0.95);
         VERIFY_CONTAINS(findingOf(result, "operators-dropped")["message"].toString().toStdString(),
                         "v1 lacks");
-
-        words.emplace_back("--skip-dropped-operators");
-        const QJsonValue fair = cliJson(words);
-        QCOMPARE_GT(fair["standing"][1].toDouble(), 0.95);
-        QCOMPARE_GT(fair["standing"][2].toDouble(),
+        QCOMPARE_GT(result["standing"][2].toDouble(),
                     cliJson(words + Words{"--no-renames"})["standing"][2].toDouble() + 0.2);
+
+        const ScratchFolder folder;
+        Words alone{"history"};
+        for (int version = 0; version < 5; ++version)
+            alone.push_back(
+                save(folder / fmt::format("{}/mutations.xml", version), readFile(words[version + 1])));
+        const QJsonValue withoutSources = cliJson(alone);
+        QVERIFY(findingOf(withoutSources, "no-sources").isObject() &&
+                findingOf(result, "no-sources").isNull());
+        for (int version = 0; version < 5; ++version)
+            VERIFY_NEAR(withoutSources["standing"][version].toDouble(),
+                        result["standing"][version].toDouble(), 0.015);
     }
 };
 

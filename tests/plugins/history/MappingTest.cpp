@@ -80,6 +80,21 @@ private slots:
         QCOMPARE(fateOf(before, one("x\ny\n", {{1}}, "g.js")), "file_removed");
     }
 
+    void whatAnotherToolLeavesOutIsNoDecay()
+    {
+        const auto report = [&](const char *tool, const QString &source,
+                                const std::vector<ListedMutant> &mutants) {
+            const QJsonObject json{{"files", one(source, mutants)},
+                                   {"framework", QJsonObject{{"name", "Stryker"}, {"version", tool}}}};
+            return save(m_folder / fmt::format("{}.json", tool), QJsonDocument(json).toJson().toStdString());
+        };
+        // The first stands, the second is edited, and the third is not made any more.
+        const QJsonValue result = cliJson(
+            {"history", report("1", "a\nb\nc\n", {{1}, {2}, {3}}), report("2", "a\nB\nc\n", {{1}, {2}})});
+        QCOMPARE(numbersIn(result["standing"]), std::vector({1, 0.5}));
+        QCOMPARE(result["versions"][0]["mutants"], 3);
+    }
+
     void twinsOnALineAreMatchedByColumn()
     {
         const auto report = [&](const char *name, const std::vector<ListedMutant> &mutants) {
@@ -142,7 +157,8 @@ private slots:
         VERIFY_CONTAINS(refusal(fromGit), "--revision is given 1 time");
         VERIFY_CONTAINS(refusal(fromGit + Words{"--revision", "nowhere"}),
                         "The revision nowhere cannot be read");
-        VERIFY_CONTAINS(refusal(apart), "Its file p/A.java is not in");
+        VERIFY_CONTAINS(refusal(apart + Words{"--sources", m_folder / "apart", "--sources", beside[2]}),
+                        "Its file p/A.java is not in");
     }
 };
 

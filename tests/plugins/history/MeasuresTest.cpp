@@ -29,20 +29,21 @@ private slots:
         addRelease("weight-noise=0.1,weight-noise=0.9");
         // Most inputs that kill the mild mutant also kill the strong one, which is so not worth making again.
         const QJsonValue result = cliJson(Words{"history", "--tolerance", "0.4"} + projects);
-        QCOMPARE(numbersIn(result["standing"]), Numbers({1, 0.5}));
+        QCOMPARE(numbersIn(result["standing"]), Numbers({1, 1}));
+        QCOMPARE(result["versions"][1]["ended"]["no_longer_generated"], 1);
         QCOMPARE(result["next_sweep"].toArray(), QJsonArray{"weight-noise=0.1"});
-        VERIFY_CONTAINS(cli(Words{"history"} + projects).err, "To change that: --skip-dropped-operators");
         const std::string next = result["next_sweep"][0].toString().toStdString();
         QCOMPARE(addRelease(next)["done"], 1);
     }
 
-    void reportsInAShellsOrderDrawAWarning()
+    void reportsInAShellsOrderAreRefused()
     {
         const std::string report = strykerReport({{"f.js", strykerFile("a\n", {{1}})}});
         const std::string nine = save(m_folder / "1.9.json", report);
         const std::string ten = save(m_folder / "1.10.json", report);
-        QVERIFY(findingOf(cliJson({"history", ten, nine}), "text-order").isObject());
-        QVERIFY(findingOf(cliJson({"history", nine, ten}), "text-order").isNull());
+        VERIFY_CONTAINS(refusal({"history", ten, nine}), "List the oldest first");
+        QCOMPARE(cliJson({"history", ten, nine, "--force"})["versions"][0]["name"], "1.10");
+        QCOMPARE(cliJson({"history", nine, ten})["versions"][0]["name"], "1.9");
     }
 
     void aCheckoutStandsForItsOnlyDatedReport()

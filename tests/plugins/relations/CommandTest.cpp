@@ -1,5 +1,6 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "plugins/relations/ShortNames.h"
 #include "tests/app/Cli.h"
 
 #include <set>
@@ -201,6 +202,45 @@ private slots:
         QCOMPARE(relationsThat("violated", result), Texts{"reverse image along x"});
         QCOMPARE(relationsThat("holds", result), Texts());
         VERIFY_CONTAINS(refusal(Words{"relations"} + subject), "--data");
+    }
+
+    void aNetworkThatIsFedWronglyIsRefused()
+    {
+        const Words run{"relations",
+                        "--subject",
+                        resourceFolder() / "sample/lenet5.pt",
+                        "--data",
+                        resourceFolder() / "sample/test-images-idx3-ubyte.gz",
+                        "--families",
+                        "grid",
+                        "--evaluations",
+                        "1",
+                        "--mean",
+                        "5",
+                        "--std",
+                        "100"};
+        VERIFY_CONTAINS(refusal(run), "--force");
+        QCOMPARE(cli(run + Words{"--force"}).status, 0);
+    }
+
+    void foldersDecideNothingAndAreNotShown()
+    {
+        const ScratchFolder folder;
+        std::vector<std::string> saved;
+        for (const std::string place : {"here", "far/away"}) {
+            createFolders(folder / place);
+            std::filesystem::copy_file(fixturePath("relations/mirrored.pt"), folder / place / "m.pt");
+            cliJson({"relations", "--subject", folder / place / "m.pt", "--families", "grid", "--data",
+                     resourceFolder() / "sample/test-images-idx3-ubyte.gz", "--save", folder / "saved.json"});
+            saved.push_back(readFile(folder / "saved.json"));
+        }
+        QCOMPARE(saved[0], saved[1]);
+        QCOMPARE(parseJson(saved[0])["subject"], "m.pt");
+
+        const Words names{"/home/a b/v1/m.pt", "/home/a b/v2/m.pt",
+                          "program:/usr/bin/run --in=/home/a/x '/home/a/y'"};
+        QCOMPARE(latentlens::relations::shortName(names[0], names), "v1/m.pt");
+        QCOMPARE(latentlens::relations::shortName(names[2], names), "program:run --in=x 'y'");
     }
 };
 

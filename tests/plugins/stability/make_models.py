@@ -2,8 +2,11 @@
 
 The tests run without those libraries, so the files are committed. Run this in the peers' environment.
 A row of NAME.expected holds the three features, the predicted class and the raw scores.
+For xgboost-missing-*, whether a box of 0.15 is stable comes before the score.
+xgboost-early has the class by all trees in place of the scores.
 """
 
+import itertools
 import json
 import re
 import sys
@@ -62,6 +65,48 @@ def with_xgboost(name, labels, dumps=False, **settings):
     splits = re.findall(r"\[f(\d)<(.+?)\]", "".join(booster.get_dump()))
     rows = probes((int(feature), float(threshold)) for feature, threshold in splits)
     expect(name, rows, model.predict(rows), model.predict(rows, output_margin=True))
+
+
+def with_missing():
+    """Models that hold a missing value or were stopped early, which their files do not settle."""
+    rows = X.copy()
+    rows[::3, 1] = -999
+    for name, value, feature in (("xgboost-missing-zero", 0, 0), ("xgboost-missing-mark", -999, 1)):
+        # Missing is a class with the high values, which no threshold could join it with.
+        labels = ((rows[:, feature] == value) | (rows[:, feature] > 1) | (rows[:, 2] > 1)).astype(int)
+        model = xgboost.XGBClassifier(
+            n_estimators=3, max_depth=3, learning_rate=1, n_jobs=1, missing=value, base_score=0.5
+        )
+        booster = model.fit(rows, labels).get_booster()
+        booster.save_model(OUT / f"{name}.json")
+        booster.dump_model(OUT / f"{name}.dump.txt")
+        booster.dump_model(OUT / f"{name}.dump.json", dump_format="json")
+        asked = rows[:90].round(2)
+        asked[80:, feature] = np.nan
+        # Features 0 and 1 are multiples of 0.1, so these steps reach every cell of a box of 0.15.
+        stable = []
+        for row in asked:
+            cuts = [float(t) for t in re.findall(r"\[f2<(.+?)\]", "".join(booster.get_dump()))]
+            steps = np.array([-0.15, -0.1, -0.05, 0, 0.05, 0.1, 0.15])
+            noise = [*(row[2] + steps), *(t for t in [*cuts, value] if abs(t - row[2]) <= 0.15)]
+            box = np.array(
+                list(itertools.product((row[0] + steps).round(2), (row[1] + steps).round(2), noise))
+            )
+            stable.append(len(set(model.predict(box))) == 1)
+        expect(
+            name,
+            asked,
+            model.predict(asked),
+            np.column_stack([stable, model.predict(asked, output_margin=True)]),
+        )
+
+    model = xgboost.XGBClassifier(max_depth=2, learning_rate=1, early_stopping_rounds=3, n_jobs=1)
+    model.fit(X[:40], THREE[:40], eval_set=[(X[40:], THREE[40:])], verbose=False)
+    model.save_model(OUT / "xgboost-early.json")
+    asked = X[40:100]
+    everything = model.get_booster().predict(xgboost.DMatrix(asked)).argmax(1)
+    assert (everything != model.predict(asked)).any()
+    expect("xgboost-early", asked, model.predict(asked), everything)
 
 
 def with_lightgbm(name, labels, **settings):
@@ -167,4 +212,5 @@ with_catboost("catboost-multi", np.array(["van", "bus", "car"])[THREE])
 with_catboost("catboost-depthwise", THREE, grow_policy="Depthwise")
 with_sklearn("sklearn-forest", RandomForestClassifier, np.array(["van", "bus", "car"])[THREE])
 with_sklearn("sklearn-extra", ExtraTreesClassifier, TWO)
+with_missing()
 refused()

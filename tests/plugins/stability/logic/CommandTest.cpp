@@ -72,13 +72,14 @@ private slots:
     {
         const Words near{"--epsilon", "1"};
         const std::string dump = "booster[0]:\n0:[f1<5] yes=1,no=2,missing=1\n1:leaf=-1\n2:leaf=1\n";
-        const Words fromOne = inputs(dump, "f1,f2,label\n4.5,0,0\n9,0,1\n") + near;
+        const Words fromOne =
+            inputs(dump, "f1,f2,label\n4.5,0,0\n9,0,1\n") + near + Words{"--base-margin", "0"};
         VERIFY_CONTAINS(refusal(fromOne), "--feature-offset 1");
         QCOMPARE(verdictsOf(cliJson(fromOne + Words{"--feature-offset", "1"})),
                  QStringList({"fragile", "robust"}));
 
         const Words named = inputs(stump(1, 0, 5), "x,label\n1,none\n9,mild\n") + near;
-        QVERIFY(findingOf(cliJson(named), "class-order").isObject());
+        VERIFY_CONTAINS(refusal(named), "in order: none, mild");
         writeFile(m_folder / "classes.txt", "none\nmild\n");
         QCOMPARE(cliJson(named + Words{"--classes", m_folder / "classes.txt"})["accuracy"].toDouble(), 1.0);
 
@@ -157,7 +158,8 @@ private slots:
         const std::string model = "0:[f0<200] yes=1,no=2,missing=1\n1:leaf=-1\n2:[f2<200] "
                                   "yes=3,no=4,missing=3\n3:leaf=-1\n4:leaf=1\n";
         const Words run =
-            inputs(model, "label,p0,p1,p2\n0,0,255,0\n") + Words{"--size", "3x1", "--translate=-1,1,0,0"};
+            inputs(model, "label,p0,p1,p2\n0,0,255,0\n") +
+            Words{"--size", "3x1", "--translate=-1,1,0,0", "--base-margin", "0", "--dump-classes", "2"};
         const QJsonValue found = cliJson(run)["samples"][0]["counterexample"];
         QCOMPARE(found["kind"], "cleared");
         QCOMPARE(found["changes"].toObject(), QJsonObject({{"p0", 200}, {"p2", 200}}));

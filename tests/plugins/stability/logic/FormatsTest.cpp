@@ -51,7 +51,7 @@ private slots:
     void answersAreTheLibrarysOnAndAroundEachThreshold()
     {
         QFETCH(const QString, file);
-        const Ensemble ensemble = readEnsemble(model(file.toStdString()), {3, {0.5}});
+        const Ensemble ensemble = readEnsemble(model(file.toStdString()), {{3, {0.5}}});
         const std::string expected = readFile(model(file.section('.', 0, 0).toStdString() + ".expected"));
         const std::vector<std::string> lines = split(expected.substr(0, expected.size() - 1), '\n');
         QVERIFY(lines.size() > 30);

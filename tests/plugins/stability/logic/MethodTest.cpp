@@ -40,15 +40,31 @@ Ensemble randomEnsemble(RandomStream &random, int features, int trees, double sp
             for (double &value : values)
                 value = kind == 0 ? random.below(2) : kind == 1 ? random.below(8) / 10.0 : random.normal();
             tree.nodes.push_back(tree.leafWith(values));
-            if (depth < 3 && random.below(6) > 0)
-                tree.nodes[self] = {int(random.below(features)), spacing * random.below(6), grow(depth + 1),
-                                    grow(depth + 1)};
+            if (depth < 3 && random.below(6) > 0) {
+                // Apart from the assignment, since growing moves the nodes.
+                const Tree::Node split{int(random.below(features)), spacing * random.below(6),
+                                       grow(depth + 1), grow(depth + 1)};
+                tree.nodes[self] = split;
+            }
             return self;
         };
         grow(0);
         ensemble.trees.push_back(tree);
     }
     return ensemble;
+}
+
+/// A whole number, with thresholds on both sides of it.
+void addMissingValue(Ensemble &ensemble, RandomStream &random)
+{
+    ensemble.missing = MissingValue(random.below(6));
+    for (Tree &tree : ensemble.trees) {
+        for (Tree::Node &node : tree.nodes) {
+            node.threshold =
+                random.below(2) == 0 ? singleBelow(node.threshold) : singleAtMost(node.threshold);
+            node.missingGoesLeft = random.below(2) == 0;
+        }
+    }
 }
 
 /// Halves reach every cell.
@@ -206,10 +222,11 @@ private slots:
     {
         int stable = 0;
         int stableAfterSplits = 0;
-        for (int seed = 0; seed < 3000; ++seed) {
+        for (int seed = 0; seed < 6000; ++seed) {
             RandomStream random(1, seed);
-            const Ensemble ensemble =
-                randomEnsemble(random, 1 + int(random.below(4)), 1 + int(random.below(10)));
+            Ensemble ensemble = randomEnsemble(random, 1 + int(random.below(4)), 1 + int(random.below(10)));
+            if (seed % 2 == 1)
+                addMissingValue(ensemble, random);
             const Cuts cuts(ensemble);
             Verifier verifier(cuts);
             for (int trial = 0; trial < 4; ++trial) {
@@ -231,7 +248,7 @@ private slots:
                 stableAfterSplits += int(isStable && outcome.splits > 0);
             }
         }
-        QVERIFY(stable > 2000 && stable < 10'000 && stableAfterSplits > 200);
+        QVERIFY(stable > 4000 && stable < 20'000 && stableAfterSplits > 400);
     }
 
     void aHardProofEndsInUnknownOrIsCancelled()

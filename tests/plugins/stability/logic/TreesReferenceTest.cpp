@@ -19,7 +19,7 @@ private slots:
         const QJsonValue result = cliJson(
             {"stability", "--model", referencePath("trees/xgboost-dump/breast_cancer_robust.0008.json"),
              "--data", referencePath("trees/xgboost-dump/example_breast_cancer0.libsvm"), "--epsilon", "0.3",
-             "--sweep", "3"});
+             "--sweep", "3", "--base-margin", "0"});
         QList<double> shares;
         for (const QJsonValue range : result["sweep"].toArray())
             shares.append(range["robust"].toDouble());

@@ -183,9 +183,41 @@ private slots:
         const std::vector<std::string> lines = split(trimmed(readFile(folder / "rows.csv")), '\n');
         QCOMPARE(lines.size(), 2U);
         QVERIFY(lines[0].starts_with("frame,group,size,") && lines[1].starts_with("\"'=a,b.jpg\","));
-        VERIFY_CONTAINS(
-            refusal({"steering", "--example", "--data", folder.path(), "--rows", folder / "log.tsv"}),
-            "an input of this run");
+        const Words limited{"steering", "--example", "--data",  folder / "log.tsv",
+                            "--sizes",  "1",         "--limit", "900"};
+        VERIFY_CONTAINS(refusal(limited), "cannot judge 1 frame, such as bad.jpg");
+        QCOMPARE(cli(limited + Words{"--force"}).status, 0);
+        QCOMPARE(cli({"steering", "--example", "--data", folder.path(), "--rows", folder / "log.tsv"}).status,
+                 2);
+    }
+
+    void theDrawsDoNotDependOnWhereTheFramesLie()
+    {
+        const ScratchFolder folder;
+        const std::filesystem::path example = resourceFolder() / "examples/steering";
+        const Words words{"steering", "--example", "--sizes", "1", "--stride", "6"};
+        const QJsonValue atHome = cliJson(words)["sizes"][0]["groups"];
+        createFolders(folder / "deep/down");
+        std::filesystem::copy(example / "frames", folder / "deep/down/pictures");
+        for (const std::string &start :
+             {std::string("deep/down/pictures/"), (folder / "deep/down/pictures/").string()}) {
+            QString log = QString::fromStdString(readFile(example / "log.csv"));
+            writeFile(folder / "log.csv", log.replace("frames/", start.c_str()).toStdString());
+            QCOMPARE(cliJson(words + Words{"--data", folder / "log.csv"})["sizes"][0]["groups"], atHome);
+        }
+    }
+
+    void aFarBetterSetUpStopsTheRun()
+    {
+        // The example's model gives degrees to the right, and takes RGB in -1..1.
+        const Words words{"steering", "--example", "--transformations", "flip"};
+        for (const auto &[wrong, right] : std::vector<std::pair<Words, std::string>>{
+                 {{"--model-unit", "radians"}, "give --model-unit degrees --model-positive right."},
+                 {{"--model-positive", "left"}, "give --model-unit degrees --model-positive right."},
+                 {{"--scale", "255"}, "give --scale 1 --mean 0.5 --std 0.5 --colour rgb."}}) {
+            VERIFY_CONTAINS(refusal(words + wrong), right);
+            QCOMPARE(cli(words + wrong + Words{"--force"}).status, 0);
+        }
     }
 
     void mistakesAreExplained()
