@@ -11,7 +11,7 @@ include(Testing)
 
 latentlens_add_folders(support core/base core/model core/backends/torch core/backends/onnx core/data core/extraction
     core/metrics core/fuzz core/mutation core/training core/store app/cli app/data app/jobs app/release app/durability
-    layout packaging benchmarks fuzz)
+    app/integrity layout packaging benchmarks fuzz)
 if(LATENTLENS_GUI)
     latentlens_add_folders(widgets app/driver app/gui)
 endif()

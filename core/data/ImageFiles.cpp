@@ -10,11 +10,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-
 namespace latentlens {
 using namespace data;
 namespace fs = std::filesystem;
@@ -119,16 +114,9 @@ std::vector<uchar> encodePng(const cv::Mat &greyOrRgb)
 void writePng(const fs::path &file, const cv::Mat &greyOrRgb)
 {
     const std::vector<uchar> bytes = encodePng(greyOrRgb);
-    const fs::path partial = file.parent_path() / fmt::format(".{}-png.partial", ::gettid());
-    std::FILE *output = std::fopen(partial.c_str(), "wbe");
-    if (!output)
-        throw writeError(file, errno);
-    const bool written = std::fwrite(bytes.data(), 1, bytes.size(), output) == bytes.size();
-    if (std::fclose(output) != 0 || !written || std::rename(partial.c_str(), file.c_str()) != 0) {
-        const int cause = errno;
-        ::unlink(partial.c_str());
-        throw writeError(file, cause);
-    }
+    AtomicFile output(file);
+    output.write(std::as_bytes(std::span(bytes)));
+    output.commit(AtomicFile::Sync::No);
 }
 
 } // namespace latentlens
