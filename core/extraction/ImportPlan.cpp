@@ -164,8 +164,26 @@ void runTrial(const ImportRequest &request, std::span<const ClassMap> maps, Impo
              "outputs, which the trial run supports. List all its classes to be sure."});
 }
 
-/// Findings that leave the preprocessing wrong or unknown. The trial goes first, since it can say more.
-void checkPreprocessingFindings(const ImportRequest &request, ImportPlan &plan)
+/// Findings that leave the model or its preprocessing wrong or unknown. The trial goes first, since it can say
+/// more.
+void checkFindings(const ImportRequest &request, const ImportPlan &plan)
+{
+    const InputSettings &input = request.input;
+    for (const Finding &finding : plan.findings) {
+        const auto stop = [&](const std::string &remedy) {
+            throw Error(Error::Kind::Usage, request.model, finding.message, remedy);
+        };
+        if ((finding.code == "config-unreadable" || finding.code == "config-of-another-model") &&
+            !input.statesNormalisation())
+            stop("State the preprocessing with --preset, or with --mean and --std.");
+        if (finding.code == "config-inexact" && !input.preset && !input.shorterSide)
+            stop("State the resizing with --resize N, which scales the shorter side. 0 stretches.");
+        if (finding.code == "training-statistics" && !request.force)
+            stop("To analyse the file as it is, add --force.");
+    }
+}
+
+void checkMean(const ImportRequest &request, ImportPlan &plan)
 {
     const auto found = std::ranges::find(plan.findings, "mean-out-of-range", &Finding::code);
     if (found == plan.findings.end())
@@ -226,7 +244,8 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
         checkClassOrder(request, classRequest, plan, progress);
         checkModelSetup(request, plan.classes, plan, progress);
     }
-    checkPreprocessingFindings(request, plan);
+    checkMean(request, plan);
+    checkFindings(request, plan);
 }
 
 } // namespace latentlens

@@ -52,6 +52,7 @@ private slots:
                          project())["count"],
                  4000);
         QCOMPARE(cliJson(words + Words{"--errors"})["count"], m_expected["errors"]);
+        QVERIFY(cliJson(words + Words{"--order-by", "distance"})["apfd"].isNull());
     }
 
     void tagsChooseWhatIsExported()

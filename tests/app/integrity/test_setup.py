@@ -117,6 +117,23 @@ class SetupTest(Workbench):
         )
         self.refused("--layer", f"analyze --model own.pt --preset fashion-mnist {DATA}")
 
+    def test_a_configuration_that_cannot_be_followed(self):
+        self.save(lambda network, images: network((images - MEAN) / DEVIATION))
+        right = figures(lambda pixels: NETWORK((pixels - MEAN) / DEVIATION))
+        line = f"analyze --model own.pt {DATA}"
+        self.write("preprocessor_config.json", '{"image_mean": [')
+        self.refused("State the preprocessing", line)
+        self.assert_figures(self.verb(line, "--preset", "none"), right)
+
+    def test_statistics_that_tracing_has_moved(self):
+        network = nn.Sequential(nn.BatchNorm2d(1), NETWORK).train()
+        network[0].running_mean.fill_(MEAN)
+        network[0].running_var.fill_(DEVIATION**2)
+        torch.jit.trace(network, as_input(TEST[0][:8]), check_trace=False).save(str(self.work / "own.pt"))
+        line = f"analyze --model own.pt --preset none {DATA}"
+        self.refused("call eval()", line)
+        self.verb(line, "--force")
+
     def test_two_exchanged_labels(self):
         labels = np.choose(TRAIN[1], [0, 8, 2, 3, 4, 5, 6, 7, 1, 9])
         np.savez(self.work / "train", images=TRAIN[0], labels=labels)
