@@ -147,7 +147,13 @@ Result KeptResult::read() const
     const auto scalar = [](const Json &s) {
         return Scalar{s.at("label"), toValue(s.at("value")), s.at("format")};
     };
-    verifyChecksums(run.folder);
+    const Error damaged(Error::Kind::Storage, run.folder / resultFile, "The stored result is damaged.",
+                        "Run it again: " + command);
+    try {
+        verifyChecksums(run.folder);
+    } catch (const Error &) {
+        throw Error(damaged);
+    }
     try {
         const Json json = Json::parse(readFile(run.folder / resultFile));
         return {fromList(json.at("scalars"), scalar),
@@ -158,8 +164,7 @@ Result KeptResult::read() const
                 json.at("inputs"),
                 json.at("rule_failed")};
     } catch (const Json::exception &) {
-        throw Error(Error::Kind::Storage, run.folder / resultFile, "The stored result is damaged.",
-                    "Run it again: " + command);
+        throw Error(damaged);
     }
 }
 

@@ -162,6 +162,22 @@ bool holdsLogits(const LatentTable &table, int classCount)
     return true;
 }
 
+bool hasSameSkipped(const LatentTable &table, const Dataset &set)
+{
+    const std::vector<SkippedSample> &listed = set.info().skipped;
+    // The samples that failed to decode come after those.
+    return std::ssize(table.skipped) == std::ssize(listed) + set.size() - table.size() &&
+           std::ranges::equal(listed, table.skipped | std::views::take(listed.size()), {},
+                              &SkippedSample::path, &SkippedSample::path);
+}
+
+bool hasSameIds(const LatentTable &table, const Dataset &set)
+{
+    const auto *vectors = dynamic_cast<const VectorDataset *>(&set);
+    return !vectors || std::ranges::equal(vectors->ids(), std::views::iota(0UZ, table.ids.size()), {}, {},
+                                          [&](std::size_t row) { return table.ids[row]; });
+}
+
 } // namespace
 
 int largestColumn(const RowMatrix &matrix, Eigen::Index row)
@@ -217,20 +233,9 @@ LatentTable tableOfVectors(const MappedSet &set, int classCount)
     return table;
 }
 
-bool hasSameSkipped(const LatentTable &table, const Dataset &set)
+bool accountsFor(const LatentTable &table, const Dataset &set)
 {
-    const std::vector<SkippedSample> &listed = set.info().skipped;
-    // The samples that failed to decode come after those.
-    return std::ssize(table.skipped) == std::ssize(listed) + set.size() - table.size() &&
-           std::ranges::equal(listed, table.skipped | std::views::take(listed.size()), {},
-                              &SkippedSample::path, &SkippedSample::path);
-}
-
-bool hasSameIds(const LatentTable &table, const Dataset &set)
-{
-    const auto *vectors = dynamic_cast<const VectorDataset *>(&set);
-    return !vectors || std::ranges::equal(vectors->ids(), std::views::iota(0UZ, table.ids.size()), {}, {},
-                                          [&](std::size_t row) { return table.ids[row]; });
+    return hasSameSkipped(table, set) && hasSameIds(table, set);
 }
 
 } // namespace latentlens

@@ -36,8 +36,7 @@ LatentTable tableOfVectors(const MappedSet &set, int classCount);
 
 /// A set's content hash covers neither what its listing left out nor its ids, so a stored table of the same
 /// hash may be out of date in these.
-bool hasSameSkipped(const LatentTable &table, const Dataset &set);
-bool hasSameIds(const LatentTable &table, const Dataset &set);
+bool accountsFor(const LatentTable &table, const Dataset &set);
 
 /// The first of the largest values, as PyTorch's argmax gives it.
 int largestColumn(const RowMatrix &matrix, Eigen::Index row);

@@ -164,8 +164,8 @@ void runTrial(const ImportRequest &request, std::span<const ClassMap> maps, Impo
              "outputs, which the trial run supports. List all its classes to be sure."});
 }
 
-/// Findings that leave the model or its preprocessing wrong or unknown. The trial goes first, since it can say
-/// more.
+/// Findings that leave the model or its preprocessing wrong or unknown. The trial goes first, since it can
+/// say more.
 void checkFindings(const ImportRequest &request, const ImportPlan &plan)
 {
     const InputSettings &input = request.input;

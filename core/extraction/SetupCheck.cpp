@@ -143,16 +143,24 @@ private:
     TrialFit m_screened;
 };
 
+StatedBy by(bool user, bool model)
+{
+    return user ? StatedBy::User : model ? StatedBy::Model : StatedBy::Nobody;
+}
+
+Setting normalisationOf(const ImportRequest &request, const ImportPlan &plan)
+{
+    return {"better-preprocessing", "normalisation",
+            by(request.input.statesNormalisation(), plan.model.preprocessing.has_value()),
+            otherNormalisations(plan)};
+}
+
 std::vector<Setting> settingsOf(const ImportRequest &request, const ImportPlan &plan)
 {
-    const auto by = [](bool user, bool model) {
-        return user ? StatedBy::User : model ? StatedBy::Model : StatedBy::Nobody;
-    };
     const InputSettings &input = request.input;
     const std::optional<Preprocessing> &own = plan.model.preprocessing;
     const bool presetHasSize = input.preset && input.preset->shape.width > 0;
-    return {{"better-preprocessing", "normalisation", by(input.statesNormalisation(), own.has_value()),
-             otherNormalisations(plan)},
+    return {normalisationOf(request, plan),
             {"better-size", "input size", by(input.size || presetHasSize, own && own->shape.width > 0),
              otherSizes(request, plan)},
             {"better-output", "output", by(!request.output.empty(), false), otherOutputs(request, plan)},
@@ -273,10 +281,45 @@ void checkClassOrder(const ImportRequest &request, const ClassMapRequest &classe
             moves.push_back(
                 fmt::format("\"{}\" is output {}", classes.sets.front()->labelNames[label], output));
     }
+    // Colours in the wrong order exchange classes too, and are the likelier fault.
+    const auto mendsAsMuch = [&](const Rival &rival) {
+        return rival.fit.accuracy() >= TrialFit(trial.answers(), exchanged).accuracy();
+    };
+    if (moves.empty() ||
+        (!request.force &&
+         std::ranges::any_of(Search(trial, plan.classes, progress).rivalsOf(normalisationOf(request, plan)),
+                             mendsAsMuch)))
+        return;
     judge(exchanged,
           fmt::format("{}. List the labels in the order of the outputs, and give that file with --classes.",
                       join(moves, ", ")),
           {});
+}
+
+void checkNormalisation(const ImportRequest &request, const OpenedModel &model, const Network &network,
+                        const std::shared_ptr<const ImageDataset> &images, Progress &progress)
+{
+    const int outputs = network.runner->info().classCount;
+    if (images->info().labelNames.empty() || outputs < 2)
+        return;
+    ClassMapRequest classes{.sets = {&images->info()}, .outputs = outputs};
+    if (std::ssize(model.classNames) == outputs)
+        classes.names = model.classNames;
+    std::vector<ClassMap> maps;
+    try {
+        maps = possibleClassMaps(classes);
+    } catch (const Error &) {
+        return; // The labels are of another task, and show nothing.
+    }
+    ImportPlan plan{.model = model, .network = network, .sets = {{"images", images}}};
+    const Trial trial(images, network, maps, progress);
+    const ClassMap map =
+        std::ranges::max(maps, {}, [&](const ClassMap &each) { return trial.accuracy(each); });
+    const Search search(trial, map, progress);
+    const Setting setting = normalisationOf(request, plan);
+    if (const Doubt doubt{&setting, search.rivalsOf(setting)}; !doubt.rivals.empty())
+        stopUnlessForced(request, setting.statedBy == StatedBy::User, findingOf(doubt, search.current()),
+                         plan);
 }
 
 void checkModelSetup(const ImportRequest &request, const ClassMap &map, ImportPlan &plan, Progress &progress)

@@ -84,7 +84,10 @@ double TrialFit::lead(const TrialFit &other, double SampleFit::*figure) const
         return 0;
     const Eigen::Map<const Eigen::ArrayXd> values(differences.data(), std::ssize(differences));
     const double count = double(values.size());
-    return values.mean() / std::sqrt((values - values.mean()).square().sum() / (count - 1) / count);
+    // Rounding alone can shift every figure the same way.
+    constexpr double leastError = 1e-4;
+    return values.mean() /
+           std::max(leastError, std::sqrt((values - values.mean()).square().sum() / (count - 1) / count));
 }
 
 bool TrialFit::isLikelier(const TrialFit &other) const

@@ -180,7 +180,8 @@ void verifyCampaignFiles(const Project &project, const Campaign &campaign)
                 campaign.id);
     });
     for (const auto &[file, begin, end, checksum] : pieces) {
-        if (checksumOfRange(file, begin, end) != std::uint64_t(checksum))
+        if (std::cmp_less(InputFile(file).size(), end) ||
+            checksumOfRange(file, begin, end) != std::uint64_t(checksum))
             throw Error(Error::Kind::Storage, file,
                         fmt::format("The stored cases of \"{}\" are damaged: their checksum is wrong.",
                                     campaign.name),

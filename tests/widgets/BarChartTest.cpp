@@ -152,7 +152,7 @@ private slots:
         QVERIFY(bytes.startsWith("%PDF") && bytes.contains("/FontFile") &&
                 !bytes.contains("/Subtype /Image"));
         VERIFY_CONTAINS(errorOf([&] { m_chart->save(base + "/missing/bars.png"); }),
-                        "missing/bars.png: The picture could not");
+                        "missing/bars.png: It cannot be written");
     }
 };
 

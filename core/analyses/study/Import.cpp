@@ -65,6 +65,8 @@ public:
             if (const Dataset &set = *m_plan.sets[index].dataset; !accountsFor(*table, set)) {
                 Json inputs = Json::parse(runs[index].record);
                 inputs["skipped"] = toJson(set.info().skipped);
+                if (const auto *vectors = dynamic_cast<const VectorDataset *>(&set))
+                    inputs["ids"] = Hasher().addField(join(vectors->ids(), "\n")).finishHex();
                 const Run run = describeRun("extract", inputs);
                 table = tableFor(index, run);
                 sets[index].tableKey = run.key;
@@ -291,11 +293,6 @@ Import importInto(Project &project, const Study &before, const ImportRequest &re
                   const std::map<std::string, std::string> &settings, Context &context)
 {
     return Importer(project, before, request, plan, context).run(settings);
-}
-
-bool accountsFor(const LatentTable &table, const Dataset &set)
-{
-    return table.size() + std::ssize(table.skipped) == set.size() + std::ssize(set.info().skipped);
 }
 
 OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress)

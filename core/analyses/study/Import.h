@@ -25,10 +25,6 @@ struct Import
 Import importInto(Project &project, const Study &before, const ImportRequest &request, const ImportPlan &plan,
                   const std::map<std::string, std::string> &settings, Context &context);
 
-/// Whether the table has a row or a skipped entry for each of the set's samples. A row whose file is
-/// missing is no part of the set's hash.
-bool accountsFor(const LatentTable &table, const Dataset &set);
-
 /// The study's model, which must still be the file that was analysed.
 OpenedModel openStudyModel(const Study &study, DeviceChoice device, Progress &progress);
 

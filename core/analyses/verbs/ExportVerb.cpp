@@ -175,12 +175,14 @@ protected:
             const SampleScore &score = sampleScore(arguments.text("order-by"));
             addSampleScore(scores, score, opened.study, *opened.project, opened.device, context);
             sortForTesting(samples, score, scores);
-            const bool isTestOrder = std::ranges::all_of(
-                samples, [&](SampleRef sample) { return ordersTests(score, *opened.study.tables[sample.set]); });
+            const bool isTestOrder = std::ranges::all_of(samples, [&](SampleRef sample) {
+                return ordersTests(score, *opened.study.tables[sample.set]);
+            });
             if (!isTestOrder)
-                context.note({Finding::Severity::Note, "no-test-order",
-                              fmt::format("{} uses the labels here, so this is no order of tests, and has no APFD.",
-                                          score.title)});
+                context.note(
+                    {Finding::Severity::Note, "no-test-order",
+                     fmt::format("{} uses the labels here, so this is no order of tests, and has no APFD.",
+                                 score.title)});
             const double quality = isTestOrder ? apfdOf(samples, opened.study) : undefined;
             result.scalars.push_back({"APFD", quality, ValueFormat::Share});
             json["apfd"] = quality;

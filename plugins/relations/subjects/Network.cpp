@@ -7,7 +7,7 @@
 #include "core/data/OpenDataset.h"
 #include "core/data/Preprocess.h"
 #include "core/data/RegressionSet.h"
-#include "core/extraction/Trial.h"
+#include "core/extraction/SetupCheck.h"
 #include "core/metrics/ClassRows.h"
 
 #include <fmt/format.h>
@@ -63,10 +63,11 @@ public:
         setSignature(signatureOf(m_preprocessing.shape));
         for (const Finding &finding : opened.findings)
             context.note(finding);
-        const InputSettings stated = inputSettings(arguments);
-        if (!arguments.flag("force") ||
-            !(stated.preset || stated.scale || stated.mean || stated.deviation || stated.colour))
-            refuseBetterPreprocessing(opened);
+        // A network that is fed wrongly hardly reacts to its input, and so has relations that it lacks in
+        // use.
+        checkNormalisation(
+            {.model = path, .input = inputSettings(arguments), .force = arguments.flag("force")}, opened,
+            {m_runner, m_preprocessing}, m_images, context);
     }
 
     std::string hash() const override { return m_hash; }
@@ -103,30 +104,6 @@ protected:
     }
 
 private:
-    /// A network that is fed wrongly hardly reacts to its input, and so has relations that it lacks in use.
-    void refuseBetterPreprocessing(const OpenedModel &opened) const
-    {
-        const int outputs = m_runner->info().classCount;
-        if (m_images->info().labelNames.empty() || outputs < 2)
-            return;
-        ClassMapRequest request{.sets = {&m_images->info()}, .outputs = outputs};
-        if (std::ssize(opened.classNames) == outputs)
-            request.names = opened.classNames;
-        std::vector<ClassMap> maps;
-        try {
-            maps = possibleClassMaps(request);
-        } catch (const Error &) {
-            return; // The search needs no labels, so those of another task are no fault.
-        }
-        const latentlens::Trial trial(m_images, {m_runner, m_preprocessing}, maps, m_context);
-        const ClassMap map =
-            std::ranges::max(maps, {}, [&](const ClassMap &each) { return trial.accuracy(each); });
-        if (const auto better = trial.betterPreprocessing(map, opened.preprocessing, m_context))
-            throw Error(Error::Kind::Usage, name(), better->message,
-                        fmt::format("Give {}. To keep your normalisation, state it and add --force.",
-                                    Arguments(better->fix).asFlags(preprocessingParameters())));
-    }
-
     Block toBlock(const DecodedImage &image) const
     {
         const cv::Mat fitted = fitImage(image, m_preprocessing);

@@ -32,6 +32,7 @@ void writeBoxes(const Examination &examination, std::int64_t width, Progress &pr
 
 void prepareFolder(const Settings &settings)
 {
+    checkWritable(settings.out);
     createFolders(settings.out);
     for (const char *name : {"samples.csv", "counterexamples.npy"})
         const AtomicFile probe(settings.out / name);

@@ -92,7 +92,7 @@ private slots:
         QCOMPARE(cliJson(exporting + Words{folder / "leaks.csv", "--suspects", "leaks"})["count"], 80);
         VERIFY_CONTAINS(refusal({"analyze", "--train", folder / "leaks.csv"}), "--format npz");
         for (const char *needed : {"p/project.sqlite", "p/runs/x", "set.npz"})
-            VERIFY_CONTAINS(refusal(exporting + Words{folder / needed}), "not overwritten");
+            VERIFY_CONTAINS(refusal(exporting + Words{folder / needed}), "written.");
         cliJson(exporting + Words{folder / "out.npz"});
         QVERIFY(cliJson({"analyze", "--train", folder / "out.npz"})["classes"].toArray().contains("R&D 猫"));
     }

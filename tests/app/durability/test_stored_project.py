@@ -13,12 +13,16 @@ from small_project import verb
 PROGRAM = Path(sys.argv.pop(1))
 # Times, places and the machine differ from run to run.
 PASSING = {"seconds", "path", "device"}
+# An order of tests means nothing where all of them fail.
+UNDEFINED = ".sets.found.dsa.apfd"
 
 
 class StoredProjectTest(unittest.TestCase):
     def assert_holds(self, now, then, place):
         """Later versions may add keys."""
-        if isinstance(then, dict):
+        if place.endswith(UNDEFINED):
+            self.assertIsNone(now)
+        elif isinstance(then, dict):
             for key in then.keys() - PASSING:
                 self.assert_holds(now[key], then[key], f"{place}.{key}")
         elif isinstance(then, list):

@@ -73,7 +73,7 @@ class StoredTest(Workbench):
         self.verb("mutate --project p --operators weight-noise")
         for file in set(self.work.glob("p/runs/*/latents.npy")) - runs:
             zero_some(file)
-        self.refused("checksum", "correlate --project p")
+        self.assertIn("checksum", str(self.verb("correlate --project p")["left_out"]))
         self.verb("fuzz --project p --name found --iterations 40")
         zero_some(self.work / "p/campaigns/1/cases.pack")
         self.refused("checksum", "replay --project p --set found")

@@ -142,7 +142,7 @@ private slots:
         bench.run("validate", {"--set", "again", "--epochs", "1"});
         QVERIFY(bench.cases("few").validity(0) != Validity::Unknown);
 
-        bench.run("analyze", {"--mean", "3", "--std", "0.05"});
+        bench.run("analyze", {"--mean", "3", "--std", "0.05", "--force"});
         VERIFY_CONTAINS(bench.refused("shrink", {"--set", "few"}),
                         "preprocessing, layer or training set has changed");
         VERIFY_CONTAINS(cli(bench.verb("replay") + Words{"--set", "few", "--all"}).err,
@@ -381,7 +381,7 @@ private slots:
 
         fs::resize_file(after.campaign.casesFile(), 5000);
         VERIFY_CONTAINS(bench.refused("replay", {"--set", "x"}),
-                        "cases.pack: This file of corner cases is damaged");
+                        "cases.pack: The stored cases of \"x\" are damaged");
     }
 };
 

@@ -117,7 +117,8 @@ private slots:
         const ScratchFolder scratch;
         const Words operators{"--operators", "prune-weights=0.75"};
         const QJsonValue whole = cliJson(analysed(scratch / "a", sampleModel()) + operators);
-        const QJsonValue bare = cliJson(analysed(scratch / "b", fixture("lenet5.pth")) + operators);
+        const QJsonValue bare = cliJson(
+            analysed(scratch / "b", fixture("lenet5.pth"), {"--preset", "fashion-mnist"}) + operators);
         QVERIFY(scoreOf(whole, "prune-weights=0.75") > 0.02);
         const auto wanted = weightsOf(whole, "prune-weights=0.75");
         QVERIFY(std::ranges::equal(weightsOf(bare, "prune-weights=0.75"), wanted, {}, &WeightLayer::weights,

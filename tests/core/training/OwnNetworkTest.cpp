@@ -24,7 +24,8 @@ class OwnNetworkTest : public QObject
                 {"epochs", "2"},
                 {"batch-size", "32"},
                 {"learning-rate", "0.005"},
-                {"out", m_folder / "again.pt"}};
+                {"out", m_folder / "again.pt"},
+                {"force", "true"}};
     }
 
 private slots:

@@ -76,7 +76,9 @@ private slots:
     void takesOnlyRealFailuresOfTheChosenClasses()
     {
         const Arguments arguments =
-            m_project + Arguments{{"set", "from-test"}, {"class", "6"}, {"class", "2"}, {"epochs", "1"}};
+            m_project +
+            Arguments{
+                {"set", "from-test"}, {"class", "6"}, {"class", "2"}, {"epochs", "1"}, {"force", "true"}};
         VERIFY_CONTAINS(refusalOf("retrain", arguments), "is reviewed as a real failure");
 
         const CampaignCases cases = casesOf("from-test");
@@ -115,8 +117,8 @@ private slots:
         for (const QJsonValue invalid : validity["invalid"].toArray())
             QVERIFY(cases.validity(invalid["sample"].toString().toInt()) == Validity::Invalid);
 
-        const QJsonValue result =
-            runVerb("retrain", campaign + Arguments{{"unreviewed", "true"}, {"epochs", "1"}});
+        const QJsonValue result = runVerb(
+            "retrain", campaign + Arguments{{"unreviewed", "true"}, {"epochs", "1"}, {"force", "true"}});
         QCOMPARE(result["taught"]["count"].toInt() + result["held_out"]["count"].toInt(), valid);
         VERIFY_CONTAINS(refusalOf("retrain", campaign + Arguments{{"unreviewed", "true"},
                                                                   {"out", m_folder / "model.pt"}}),

@@ -21,6 +21,7 @@ class TrainTest : public QObject
         return {{"train", fixture("train.npz")},
                 {"test", fixture("test.npz")},
                 {"out", m_folder / out},
+                {"force", "true"},
                 {"epochs", "4"},
                 {"batch-size", "32"},
                 {"learning-rate", "0.005"}};

@@ -91,7 +91,7 @@ private slots:
         // The first stands, the second is edited, and the third is not made any more.
         const QJsonValue result = cliJson(
             {"history", report("1", "a\nb\nc\n", {{1}, {2}, {3}}), report("2", "a\nB\nc\n", {{1}, {2}})});
-        QCOMPARE(numbersIn(result["standing"]), std::vector({1, 0.5}));
+        QCOMPARE(numbersIn(result["standing"]), std::vector({1.0, 0.5}));
         QCOMPARE(result["versions"][0]["mutants"], 3);
     }
 

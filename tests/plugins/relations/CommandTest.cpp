@@ -34,7 +34,7 @@ Texts relationsThat(const QString &status, const ProcessResult &result)
     return texts;
 }
 
-ProcessResult relations(const Words &words)
+ProcessResult runRelations(const Words &words)
 {
     return cli(Words{"relations", "--json"} + words);
 }
@@ -60,7 +60,7 @@ private slots:
     void theOceanGivesThePapersSevenAndOnlyTheShiftsBreak()
     {
         for (const char *seed : {"0", "1", "2"}) {
-            const ProcessResult result = relations({"--example", "--seed", seed});
+            const ProcessResult result = runRelations({"--example", "--seed", seed});
             QCOMPARE(result.status, 1);
             QCOMPARE(relationsThat("violated", result), cyclicShifts);
             for (const char *text : {"G → 2 G, F → 2 F", "eta → 2 eta, y → 2 y, x → 2 x",
@@ -74,15 +74,15 @@ private slots:
     {
         const ScratchFolder folder;
         const std::string file = folder / "ocean.json";
-        const ProcessResult found = relations({"--subject", "ocean", "--save", file});
+        const ProcessResult found = runRelations({"--subject", "ocean", "--save", file});
         QCOMPARE(found.status, 0);
-        const ProcessResult sound = relations({"--replay", file, "--against", "ocean", "--seed", "7"});
+        const ProcessResult sound = runRelations({"--replay", file, "--against", "ocean", "--seed", "7"});
         QCOMPARE(sound.status, 0);
         QCOMPARE(relationsThat("holds", sound), relationsThat("holds", found));
 
         writeFile(file, "\xEF\xBB\xBF" + readFile(file) + "\r\n");
-        const ProcessResult faulty =
-            relations({"--replay", file, "--subject", "ocean-noncyclic", "--failures", folder / "failures"});
+        const ProcessResult faulty = runRelations(
+            {"--replay", file, "--subject", "ocean-noncyclic", "--failures", folder / "failures"});
         QCOMPARE(faulty.status, 1);
         QCOMPARE(relationsThat("violated", faulty), cyclicShifts);
         const std::vector lines = split(trimmed(readFile(folder / "failures")), '\n');
@@ -131,8 +131,8 @@ private slots:
     {
         const std::filesystem::path ring = resourceFolder() / "examples/relations/ring.py";
         const ProcessResult result =
-            relations({"--subject", program(ring), "--against", program(ring, "--faulty"), "--families",
-                       "grid,blocks", "--timeout", "120"});
+            runRelations({"--subject", program(ring), "--against", program(ring, "--faulty"), "--families",
+                          "grid,blocks", "--timeout", "120"});
         QCOMPARE(result.status, 1);
         QCOMPARE(relationsThat("violated", result), Texts{"shift position cyclically by 1"});
         QVERIFY(relationsThat("holds", result).contains("position → 2 position, stiffness → 0.25 stiffness"));
@@ -150,8 +150,8 @@ private slots:
                                               "for asked in map(json.loads, sys.stdin):\n"
                                               "    print(json.dumps({'id': asked['id'], 'output': "
                                               "asked['inputs']['x']}), flush=True)\n");
-            return relations({"--replay", folder / "negate.json", "--against", program(folder / "echo.py"),
-                              "--timeout", "120"});
+            return runRelations({"--replay", folder / "negate.json", "--against", program(folder / "echo.py"),
+                                 "--timeout", "120"});
         };
         QCOMPARE(
             against(R"({"protocol": 1, "tolerance": 50, "inputs": [{"name": "x", "range": [1, 2]}]})").status,
@@ -165,7 +165,7 @@ private slots:
     void aProgramMayDeclineFollowUps()
     {
         const ProcessResult result =
-            relations({"--subject", awkward("bounded"), "--families", "grid,blocks", "--timeout", "120"});
+            runRelations({"--subject", awkward("bounded"), "--families", "grid,blocks", "--timeout", "120"});
         QCOMPARE(result.status, 0);
         QVERIFY(relationsThat("holds", result).contains("x → -x"));
     }
@@ -196,8 +196,8 @@ private slots:
     {
         const Words subject{"--subject", fixturePath("relations/mirrored.pt")};
         const ProcessResult result =
-            relations(subject + Words{"--against", fixturePath("relations/plain.pt"), "--data",
-                                      resourceFolder() / "sample/test-images-idx3-ubyte.gz"});
+            runRelations(subject + Words{"--against", fixturePath("relations/plain.pt"), "--data",
+                                         resourceFolder() / "sample/test-images-idx3-ubyte.gz"});
         QVERIFY2(result.status == 1, result.err.c_str());
         QCOMPARE(relationsThat("violated", result), Texts{"reverse image along x"});
         QCOMPARE(relationsThat("holds", result), Texts());

@@ -28,7 +28,7 @@ private slots:
         QCOMPARE(found.loaded.size(), 1U);
         QCOMPARE(found.loaded[0].analysis->name(), "brightness");
 
-        const std::map<std::string, std::string> causes{{"newer.so", "built for interface version 2"},
+        const std::map<std::string, std::string> causes{{"newer.so", "built for interface version 3"},
                                                         {"odd-verb.so", "not a word"},
                                                         {"taken-flag.so", "--threads is already taken"},
                                                         {"taken-verb.so", "\"analyze\" is already taken"},
