@@ -5,6 +5,7 @@
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
 #include "core/base/Timing.h"
+#include "core/data/CasePack.h"
 #include "core/model/PreprocessingJson.h"
 #include "core/store/Campaigns.h"
 #include "core/store/TableFiles.h"
@@ -61,6 +62,8 @@ public:
         // A study in another latent space stays whole until its replacement is.
         const bool extends = m_before.sets.empty() || sharesSpace(m_before, sets.front());
         for (std::size_t index = 0; index < sets.size(); ++index) {
+            if (extends)
+                keepCampaignRun(sets[index], runs[index]);
             std::shared_ptr table = tableFor(index, runs[index]);
             if (const Dataset &set = *m_plan.sets[index].dataset; !accountsFor(*table, set)) {
                 Json inputs = Json::parse(runs[index].record);
@@ -160,6 +163,17 @@ private:
         return describeRun("extract", inputs);
     }
 
+    /// A campaign has stored its cases' vectors itself, and the mutants' answers hang on that run.
+    void keepCampaignRun(StudySet &set, Run &run) const
+    {
+        const auto old = std::ranges::find(m_before.sets, set.name, &StudySet::name);
+        if (old == m_before.sets.end() || old->format != campaignFormat ||
+            old->contentHash != set.contentHash)
+            return;
+        run = m_project.findRun(old->tableKey).value_or(run);
+        set.tableKey = run.key;
+    }
+
     bool sharesSpace(const Study &other, const StudySet &training) const
     {
         return !other.sets.empty() && other.sets.front().tableKey == training.tableKey &&
@@ -169,16 +183,21 @@ private:
     std::shared_ptr<const LatentTable> tableFor(std::size_t index, const Run &run)
     {
         auto table = std::make_shared<LatentTable>();
-        if (readStoredRun(m_project, run, [&](const Run &stored) {
-                *table = readTable(stored.folder, m_study.classCount());
-            }))
+        const MappedSet &set = m_plan.sets[index];
+        const auto *vectors = dynamic_cast<const VectorDataset *>(set.dataset.get());
+        // A table that was stored without its ids gains them under the same key.
+        if (readStoredRun(
+                m_project, run,
+                [&](const Run &stored) { *table = readTable(stored.folder, m_study.classCount()); }) &&
+            (!vectors || vectors->ids().empty() || table->ids.size() > 0))
             return table;
         const Stopwatch clock;
-        const MappedSet &set = m_plan.sets[index];
         *table = m_plan.model.model ? extractImages(set, m_plan.network, optionsFor(index), m_context)
                                     : tableOfVectors(set, m_study.classCount());
         m_context.step("Storing " + set.name, 0, 0);
-        m_project.storeRun(run, [&](const std::filesystem::path &folder) { writeTable(folder, *table); });
+        m_project.storeRun(
+            run, [&](const std::filesystem::path &folder) { writeTable(folder, *table); },
+            Project::IfStored::Replace);
         m_seconds += clock.seconds();
         return table;
     }

@@ -122,7 +122,7 @@ private slots:
         QCOMPARE(result["taught"]["count"].toInt() + result["held_out"]["count"].toInt(), valid);
         VERIFY_CONTAINS(refusalOf("retrain", campaign + Arguments{{"unreviewed", "true"},
                                                                   {"out", m_folder / "model.pt"}}),
-                        "is the model that is trained again");
+                        "The project needs this file");
     }
 };
 
