@@ -122,8 +122,8 @@ std::vector<Finding> findingsOf(const Timeline &timeline)
             {Note, "no-sources",
              fmt::format("Without the sources of {}, a line counts as unchanged while its method and its "
                          "mutants are. That cannot see an edit that leaves them alone, such as another "
-                         "argument or variable, nor which of several like lines was deleted, so somewhat too "
-                         "many may stand. --sources or --repository gives the sources.",
+                         "argument or variable, nor which of several like lines was deleted, so the figures "
+                         "may be some points off. --sources or --repository gives the sources.",
                          someOf(withoutSources))});
     noteWithdrawals(timeline, findings);
     if (!partial.empty())
