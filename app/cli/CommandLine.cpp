@@ -87,10 +87,11 @@ Arguments salvagedArguments(const Parameters &parameters, std::span<char *> word
     Arguments arguments;
     for (std::size_t index = 0; index < words.size(); ++index) {
         const std::string word = words[index];
-        if (!word.starts_with("--"))
+        const std::size_t dashes = word.find_first_not_of('-');
+        if (dashes == 0 || dashes == std::string::npos || !std::isalpha(std::uint8_t(word[dashes])))
             continue;
         const std::size_t equals = word.find('=');
-        const std::string name = word.substr(0, equals).substr(2);
+        const std::string name = word.substr(0, equals).substr(dashes);
         const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
         if (equals != std::string::npos)
             arguments.add(name, word.substr(equals + 1));

@@ -1,8 +1,10 @@
 #include "core/analyses/OutputFiles.h"
 
+#include "core/analyses/KeptResults.h"
 #include "core/base/Error.h"
 #include "core/data/ImageFiles.h"
 #include "core/data/OpenDataset.h"
+#include "core/data/common/Names.h"
 #include "core/model/OpenModel.h"
 #include "core/store/Project.h"
 
@@ -64,6 +66,29 @@ bool isReadBy(const Study &study, const fs::path &file)
     return isOfModel(study.model) || isOfModel(study.formerModel) || listsClassesOf(study, file) ||
            std::ranges::any_of(study.sets, isOfSet, &StudySet::path) ||
            std::ranges::any_of(study.sets, isOfSet, &StudySet::formerPath);
+}
+
+bool holdsRulesOf(const Project &project, const fs::path &file)
+{
+    return std::ranges::any_of(keptResults(project, "check"), [&](const KeptResult &kept) {
+        return isAmong(file, {kept.arguments.text("rules")});
+    });
+}
+
+/// A picture or a folder that is put into a set's folder becomes part of that set.
+void refuseNewSample(const Study &study, const fs::path &given, const fs::path &ownProject)
+{
+    const std::string file = resolved(given);
+    if ((given.has_extension() && !data::hasImageExtension(file)) ||
+        file.starts_with((ownProject / "").string()))
+        return;
+    for (const StudySet &set : study.sets) {
+        if (set.format == "class folders" && file.starts_with((resolved(set.path) / "").string()))
+            throw Error(
+                Error::Kind::Usage, given,
+                fmt::format("It would become part of the set \"{}\", so it was not written.", set.name),
+                "Choose another place.");
+    }
 }
 
 /// A project that the user stands in may be a whole workspace, so only its own files are closed there.
@@ -136,9 +161,13 @@ WriteGuard::Check protectProject(fs::path folder)
         // A link is followed by a reader, and replaced by a writer.
         refuseProjectPlace(given, resolved(given), folder);
         refuseProjectPlace(given, resolved(fs::absolute(given).parent_path()) / given.filename(), folder);
-        if (std::error_code ignored; !folder.empty() && fs::is_regular_file(given, ignored) &&
-                                     Project::existsAt(folder) &&
-                                     isReadBy(Project::open(folder)->study(), given))
+        if (folder.empty() || !Project::existsAt(folder))
+            return;
+        const std::shared_ptr project = Project::open(folder);
+        if (std::error_code ignored; !fs::exists(given, ignored))
+            refuseNewSample(project->study(), given, folder);
+        else if (fs::is_regular_file(given, ignored) &&
+                 (isReadBy(project->study(), given) || holdsRulesOf(*project, given)))
             throw Error(Error::Kind::Usage, given, "The project needs this file, so it was not overwritten.",
                         "Choose another name.");
     };

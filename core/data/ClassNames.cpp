@@ -76,6 +76,8 @@ std::optional<Names> fromTable(const Table &table)
     };
     const std::vector<Column> numbers = of(Column::Kind::Number);
     const std::vector<Column> texts = of(Column::Kind::Text);
+    if (table.hasHeader() && !numbers.empty() && texts.empty() && !of(Column::Kind::Blank).empty())
+        throw inputError(table.file(), "Its column of names is empty.", std::string(remedy));
     if (numbers.empty() || texts.empty())
         return std::nullopt;
     const auto named = [](const std::vector<Column> &columns) {

@@ -13,6 +13,8 @@
 #include "core/data/tables/OpenTable.h"
 #include "core/data/tables/TextFile.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace latentlens {
@@ -89,6 +91,10 @@ std::shared_ptr<const Dataset> openDataset(const fs::path &path, Progress &progr
         if (std::ranges::contains(findSplits(file), set, &NamedPath::name))
             return openFile(file, set, progress);
         refuseSeveralSets(file, progress);
+        // A fault of the file comes first.
+        openFile(file, {}, progress);
+        throw inputError(file, fmt::format("It holds no set named {}.", excerpt(set)),
+                         "Give its path alone.");
     }
     return openFile(path, {}, progress);
 }

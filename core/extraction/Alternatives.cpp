@@ -61,6 +61,44 @@ Network networkOf(const OpenedModel &model, const Preprocessing &preprocessing, 
             preprocessing};
 }
 
+std::vector<ImageShape> imageShapesOf(const ImportPlan &plan)
+{
+    return sampleShapes(dynamic_cast<const ImageDataset &>(*plan.sets.front().dataset),
+                        plan.network.preprocessing);
+}
+
+/// For each way to bring the images to that size, the shorter side before a centre crop, or 0 to stretch.
+/// Images that have the input's proportions leave no choice.
+std::vector<int> resizingsFor(ImageShape size, std::span<const ImageShape> images)
+{
+    const auto hasOtherProportions = [&](ImageShape image) {
+        return image.width * size.height != image.height * size.width;
+    };
+    if (std::ranges::none_of(images, hasOtherProportions))
+        return {};
+    return {std::max(size.width, size.height), 0};
+}
+
+Alternative resized(const ImportRequest &request, const ImportPlan &plan, ImageShape size, int shorterSide)
+{
+    Preprocessing changed = plan.network.preprocessing;
+    std::map<std::string, std::string> fix;
+    std::vector<std::string> words;
+    if (size != changed.shape) {
+        fix["size"] = fmt::format("{}x{}", size.width, size.height);
+        words.push_back(fmt::format("an input of {} x {}", size.width, size.height));
+    }
+    if (shorterSide > 0 || changed.shorterSide > 0) {
+        fix["resize"] = std::to_string(shorterSide);
+        words.push_back(shorterSide > 0 ? fmt::format("the centre of a shorter side of {}", shorterSide)
+                                        : "stretched images");
+    }
+    changed.shape = size;
+    changed.shorterSide = shorterSide;
+    return {fmt::format("{}", fmt::join(words, " from ")), fix,
+            [&request, &plan, changed] { return networkOf(plan.model, changed, request.output); }};
+}
+
 } // namespace
 
 Alternatives otherNormalisations(const ImportPlan &plan)
@@ -105,22 +143,27 @@ Alternatives otherSizes(const ImportRequest &request, const ImportPlan &plan)
             sizes.push_back(size);
     }
     std::erase(sizes, current);
+    const std::vector<ImageShape> images = imageShapesOf(plan);
     Alternatives alternatives;
     for (const ImageShape size : sizes) {
-        InputSettings settings = request.input;
-        settings.size = size;
-        std::map<std::string, std::string> fix{{"size", fmt::format("{}x{}", size.width, size.height)}};
-        if (settings.shorterSide > 0) {
-            settings.shorterSide = *settings.shorterSide * size.height / current.height;
-            fix["resize"] = std::to_string(*settings.shorterSide);
+        // The present crop keeps its share of the image.
+        const int same = plan.network.preprocessing.shorterSide * size.height / current.height;
+        alternatives.push_back(resized(request, plan, size, same));
+        for (const int shorterSide : resizingsFor(size, images)) {
+            if (shorterSide != same)
+                alternatives.push_back(resized(request, plan, size, shorterSide));
         }
-        alternatives.push_back(
-            {fmt::format("an input of {} x {}", size.width, size.height), fix, [&request, &plan, settings] {
-                 std::vector<Finding> ignored;
-                 const auto &training = dynamic_cast<const ImageDataset &>(*plan.sets.front().dataset);
-                 return networkOf(plan.model, settlePreprocessing(settings, plan.model, training, ignored),
-                                  request.output);
-             }});
+    }
+    return alternatives;
+}
+
+Alternatives otherResizings(const ImportRequest &request, const ImportPlan &plan)
+{
+    const Preprocessing &current = plan.network.preprocessing;
+    Alternatives alternatives;
+    for (const int shorterSide : resizingsFor(current.shape, imageShapesOf(plan))) {
+        if (shorterSide != current.shorterSide)
+            alternatives.push_back(resized(request, plan, current.shape, shorterSide));
     }
     return alternatives;
 }

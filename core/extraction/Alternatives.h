@@ -18,6 +18,7 @@ using Alternatives = std::vector<Alternative>;
 // Each result refers to its arguments.
 Alternatives otherNormalisations(const ImportPlan &plan);
 Alternatives otherSizes(const ImportRequest &request, const ImportPlan &plan);
+Alternatives otherResizings(const ImportRequest &request, const ImportPlan &plan);
 Alternatives otherOutputs(const ImportRequest &request, const ImportPlan &plan);
 Alternatives otherPoolings(const ImportRequest &request, const ImportPlan &plan);
 

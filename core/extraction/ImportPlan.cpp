@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace latentlens {
 namespace {
@@ -99,6 +100,39 @@ ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &
             result.names = info.classNames;
     }
     return result;
+}
+
+void recallConfig(const ImportRequest &request, OpenedModel &model)
+{
+    if (!request.knownConfig || request.knownConfig->modelHash != model.hash || model.preprocessing)
+        return;
+    model.preprocessing = request.knownConfig->preprocessing;
+    model.preprocessingSource = "project";
+    if (model.classNames.empty())
+        model.classNames = request.knownConfig->classNames;
+}
+
+/// Naming some sets of a file must not drop its other rows unseen.
+void checkSetsLeftOut(const ImportRequest &request, ImportPlan &plan, Progress &progress)
+{
+    std::set<std::filesystem::path> files;
+    for (const NamedPath &set : request.sets) {
+        if (storageOfSet(set.path) != set.path)
+            files.insert(storageOfSet(set.path));
+    }
+    for (const std::filesystem::path &file : files) {
+        for (const NamedPath &other : findSplits(file, progress)) {
+            if (std::ranges::contains(request.sets, other.path, &NamedPath::path))
+                continue;
+            if (other.name == "unassigned" && !request.force)
+                throw Error(Error::Kind::Input, file, "Some rows have a blank split, and would be in no set.",
+                            fmt::format("Fill it in, or add --set {}. To leave them out, add --force.",
+                                        shellQuoted("unassigned=" + other.path.string())));
+            plan.findings.push_back({Finding::Severity::Note, "set-left-out",
+                                     fmt::format("{} also holds the set \"{}\", which is not analysed.",
+                                                 file.filename().string(), other.name)});
+        }
+    }
 }
 
 void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progress)
@@ -219,12 +253,14 @@ RunRequest runRequestFor(ImageShape input, const std::string &output, const std:
 void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
     openSets(request, plan, progress);
+    checkSetsLeftOut(request, plan, progress);
     if (!request.model.empty()) {
         progress.step("Loading the model", 0, 0);
         plan.model =
             request.modelHash.empty()
                 ? openModel(request.model, request.device, progress, request.pooling)
                 : openKnownModel(request.model, request.modelHash, request.pooling, request.device, progress);
+        recallConfig(request, plan.model);
         plan.findings.append_range(plan.model.findings);
         loadNetwork(request, plan, progress);
     }

@@ -7,10 +7,20 @@
 
 namespace latentlens {
 
+struct KnownConfig
+{
+    std::string modelHash;
+    Preprocessing preprocessing;
+    std::vector<std::string> classNames;
+};
+
 struct ImportRequest
 {
     std::filesystem::path model; ///< Empty for ready-made vectors.
     std::string modelHash;       ///< What the model must hash to, if it comes from a project.
+    /// What a configuration beside the model said when a project last analysed it. It stands in for one that
+    /// is no longer there.
+    std::optional<KnownConfig> knownConfig;
     DeviceChoice device;
     std::string layer = logitsLayer;
     std::string output;

@@ -13,26 +13,6 @@
 namespace latentlens {
 namespace {
 
-/// Of some images from all over the set, after turning and cropping.
-std::vector<ImageShape> sampleShapes(const ImageDataset &set, const Preprocessing &preprocessing)
-{
-    const Preprocessing cropOnly{.applyExif = preprocessing.applyExif, .crop = preprocessing.crop};
-    const std::int64_t tries = std::min<std::int64_t>(set.size(), 16);
-    std::vector<ImageShape> shapes;
-    std::optional<Error> failure;
-    for (std::int64_t i = 0; i < tries; ++i) {
-        try {
-            const cv::Mat pixels = fitImage(set.image(i * set.size() / tries), cropOnly);
-            shapes.push_back({pixels.channels(), pixels.rows, pixels.cols});
-        } catch (const Error &error) {
-            failure = error;
-        }
-    }
-    if (shapes.empty())
-        throw Error(*failure);
-    return shapes;
-}
-
 void fillOpenSides(ImageShape &shape, const ImageShape &from)
 {
     if (shape.channels == 0)
@@ -111,6 +91,25 @@ void addFindings(const InputSettings &settings, const OpenedModel &model, const 
 }
 
 } // namespace
+
+std::vector<ImageShape> sampleShapes(const ImageDataset &set, const Preprocessing &preprocessing)
+{
+    const Preprocessing cropOnly{.applyExif = preprocessing.applyExif, .crop = preprocessing.crop};
+    const std::int64_t tries = std::min<std::int64_t>(set.size(), 16);
+    std::vector<ImageShape> shapes;
+    std::optional<Error> failure;
+    for (std::int64_t i = 0; i < tries; ++i) {
+        try {
+            const cv::Mat pixels = fitImage(set.image(i * set.size() / tries), cropOnly);
+            shapes.push_back({pixels.channels(), pixels.rows, pixels.cols});
+        } catch (const Error &error) {
+            failure = error;
+        }
+    }
+    if (shapes.empty())
+        throw Error(*failure);
+    return shapes;
+}
 
 Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model,
                                   const ImageDataset &training, std::vector<Finding> &findings)

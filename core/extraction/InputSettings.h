@@ -23,6 +23,9 @@ struct InputSettings
     bool statesNormalisation() const { return preset || mean || deviation || scale || colour; }
 };
 
+/// Of some images from all over the set, after turning and cropping.
+std::vector<ImageShape> sampleShapes(const ImageDataset &set, const Preprocessing &preprocessing);
+
 /// Settles every field, refuses what cannot work, and adds what the user should know to the findings.
 Preprocessing settlePreprocessing(const InputSettings &settings, const OpenedModel &model,
                                   const ImageDataset &training, std::vector<Finding> &findings);

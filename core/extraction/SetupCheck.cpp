@@ -82,8 +82,7 @@ public:
         for (const Alternative &alternative : setting.alternatives) {
             m_progress.step(stage, done++, steps);
             Rival rival = screen(alternative);
-            if (rival.fit.accuracy() > m_screened.accuracy() + 0.05 ||
-                (isOpen && rival.fit.loss() < m_screened.loss()))
+            if (rival.fit.accuracy() > m_screened.accuracy() || rival.fit.loss() < m_screened.loss())
                 rivals.push_back(std::move(rival));
         }
         keepBest(rivals, 0.07);
@@ -163,6 +162,8 @@ std::vector<Setting> settingsOf(const ImportRequest &request, const ImportPlan &
     return {normalisationOf(request, plan),
             {"better-size", "input size", by(input.size || presetHasSize, own && own->shape.width > 0),
              otherSizes(request, plan)},
+            {"better-resizing", "resizing", by(input.shorterSide || presetHasSize, own.has_value()),
+             otherResizings(request, plan)},
             {"better-output", "output", by(!request.output.empty(), false), otherOutputs(request, plan)},
             {"better-pooling", "pooling", by(!request.pooling.empty(), false), otherPoolings(request, plan)}};
 }

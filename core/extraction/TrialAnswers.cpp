@@ -92,6 +92,7 @@ double TrialFit::lead(const TrialFit &other, double SampleFit::*figure) const
 
 bool TrialFit::isLikelier(const TrialFit &other) const
 {
+    // The bounds spare the true set-up of twelve LeNet-5s that were trained on MNIST and Fashion-MNIST.
     if (!(accuracy() >= other.accuracy() - 0.01 && other.loss() >= 1.15 * loss() &&
           other.lead(*this, &SampleFit::loss) >= 2.5))
         return false;

@@ -26,6 +26,15 @@ const SampleKeys *namesOfSamples(const LatentTable &table)
     return table.ids.size() > 0 ? &table.ids : table.keys.text().empty() ? nullptr : &table.keys;
 }
 
+/// On both sides, such ids may have been given afresh, and say no more than the places do.
+bool countsRows(const SampleKeys &ids)
+{
+    const std::span numbers = ids.numbers();
+    return !numbers.empty() && numbers.front() <= 1 &&
+           std::ranges::adjacent_find(numbers, [](int one, int next) { return next != one + 1; }) ==
+               numbers.end();
+}
+
 /// Whether the labels come in an order that another loader would not happen on. Sorted by class, or with the
 /// classes in turn, the samples of a class can change places without a trace.
 bool isIrregular(std::span<const int> labels)
@@ -64,7 +73,7 @@ Pairing pairRows(const LatentTable &before, std::span<const int> earlierLabels, 
     using enum Pairing::Basis;
     if (!before.pixelHashes.empty() && !after.pixelHashes.empty())
         return {Names, pairsByName(before.keys, after.keys)};
-    if (namesOfSamples(before) && namesOfSamples(after))
+    if (namesOfSamples(before) && namesOfSamples(after) && !(countsRows(before.ids) && countsRows(after.ids)))
         return {Names, pairsByName(*namesOfSamples(before), *namesOfSamples(after))};
     std::vector<RowPair> pairs = pairsByName(before.keys, after.keys);
     if (pairs.empty())

@@ -57,6 +57,14 @@ PathHider::PathHider(const Project &project, const LoadedStudy &study)
 
 void PathHider::addPath(const fs::path &path)
 {
+    // A table may name its images as they lay on a Windows machine.
+    if (const std::string &text = path.native();
+        text.starts_with(R"(\\)") || text.find(":\\") == 1 || text.find(":/") == 1) {
+        for (std::size_t end = 3; end <= text.size(); ++end) {
+            if (text[end - 1] == '\\' || text[end - 1] == '/')
+                m_windowsFolders.insert(text.substr(0, end));
+        }
+    }
     if (!path.is_absolute())
         return;
     if (path.has_filename())
@@ -90,6 +98,9 @@ std::string PathHider::hideIn(std::string_view text, std::string (*escape)(std::
         if (path.rfind('/') == 0)
             atTheTop.push_back(escape(path));
     }
+    std::set<std::string> windowsFolders;
+    for (const std::string &folder : m_windowsFolders)
+        windowsFolders.insert(escape(folder));
     std::string shown;
     for (std::size_t at = 0; at < text.size();) {
         std::size_t hidden = 0;
@@ -100,6 +111,8 @@ std::string PathHider::hideIn(std::string_view text, std::string (*escape)(std::
             for (std::size_t end = 2; end <= rest.size(); ++end)
                 hidden = rest[end - 1] == '/' && folders.contains(rest.substr(0, end)) ? end : hidden;
         }
+        for (const std::string &folder : windowsFolders)
+            hidden = std::max(hidden, text.substr(at).starts_with(folder) ? folder.size() : 0);
         if (hidden == 0)
             shown += text[at];
         at += std::max<std::size_t>(hidden, 1);

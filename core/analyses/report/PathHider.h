@@ -24,6 +24,7 @@ private:
     void addSentence(const std::string &sentence);
 
     std::set<std::string> m_paths;
+    std::set<std::string> m_windowsFolders;
     std::set<std::string> m_folders; ///< All that lie above those, each with its last slash.
 };
 

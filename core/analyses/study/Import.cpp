@@ -96,6 +96,10 @@ private:
         m_study.findings = m_plan.findings;
         if (!m_plan.model.model)
             return;
+        if (m_plan.model.preprocessing)
+            m_study.settings["configured"] = "true";
+        if (const std::string &pooling = m_plan.model.model->info().pooling; pooling == "max")
+            m_study.settings["pooling"] = pooling;
         m_study.model = m_request.model;
         m_study.modelHash = m_plan.model.hash;
         m_study.configHash = m_plan.model.configHash;

@@ -407,6 +407,11 @@ ImportRequest importRequest(const Arguments &arguments, const Study &study, Prog
         request.classNames = study.classNames;
         request.classFile = study.classFile;
     }
+    // A project without a hash of the configuration does not say whether there was one.
+    if (!arguments.flag("reset") && !study.model.empty() &&
+        (study.configHash ? study.setting("configured") == "true"
+                          : !std::ranges::contains(study.findings, "no-normalisation", &Finding::code)))
+        request.knownConfig = {study.modelHash, study.preprocessing, study.classNames};
     request.statesClassOrder =
         !request.classNames.empty() || arguments.has("class-order") || arguments.has("first-label");
     request.force = arguments.flag("force") || isStillForced(arguments, request, study);

@@ -124,7 +124,12 @@ protected:
     void discardEarlierOutput(const Arguments &arguments) const override
     {
         const std::filesystem::path folder = arguments.text("project");
-        if (asksForImport(arguments) && !arguments.flag("dry-run") && !folder.empty() &&
+        // An unknown flag may be a misspelt --model.
+        const bool isUnclear =
+            std::ranges::any_of(arguments.given(), [known = parameters()](const auto &flag) {
+                return flag.first != "json" && !std::ranges::contains(known, flag.first, &Parameter::name);
+            });
+        if ((asksForImport(arguments) || isUnclear) && !arguments.flag("dry-run") && !folder.empty() &&
             Project::existsAt(folder))
             Project::open(folder)->setUnfinished(name(), true);
     }

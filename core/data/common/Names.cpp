@@ -129,9 +129,12 @@ std::map<std::string, std::string, std::less<>> setsOfWords(const std::set<std::
         std::string name = lowerCase(word);
         // It becomes the last part of a path, and the NAME of NAME=PATH.
         std::ranges::replace_if(name, [](char letter) { return letter == '/' || letter == '='; }, '_');
-        sets[word] = split && (splitOfFolder(word) || !plain.contains(split)) ? splitName(*split)
-                     : name.find_first_not_of('.') == std::string::npos       ? "unassigned"
-                                                                              : name;
+        // PublicTest and PrivateTest make a test set, but one of train_a and train_holdout may be held out.
+        const bool standsIn = !plain.contains(split) &&
+                              (split != Split::Train || std::ranges::count(words, split, splitIn) == 1);
+        sets[word] = split && (splitOfFolder(word) || standsIn)         ? splitName(*split)
+                     : name.find_first_not_of('.') == std::string::npos ? "unassigned"
+                                                                        : name;
     }
     return sets;
 }

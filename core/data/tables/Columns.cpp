@@ -37,7 +37,8 @@ ColumnRole roleOfColumn(std::string_view name)
     if (isOneOf(joined, "prediction predictions predicted pred preds predictedlabel predictedclass predlabel "
                         "predclass ypred yhat"))
         return ColumnRole::Prediction;
-    if (isOneOf(joined, "split set subset partition usage dataset istrain istraining istest"))
+    if (isOneOf(joined, "split set subset partition usage dataset istrain istraining istest") ||
+        (words.size() > 1 && words.front() == "is" && (splitIn(name) || !heldOutWordIn(name).empty())))
         return ColumnRole::Split;
     if (isOneOf(joined, "width height"))
         return ColumnRole::Size;

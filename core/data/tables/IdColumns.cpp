@@ -8,7 +8,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <ranges>
+#include <unordered_map>
 
 namespace latentlens::data {
 namespace {
@@ -23,23 +24,42 @@ bool isRowCount(const Column &column)
                                                                 "idx index row rowid no nr unnamed0"));
 }
 
+/// Each number has a row to itself, or each has a run of rows, as a patient with several scans does.
+bool looksLikeIds(std::span<const std::string> cells)
+{
+    std::unordered_map<double, std::size_t> counts;
+    double last = NAN;
+    for (const std::string &cell : cells) {
+        const double number = cellNumber(cell).value_or(NAN);
+        if (std::isnan(number))
+            continue;
+        if (number != std::floor(number) || (counts[number]++ > 0 && number != last))
+            return false;
+        last = number;
+    }
+    const auto alone = std::ranges::count(counts | std::views::values, 1UZ);
+    return counts.size() >= fewestRowsForIds && (alone == 0 || alone == std::ssize(counts));
+}
+
 } // namespace
 
 bool isNamedAsId(const Column &column)
 {
     const std::vector<std::string> words = wordsOf(column.name);
-    if (column.role != ColumnRole::Unknown || words.empty() || !column.family().empty())
+    if (column.role != ColumnRole::Unknown || words.empty() ||
+        (!column.family().empty() && words.front() != "id"))
         return false;
     if (isOneOf(words.back(), "id ids uid uuid guid"))
         return true;
     constexpr std::string_view owners =
         "patient subject participant person user customer speaker case record study "
-        "session scan slide item video frame serial sample image file row";
+        "session scan slide item video frame serial sample image file row accession encounter visit";
     std::string name = join(words, "");
-    for (const std::string_view ending : {"id", "number", "num", "code", "key", "index"})
+    for (const std::string_view ending : {"uid", "id", "number", "num", "nbr", "code", "key", "index"})
         name.resize(name.size() - (name.ends_with(ending) ? ending.size() : 0));
-    return !column.hasFractions && (words.front() == "id" || isOneOf(words.back(), "idx no nr fold kfold") ||
-                                    isOneOf(name, owners) || isOneOf(join(words, ""), "mrn pid timestamp"));
+    return !column.hasFractions &&
+           (std::ranges::contains(words, "id") || isOneOf(words.back(), "idx no nr nbr fold kfold") ||
+            isOneOf(name, owners) || isOneOf(join(words, ""), "mrn pid timestamp"));
 }
 
 std::vector<std::string> readIds(const Table &table, Progress &progress)
@@ -70,30 +90,17 @@ void refuseUnnamedIds(const Table &table, std::span<const Column> values, Progre
 {
     // Among counts or pixels, some column is bound to have no repeat.
     const bool amongFractions = std::ranges::any_of(values, &Column::hasFractions);
-    std::map<std::size_t, std::unordered_set<double>> suspects;
     for (const Column &column : values) {
-        if (!column.hasFractions && column.family().size() < 2 && (amongFractions || column.index == 0))
-            suspects.try_emplace(column.index);
-    }
-    if (suspects.empty())
-        return;
-    table.forEachRow(progress, [&](const Row &row) {
-        for (auto suspect = suspects.begin(); suspect != suspects.end();) {
-            const double number = cellNumber(row[suspect->first]).value_or(NAN);
-            const bool fits =
-                std::isnan(number) || (number == std::floor(number) && suspect->second.insert(number).second);
-            suspect = fits ? std::next(suspect) : suspects.erase(suspect);
-        }
-    });
-    for (const auto &[index, numbers] : suspects) {
-        if (numbers.size() >= fewestRowsForIds)
-            throw inputError(
-                table.file(),
-                fmt::format("Column {} holds whole numbers that never repeat, so it may hold ids and "
-                            "not values.",
-                            table.columns()[index].title()),
-                "If it holds ids, give it a name that ends in \"_id\" in a header row. If it is part "
-                "of the vector, name the vector's columns z0, z1 and so on.");
+        if (column.hasFractions || column.family().size() > 1 || !(amongFractions || column.index == 0) ||
+            !looksLikeIds(table.cellsOf(column, progress)))
+            continue;
+        throw inputError(
+            table.file(),
+            fmt::format("Column {} holds whole numbers that never repeat, or only in runs, so it may hold "
+                        "ids and not values.",
+                        column.title()),
+            "If it holds ids, give it a name that ends in \"_id\" in a header row. If it is part "
+            "of the vector, name the vector's columns z0, z1 and so on.");
     }
 }
 

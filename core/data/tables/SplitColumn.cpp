@@ -12,15 +12,39 @@ namespace {
 
 using Words = std::set<std::string, std::less<>>;
 
-/// A column such as is_train says yes or no.
-std::string setOfAnswer(const Column &column, std::string_view cell)
+/// For a column such as is_train, the set that a yes stands for. Else empty.
+std::string setAskedFor(const Column &column)
 {
-    const bool asksForTraining = splitIn(column.name) == Split::Train;
+    const std::string name = lowerCase(column.name).starts_with("is") ? column.name.substr(2) : column.name;
+    return splitIn(name).transform(splitName).value_or(heldOutWordIn(name));
+}
+
+/// A column of 0 and 1 that is named just "train" may also be one class of several.
+bool mayAskForSet(const Column &column)
+{
+    return column.role == ColumnRole::Unknown && column.kind == Column::Kind::Number &&
+           !column.hasFractions && isOneOf(lowerCase(column.name), "train test val holdout");
+}
+
+std::string setOfAnswer(const std::string &asked, std::string_view cell)
+{
     if (cellNumber(cell) == 1 || isOneOf(lowerCase(cell), "true yes t y"))
-        return asksForTraining ? "train" : "test";
+        return asked;
     if (cellNumber(cell) == 0 || isOneOf(lowerCase(cell), "false no f n"))
-        return asksForTraining ? "test" : "train";
+        return asked == "train" ? "test" : "train";
     return "unassigned";
+}
+
+/// How many of its cells' words must be known as sets. "usage" also names what is no split, and "train" is
+/// also a class.
+int doubtOf(const Column &column)
+{
+    if (column.role == ColumnRole::Split)
+        return isOneOf(lowerCase(column.name), "usage dataset") ? 1 : 0;
+    const auto suggestsSplit = [](const std::string &word) {
+        return isOneOf(word, "split set subset partition phase stage mode purpose");
+    };
+    return std::ranges::any_of(wordsOf(column.name), suggestsSplit) ? 1 : 2;
 }
 
 SplitColumn readSplitColumn(const Table &table, const Column &column, Progress &progress)
@@ -29,8 +53,8 @@ SplitColumn readSplitColumn(const Table &table, const Column &column, Progress &
     table.forEachRow(progress, [&](const Row &row) { words.emplace(row[column.index]); });
     SplitColumn found{column.index, setsOfWords(words)};
     for (auto &[cell, set] : found.setOfCell) {
-        if (column.role == ColumnRole::Split && splitIn(column.name))
-            set = setOfAnswer(column, cell);
+        if ((column.role == ColumnRole::Split || mayAskForSet(column)) && !setAskedFor(column).empty())
+            set = setOfAnswer(setAskedFor(column), cell);
         else if (isMissingMark(cell))
             set = "unassigned";
     }
@@ -41,7 +65,8 @@ SplitColumn readSplitColumn(const Table &table, const Column &column, Progress &
 
 bool maySplitRows(const Column &column)
 {
-    return column.role == ColumnRole::Split || (column.role == ColumnRole::Unknown && column.namesSplit);
+    return column.role == ColumnRole::Split || (column.role == ColumnRole::Unknown && column.namesSplit) ||
+           mayAskForSet(column);
 }
 
 std::optional<SplitColumn> findSplitColumn(const Table &table, Progress &progress)
@@ -53,10 +78,10 @@ std::optional<SplitColumn> findSplitColumn(const Table &table, Progress &progres
         const std::int64_t known = std::ranges::count_if(found.sets(), [](const std::string &name) {
             return splitOfFolder(name) || !heldOutWordIn(name).empty();
         });
-        // "usage" and "dataset" also name what is no split, and "train" is also a class.
-        const int doubt = column.role != ColumnRole::Split                   ? 2
-                          : isOneOf(lowerCase(column.name), "usage dataset") ? 1
-                                                                             : 0;
+        if (mayAskForSet(column) &&
+            (!table.columnFor(ColumnRole::Label) || std::ranges::contains(found.sets(), "unassigned")))
+            continue;
+        const int doubt = doubtOf(column);
         if (const std::int64_t evidence = known < doubt ? 0 : 3 * known + 3 - doubt;
             evidence > bestEvidence) {
             best = std::move(found);

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include <fstream>
+
 using namespace latentlens;
 using namespace latentlens::test;
 namespace fs = std::filesystem;
@@ -52,6 +54,42 @@ class FailureTest : public QObject
     Q_OBJECT
 
 private slots:
+    void imagesThatChangeDuringARunAreNotStoredUnderTheirOldHash()
+    {
+        struct Swapper : Context
+        {
+            std::filesystem::path set;
+            bool hasSwapped = false;
+
+            void swap() const
+            {
+                const std::string red = readFile(set / "red/0.jpg");
+                std::filesystem::rename(set / "blue/0.jpg", set / "red/0.jpg");
+                std::ofstream(set / "blue/0.jpg") << red;
+            }
+            void report(std::string_view stage, std::int64_t, std::int64_t) override
+            {
+                if (stage == "Extracting train" && !std::exchange(hasSwapped, true))
+                    swap();
+            }
+        };
+        const ScratchFolder folder;
+        Swapper swapper;
+        swapper.set = folder / "test";
+        std::filesystem::copy(input("colours"), swapper.set, std::filesystem::copy_options::recursive);
+        // Another hash than the training set's.
+        std::filesystem::remove(swapper.set / "green/0.jpg");
+        const Arguments arguments{{"model", input("rgb.pt")},
+                                  {"preset", "none"},
+                                  {"train", input("colours")},
+                                  {"test", swapper.set},
+                                  {"project", folder / "p"}};
+        VERIFY_CONTAINS(errorOf([&] { findAnalysis("analyze").run(arguments, swapper); }), "changed");
+        swapper.swap();
+        QCOMPARE(parseJson(findAnalysis("analyze").run(arguments, swapper).json)["sets"]["test"]["accuracy"],
+                 1.0);
+    }
+
     void missingEmptyAndCutOffFilesAreNamed()
     {
         const ScratchFolder folder;

@@ -26,6 +26,12 @@ def verb(*words):
     return json.loads(done.stdout)
 
 
+def refusal(*words):
+    done = subprocess.run([PROGRAM, *words], cwd=WORK, capture_output=True, text=True, env={"HOME": WORK})
+    assert done.returncode == 2, done.stdout
+    return done.stderr
+
+
 def write_table(name, **columns):
     with (WORK / name).open("w", newline="") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
@@ -73,6 +79,41 @@ class RolesTest(unittest.TestCase):
                     expected = lscd(parts["holdout"], labels, parts["train"])
                     self.assertAlmostEqual(sets["holdout"]["lscd"], expected, places=5)
 
+    def write_split(self, name, cells):
+        rows = blobs(SORTED, 0)
+        write_table("split.csv", **{name: np.tile(cells, 20)}, label=SORTED, z0=rows[:, 0], z1=rows[:, 1])
+
+    def test_other_ways_to_mark_a_split(self):
+        for name, cells, other in (
+            ("is_valid", [False, False, True], "val"),
+            ("is_holdout", [0, 0, 1], "holdout"),
+            ("is_training_image", [1, 1, 0], "test"),
+            ("test", [0, 0, 1], "test"),
+            ("data_split", ["train", "train", "external"], "external"),
+            ("phase", ["train", "train", "final"], "final"),
+        ):
+            with self.subTest(name):
+                self.write_split(name, cells)
+                sets = verb("analyze", "--train", "split.csv")["sets"]
+                self.assertEqual({key: one["count"] for key, one in sets.items()}, {"train": 40, other: 20})
+        self.write_split("split", ["train_a", "train_a", "train_holdout"])
+        self.assertIn("several sets", refusal("analyze", "--train", "split.csv"))
+
+    def test_rows_without_a_split_do_not_vanish(self):
+        self.write_split("split", ["train", "test", ""])
+        self.assertIn(
+            "blank split", refusal("analyze", "--train", "split.csv/train", "--test", "split.csv/test")
+        )
+
+    def test_ids_that_repeat(self):
+        rows, ids = blobs(SORTED, 0), 1000 * (np.arange(60) // 2)
+        for name in ("patient_nbr", "SK_ID_CURR", "studyuid", "id1", "accession"):
+            write_table("ids.csv", mass=rows[:, 0], **{name: ids}, girth=rows[:, 1], label=SORTED)
+            result = verb("analyze", "--train", "ids.csv")
+            self.assertAlmostEqual(result["sets"]["train"]["lscd"], lscd(rows, SORTED, rows), 5, name)
+        write_table("ids.csv", mass=rows[:, 0], tag=ids, girth=rows[:, 1], label=SORTED)
+        self.assertIn("may hold ids", refusal("analyze", "--train", "ids.csv"))
+
     def test_an_id_is_no_part_of_the_vector(self):
         rows = blobs(SORTED, 0)
         write_table(
@@ -113,6 +154,9 @@ class PairingTest(unittest.TestCase):
     def counts(self, *arguments):
         result = self.compare(*arguments)
         return result["paired"], result["broken"], result["fixed"]
+
+    def test_ids_that_were_counted_afresh_prove_nothing(self):
+        self.assertEqual(self.compare(SORTED, np.arange(60), ids=np.arange(60), extension="csv")["paired"], 0)
 
     def test_rows_are_paired_by_their_ids(self):
         order = np.random.RandomState(0).permutation(60)

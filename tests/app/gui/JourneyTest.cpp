@@ -1,4 +1,5 @@
 #include "core/analyses/study/ImportArguments.h"
+#include "core/base/Files.h"
 #include "tests/app/driver/Driver.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Banner.h"
@@ -193,4 +194,3 @@ private slots:
 
 LATENTLENS_TEST(JourneyTest)
 #include "JourneyTest.moc"
-#include "core/base/Files.h"

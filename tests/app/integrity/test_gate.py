@@ -176,6 +176,14 @@ class GateTest(Workbench):
         self.verb("report --project p --out r.html", preexec_fn=lose_root_rights)
         self.assertEqual((self.work / "p/project.sqlite").read_bytes(), before)
 
+    def test_a_mistyped_line_leaves_no_pass(self):
+        self.analyse()
+        self.verb("check typed.toml --project p --draft --junit typed.xml")
+        self.refused("-junit", "check typed.toml --project p -junit typed.xml")
+        self.assertFalse((self.work / "typed.xml").exists())
+        self.refused("--modle", "analyze --project p --modle new.pt")
+        self.refused("analyze", "check typed.toml --project p")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -11,7 +11,7 @@ from workbench import NAMES, SAMPLE, Workbench
 class OutputTest(Workbench):
     def assert_spared(self, file, line):
         before = (self.work / file).read_bytes()
-        self.refused("error: ", line, file)
+        self.refused("written.", line, file)
         self.assertEqual((self.work / file).read_bytes(), before)
 
     def test_nothing_that_the_project_reads_is_replaced(self):
@@ -37,6 +37,25 @@ class OutputTest(Workbench):
             with self.subTest(file):
                 self.assert_spared(file, "export --project p --out")
         self.assert_spared("m.pt", "review --project p --out")
+
+    def test_neither_a_set_nor_the_rules_change(self):
+        self.write_folders()
+        self.analyse(data="--train data")
+        self.refused("part of the set", "export --project p --format folders --out data/test/more")
+        self.verb("check rules.toml --project p --draft")
+        self.assert_spared("rules.toml", "report --project p --out")
+
+    def test_a_windows_path_stays_private(self):
+        self.write_table()
+        with (self.work / "flat/labels.csv").open("a") as table:
+            table.write("C:\\Users\\secret\\gone.png,1\n")
+        self.analyse(data="--train train.npz --test flat/labels.csv")
+        self.write("rules.toml", "[sets.test]\nmin-accuracy = 0.1\n")
+        self.verb("check rules.toml --project p --out o.json --junit o.xml --markdown o.md", status=1)
+        self.verb("report --project p --out o.html")
+        for file in self.work.glob("o.*"):
+            self.assertNotIn("secret", file.read_text(), file.name)
+        self.assertIn("gone.png", (self.work / "o.html").read_text())
 
     def test_its_own_earlier_output_is_replaced(self):
         self.analyse()

@@ -34,7 +34,8 @@ def pretrained():
 
 
 class PhotographTest(Workbench):
-    def test_each_class(self):
+    def setUp(self):
+        super().setUp()
         for file in PHOTOGRAPHS.glob("clothing-*.tar.gz"):
             with tarfile.open(file) as archive:
                 archive.extractall(self.work, filter="data")
@@ -42,6 +43,24 @@ class PhotographTest(Workbench):
         last = {f"fc.{name}": np.ascontiguousarray(head[name], np.float32) for name in ("weight", "bias")}
         save_file(pretrained() | last, self.work / "model.safetensors")
         self.write("names.txt", "\n".join(head["classes"]))
+
+    def test_the_trial_leads_to_the_true_set_up_and_the_project_keeps_one(self):
+        for folder in (self.work / "clothing/train").iterdir():
+            for image in sorted(folder.iterdir())[10:]:
+                image.unlink()
+        data = "--train clothing/train --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225"
+        line = f"analyze --model model.safetensors {data}"
+        self.refused("Run it with --resize 128.", line, "--size", "128")
+
+        steps = {"input_size": [3, 128, 128], "crop_pct": 1, "interpolation": "bilinear"}
+        steps |= {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+        self.write("config.json", json.dumps({"architecture": "resnet18", "pretrained_cfg": steps}))
+        first = self.analyse(model="model.safetensors", data="--train clothing/train")["sets"]
+        (self.work / "config.json").unlink()
+        for _ in range(2):
+            self.assertEqual(self.analyse(model="model.safetensors", data="")["sets"], first)
+
+    def test_each_class(self):
         flags = "--classes names.txt --preset imagenet --size 128 --resize 128"
         sets = self.analyse(flags, model="model.safetensors", data="--train clothing")["sets"]
 
