@@ -9,9 +9,9 @@ from workbench import NAMES, SAMPLE, Workbench
 
 
 class OutputTest(Workbench):
-    def assert_spared(self, file, line):
+    def assert_spared(self, file, line, cause="written."):
         before = (self.work / file).read_bytes()
-        self.refused("written.", line, file)
+        self.refused(cause, line, file)
         self.assertEqual((self.work / file).read_bytes(), before)
 
     def test_nothing_that_the_project_reads_is_replaced(self):
@@ -77,7 +77,7 @@ class OutputTest(Workbench):
         shutil.copy(self.work / "m.pt", self.work / "models")
         train = "train --train test.npz --epochs 1"
         self.assert_spared("models/m.pt", f"{train} --force --model models --out")
-        self.assert_spared("m.pt", f"{train} --out")
+        self.assert_spared("m.pt", f"{train} --out", "--force")
         before = (self.work / "m.pt").read_bytes()
         self.verb(f"{train} --force --out m.pt")
         self.assertNotEqual((self.work / "m.pt").read_bytes(), before)
