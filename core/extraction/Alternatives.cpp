@@ -131,7 +131,8 @@ Alternatives otherNormalisations(const ImportPlan &plan)
 
 Alternatives otherSizes(const ImportRequest &request, const ImportPlan &plan)
 {
-    if (plan.model.model->info().input.width > 0)
+    // A built-in network has a usual size, and may take others.
+    if (const ModelInfo &info = plan.model.model->info(); info.input.width > 0 && info.builtInNetwork.empty())
         return {};
     const ImageShape current = plan.network.preprocessing.shape;
     std::vector<ImageShape> sizes;

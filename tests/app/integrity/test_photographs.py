@@ -46,11 +46,11 @@ class PhotographTest(Workbench):
 
     def test_the_trial_leads_to_the_true_set_up_and_the_project_keeps_one(self):
         for folder in (self.work / "clothing/train").iterdir():
-            for image in sorted(folder.iterdir())[10:]:
+            for image in sorted(folder.iterdir())[6:]:
                 image.unlink()
         data = "--train clothing/train --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225"
         line = f"analyze --model model.safetensors {data}"
-        self.refused("Run it with --resize 128.", line, "--size", "128")
+        self.refused("Run it with --resize 128 --size 128x128.", line)
 
         steps = {"input_size": [3, 128, 128], "crop_pct": 1, "interpolation": "bilinear"}
         steps |= {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
