@@ -1,1 +1,2 @@
-latentlens_add_folders(base model backends/torch backends/onnx data extraction metrics fuzz mutation store analyses)
+latentlens_add_folders(base table model backends/torch backends/onnx data extraction metrics store analyses diagnosis study
+    training fuzzing mutation release verbs)

@@ -1,10 +1,12 @@
 #include "app/cli/CommandLine.h"
 
 #include "app/cli/Terminal.h"
-#include "core/analyses/OpenParameters.h"
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
 #include "core/base/Text.h"
+#include "core/verbs/OpenParameters.h"
+#include "core/verbs/PluginLoader.h"
+#include "core/verbs/Verbs.h"
 
 #include <CLI/CLI.hpp>
 

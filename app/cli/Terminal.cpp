@@ -1,12 +1,11 @@
 #include "app/cli/Terminal.h"
 
-#include "core/analyses/study/ImportArguments.h"
 #include "core/base/Files.h"
+#include "core/base/System.h"
+#include "core/study/ImportArguments.h"
 
 #include <fmt/format.h>
 #include <indicators/progress_bar.hpp>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -81,7 +80,7 @@ void printTable(const Table &table)
 
 Terminal::Terminal(Parameters parameters)
     : m_parameters(std::move(parameters))
-    , m_isInteractive(::isatty(STDERR_FILENO) != 0)
+    , m_isInteractive(errorsGoToTerminal())
 {
     std::signal(SIGINT, onSignal);
     std::signal(SIGTERM, onSignal);

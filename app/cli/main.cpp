@@ -1,9 +1,9 @@
 #include "app/cli/CommandLine.h"
 #include "app/cli/Terminal.h"
-#include "core/analyses/OpenParameters.h"
 #include "core/base/Installation.h"
-
-#include <unistd.h>
+#include "core/base/System.h"
+#include "core/verbs/OpenParameters.h"
+#include "core/verbs/Verbs.h"
 
 #include <csignal>
 
@@ -19,7 +19,7 @@ enum ExitStatus { Done = 0, RuleFailed = 1, CouldNotEvaluate = 2, Cancelled = 13
     arguments.checked(openParameters());
     std::string program = programFolder() / "latentlens-gui";
     argv[1] = program.data();
-    ::execv(program.c_str(), argv + 1);
+    replaceProcess(program.c_str(), argv + 1);
     throw Error(Error::Kind::Usage, program, "The window's program cannot be started.",
                 "Build it with packaging/run.sh.");
 }

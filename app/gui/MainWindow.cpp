@@ -2,20 +2,22 @@
 
 #include "app/gui/PageTabs.h"
 #include "app/gui/Preferences.h"
-#include "core/analyses/study/ImportArguments.h"
 #include "core/base/Installation.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
+#include "core/study/ImportArguments.h"
+#include "core/verbs/PluginLoader.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Banner.h"
 #include "widgets/common/Icons.h"
 #include "widgets/common/JobBar.h"
-#include "widgets/pages/CornerCasesPage.h"
-#include "widgets/pages/LatentPage.h"
 #include "widgets/pages/PluginPage.h"
 #include "widgets/pages/SampleGuide.h"
 #include "widgets/pages/StartPage.h"
+#include "widgets/pages/cases/CornerCasesPage.h"
 #include "widgets/pages/import/ImportDialog.h"
 #include "widgets/pages/latent/Inspector.h"
+#include "widgets/pages/latent/LatentPage.h"
 #include "widgets/pages/mutation/MutationPage.h"
 #include "widgets/pages/release/ReleasePage.h"
 #include "widgets/state/Strings.h"
@@ -60,7 +62,7 @@ MainWindow::MainWindow()
     connect(&m_workspace, &Workspace::failed, this, &MainWindow::showError);
     connect(&m_workspace, &Workspace::folderChanged, this, &MainWindow::showProject);
     connect(&m_workspace, &Workspace::snapshotChanged, this, &MainWindow::showProject);
-    connect(&m_workspace.jobs(), &JobQueue::busyChanged, this, [this] {
+    connect(&m_workspace.jobs(), &JobChannel::busyChanged, this, [this] {
         if (m_workspace.jobs().isBusy())
             m_error->hide();
     });
@@ -223,9 +225,11 @@ void MainWindow::createMenus()
 
 void MainWindow::createStatusBar()
 {
-    const auto busyQueue = [this] {
-        JobQueue &saliency = m_latent->inspector().saliencyQueue();
-        return m_workspace.busyQueue() ? m_workspace.busyQueue() : saliency.isBusy() ? &saliency : nullptr;
+    const auto busyChannel = [this] {
+        JobChannel &saliency = m_latent->inspector().saliencyQueue();
+        return m_workspace.busyChannel() ? m_workspace.busyChannel()
+               : saliency.isBusy()       ? &saliency
+                                         : nullptr;
     };
     auto *message = new ElidedLabel("muted");
     message->setObjectName("statusMessage");
@@ -239,7 +243,7 @@ void MainWindow::createStatusBar()
     });
     statusBar()->setSizeGripEnabled(false);
     statusBar()->setContentsMargins(Theme::grid, 0, Theme::grid, 0);
-    statusBar()->addPermanentWidget(new JobBar(busyQueue, true));
+    statusBar()->addPermanentWidget(new JobBar(busyChannel, true));
     statusBar()->addPermanentWidget(message, 1);
     statusBar()->addPermanentWidget(m_device);
 }

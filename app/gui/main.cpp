@@ -1,8 +1,8 @@
 #include "app/gui/MainWindow.h"
 #include "app/gui/Preferences.h"
-#include "core/analyses/OpenParameters.h"
 #include "core/base/Files.h"
 #include "core/base/WriteGuard.h"
+#include "core/verbs/OpenParameters.h"
 #include "widgets/space/Graphics.h"
 #include "widgets/state/Strings.h"
 

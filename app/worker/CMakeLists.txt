@@ -1,4 +1,4 @@
 add_executable(latentlens-worker main.cpp)
 latentlens_configure_target(latentlens-worker)
-target_link_libraries(latentlens-worker PRIVATE latentlens-analyses)
+target_link_libraries(latentlens-worker PRIVATE latentlens-mutation)
 add_dependencies(latentlens latentlens-worker)

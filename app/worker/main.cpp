@@ -1,12 +1,10 @@
-#include "core/analyses/sweep/Worker.h"
 #include "core/base/Error.h"
+#include "core/base/System.h"
+#include "core/base/Text.h"
+#include "core/mutation/sweep/Worker.h"
 
-#include <sys/prctl.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 /// Makes one mutant for the verb mutate, on this machine or on a cluster's node.
 int main(int argc, char **argv)
@@ -17,11 +15,9 @@ int main(int argc, char **argv)
         return 2;
     }
     // A local worker does not outlive a submitter that is killed.
-    if (argc == 3 && (::prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || std::to_string(::getppid()) != argv[2]))
+    if (argc == 3 && !latentlens::endWithParent(int(latentlens::parseInteger(argv[2]).value_or(0))))
         return 2;
-    std::array<char, 256> host{};
-    ::gethostname(host.data(), host.size() - 1);
-    std::printf("Process %d on %s\n", ::getpid(), host.data());
+    std::printf("Process %d on %s\n", latentlens::processId(), latentlens::hostName().c_str());
     std::fflush(stdout);
     try {
         latentlens::mutation::runJob(argv[1]);
@@ -30,5 +26,5 @@ int main(int argc, char **argv)
         return 2;
     }
     // All is synced, and LibTorch takes a while to tidy up.
-    ::_exit(0);
+    std::_Exit(0);
 }

@@ -1,9 +1,9 @@
 #include "core/analyses/Analysis.h"
 
+#include "core/analyses/CommonFlags.h"
 #include "core/analyses/KeptResults.h"
 #include "core/analyses/NoteTaker.h"
 #include "core/analyses/OutputFiles.h"
-#include "core/analyses/Plugins.h"
 #include "core/base/Error.h"
 #include "core/base/Files.h"
 #include "core/base/Limits.h"
@@ -22,41 +22,20 @@ Parameters Analysis::parameters() const
 {
     Parameters all = ownParameters();
     if (keepsResult() && !std::ranges::contains(all, "project", &Parameter::name))
-        all.push_back(
-            {.name = "project",
-             .type = Parameter::Type::Path,
-             .label = "Project",
-             .help =
-                 "Keeps the result in this project, with its charts and pictures, for the window to show.",
-             .group = "Machine",
-             .placeholder = "DIR"});
+        all.push_back(flags::common::project);
     if (example() != Arguments())
-        all.push_back({.name = "example",
-                       .type = Parameter::Type::Flag,
-                       .label = "Start from the example",
-                       .help = "Takes what is not given from an example that comes with LatentLens.",
-                       .group = "Machine"});
-    all.push_back({.name = "device",
-                   .label = "Device",
-                   .help = "Where models and large searches run. auto takes CUDA where there is one.",
-                   .group = "Machine",
-                   .defaultValue = "auto",
-                   .placeholder = "auto|cpu|cuda[:N]"});
-    all.push_back({.name = "threads",
-                   .type = Parameter::Type::Integer,
-                   .label = "Threads",
-                   .help = "How many threads to use. 0 takes one for each core.",
-                   .group = "Machine",
-                   .defaultValue = "0",
-                   .minimum = 0,
-                   .maximum = limits::threads});
+        all.push_back(flags::common::example);
+    all.push_back(flags::common::device);
+    all.push_back(flags::common::threads);
     return all;
 }
 
 Result Analysis::run(const Arguments &arguments, Context &context) const
 {
     try {
-        Arguments given = arguments.flag("example") ? example() : Arguments();
+        // They may have been checked against another table, which lacks this flag.
+        const bool isExample = arguments.has(flags::common::example) && arguments[flags::common::example];
+        Arguments given = isExample ? example() : Arguments();
         given.merge(arguments);
         discardEarlierOutput(given);
         const Arguments checked = given.checked(parameters());
@@ -64,14 +43,14 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         const WriteGuard guard(protectInputs(parameters(), checked), WriteGuard::Reads::Protected);
         checkOutputFiles(parameters(), checked);
         // Asking for a GPU that is not there fails now, even if this run would never have reached it.
-        if (const DeviceChoice device = parseDevice(checked.text("device"));
+        if (const DeviceChoice device = parseDevice(checked[flags::common::device]);
             device.kind == DeviceChoice::Kind::Cuda)
             openNeighbourEngine(device);
-        setThreadBudget(int(checked.integer("threads")));
-        if (!keepsResult() || !checked.has("project"))
+        setThreadBudget(checked[flags::common::threads]);
+        if (!keepsResult() || !checked.has(flags::common::project))
             return compute(checked, context);
         // A project that cannot take the result is refused before the work, not after it.
-        const std::string folder = checked.text("project");
+        const std::string folder = checked[flags::common::project];
         const bool needsProject = std::ranges::contains(ownParameters(), "project", &Parameter::name);
         const auto project = needsProject ? Project::open(folder) : Project::openOrCreate(folder);
         if (!project->isWritable() && !needsProject)
@@ -83,7 +62,7 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
         }
         NoteTaker noteTaker(context);
         Result result = compute(checked, noteTaker);
-        noteTaker.addNotesTo(result);
+        result.notes = noteTaker.notes();
         keepResult(*project, *this, given, result);
         if (project->study().unfinished.contains(name()))
             project->setUnfinished(name(), false);
@@ -96,27 +75,6 @@ Result Analysis::run(const Arguments &arguments, Context &context) const
 std::string Analysis::command(const Arguments &arguments) const
 {
     return fmt::format("latentlens {} {}", name(), arguments.asFlags(parameters()));
-}
-
-Analyses analyses()
-{
-    Analyses all = builtInAnalyses();
-    for (const Plugin &plugin : plugins().loaded)
-        all.push_back(plugin.analysis.get());
-    return all;
-}
-
-const Analysis &findAnalysis(std::string_view name)
-{
-    if (const auto found = std::ranges::find(builtInAnalyses(), name, &Analysis::name);
-        found != builtInAnalyses().end())
-        return **found;
-    for (const Plugin &plugin : plugins().loaded) {
-        if (plugin.analysis->name() == name)
-            return *plugin.analysis;
-    }
-    throw Error(Error::Kind::Usage, {}, fmt::format("There is no verb \"{}\".", name),
-                "See latentlens --help.");
 }
 
 } // namespace latentlens

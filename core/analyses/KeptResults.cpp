@@ -1,9 +1,9 @@
 #include "core/analyses/KeptResults.h"
 
-#include "core/analyses/study/RunKey.h"
 #include "core/base/Files.h"
-#include "core/data/ImageFiles.h"
+#include "core/data/images/ImageFiles.h"
 #include "core/store/Checksums.h"
+#include "core/store/RunKey.h"
 
 #include <fmt/format.h>
 
@@ -63,7 +63,8 @@ Json tableToJson(const Table &table)
     };
     return {{"title", table.title},
             {"columns", listOf(table.columns, column)},
-            {"rows", listOf(table.rows, row)}};
+            {"rows", listOf(table.rows, row)},
+            {"id", table.id}};
 }
 
 Table toTable(const Json &json)
@@ -72,6 +73,7 @@ Table toTable(const Json &json)
                 fromList(json.at("columns"),
                          [](const Json &c) { return Table::Column{c.at("title"), c.at("format")}; }),
                 fromList(json.at("rows"), [](const Json &row) { return fromList(row, toValue); })};
+    table.id = json.value("id", "");
     for (std::vector<Value> &row : table.rows)
         row.resize(table.columns.size());
     return table;
@@ -90,7 +92,8 @@ Json plotToJson(const Plot &plot)
             {"categories", plot.categories},
             {"series", listOf(plot.series, series)},
             {"share", plot.isShare},
-            {"logarithmic", plot.isLogarithmic}};
+            {"logarithmic", plot.isLogarithmic},
+            {"id", plot.id}};
 }
 
 Plot toPlot(const Json &json)
@@ -100,9 +103,25 @@ Plot toPlot(const Json &json)
         return Plot::Series{s.at("name"),   numbers("x"),     numbers("y"),     s.at("style"),
                             s.at("colour"), numbers("lower"), numbers("upper"), s.at("notes")};
     };
-    return {json.at("kind"),    json.at("title"),      json.at("x_title"),
-            json.at("y_title"), json.at("categories"), fromList(json.at("series"), series),
-            json.at("share"),   json.at("logarithmic")};
+    return {json.at("kind"),    json.at("title"),       json.at("x_title"),
+            json.at("y_title"), json.at("categories"),  fromList(json.at("series"), series),
+            json.at("share"),   json.at("logarithmic"), json.value("id", "")};
+}
+
+void readNotes(const Json &json, Result &result)
+{
+    using enum Finding::Severity;
+    for (const Json &note : json.value("notes", Json::array()))
+        result.notes.push_back(
+            {note.at("severity") == "warning" ? Warning : Note, note.at("code"), note.at("message")});
+    // Format 1 has them as the last table.
+    if (json.contains("notes") || result.tables.empty() || result.tables.back().title != "Notes")
+        return;
+    for (const std::vector<Value> &row : result.tables.back().rows)
+        result.notes.push_back({row.front() == Value("Warning") ? Warning : Note,
+                                {},
+                                formatValue(row.back(), ValueFormat::Text)});
+    result.tables.pop_back();
 }
 
 void writeResult(const fs::path &folder, const Result &result)
@@ -120,7 +139,7 @@ void writeResult(const fs::path &folder, const Result &result)
         return Json{{"title", set.title}, {"entries", listOf(set.entries, entry)}};
     };
     const auto scalar = [](const Scalar &s) {
-        return Json{{"label", s.label}, {"value", toJson(s.value)}, {"format", s.format}};
+        return Json{{"label", s.label}, {"value", toJson(s.value)}, {"format", s.format}, {"id", s.id}};
     };
     writeFile(folder / resultFile, jsonText({{"scalars", listOf(result.scalars, scalar)},
                                              {"tables", listOf(result.tables, tableToJson)},
@@ -128,7 +147,8 @@ void writeResult(const fs::path &folder, const Result &result)
                                              {"plots", listOf(result.plots, plotToJson)},
                                              {"images", listOf(result.imageSets, imageSet)},
                                              {"inputs", result.inputHashes},
-                                             {"rule_failed", result.ruleFailed}}));
+                                             {"rule_failed", result.ruleFailed},
+                                             {"notes", latentlens::toJson(result.notes)}}));
 }
 
 } // namespace
@@ -145,7 +165,7 @@ Result KeptResult::read() const
         return ImageSet{set.at("title"), fromList(set.at("entries"), entry)};
     };
     const auto scalar = [](const Json &s) {
-        return Scalar{s.at("label"), toValue(s.at("value")), s.at("format")};
+        return Scalar{s.at("label"), toValue(s.at("value")), s.at("format"), s.value("id", "")};
     };
     const Error damaged(Error::Kind::Storage, run.folder / resultFile, "The stored result is damaged.",
                         "Run it again: " + command);
@@ -156,13 +176,15 @@ Result KeptResult::read() const
     }
     try {
         const Json json = Json::parse(readFile(run.folder / resultFile));
-        return {fromList(json.at("scalars"), scalar),
-                fromList(json.at("tables"), toTable),
-                json.at("json"),
-                fromList(json.at("plots"), toPlot),
-                fromList(json.at("images"), imageSet),
-                json.at("inputs"),
-                json.at("rule_failed")};
+        Result result{fromList(json.at("scalars"), scalar),
+                      fromList(json.at("tables"), toTable),
+                      json.at("json"),
+                      fromList(json.at("plots"), toPlot),
+                      fromList(json.at("images"), imageSet),
+                      json.at("inputs"),
+                      json.at("rule_failed")};
+        readNotes(json, result);
+        return result;
     } catch (const Json::exception &) {
         throw Error(damaged);
     }

@@ -31,21 +31,15 @@ public:
     {
         m_frontEnd.note(finding);
         const std::scoped_lock lock(m_mutex);
-        m_notes.rows.push_back(
-            {finding.severity == Finding::Severity::Warning ? "Warning" : "Note", finding.message});
+        m_notes.push_back(finding);
     }
 
-    void addNotesTo(Result &result) const
-    {
-        if (!m_notes.rows.empty())
-            result.tables.push_back(m_notes);
-    }
+    const std::vector<Finding> &notes() const { return m_notes; }
 
 private:
     Context &m_frontEnd;
     std::mutex m_mutex;
-    /// The command line has printed them already.
-    Table m_notes{.title = notesTitle, .columns = {{"Kind"}, {"Note"}}, .printedRows = 0};
+    std::vector<Finding> m_notes;
 };
 
 } // namespace latentlens

@@ -2,9 +2,10 @@
 
 #include "core/analyses/KeptResults.h"
 #include "core/base/Error.h"
-#include "core/data/ImageFiles.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/common/Names.h"
+#include "core/data/images/ImageFiles.h"
+#include "core/data/tables/ClassNames.h"
 #include "core/model/OpenModel.h"
 #include "core/store/Project.h"
 
@@ -176,7 +177,8 @@ WriteGuard::Check protectProject(fs::path folder)
 WriteGuard::Check protectInputs(const Parameters &parameters, const Arguments &arguments)
 {
     return [parameters, arguments,
-            ofProject = protectProject(arguments.text("project"))](const fs::path &file) {
+            ofProject = protectProject(arguments.has("project") ? arguments.text("project") : "")](
+               const fs::path &file) {
         ofProject(file);
         if (std::error_code ignored; !fs::is_regular_file(file, ignored))
             return;

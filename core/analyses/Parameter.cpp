@@ -79,6 +79,13 @@ std::string spelling(const Parameter &parameter)
 
 } // namespace
 
+Parameters inGroup(const std::string &group, Parameters parameters)
+{
+    for (Parameter &parameter : parameters)
+        parameter.group = group;
+    return parameters;
+}
+
 Arguments::Arguments(std::initializer_list<std::pair<std::string, std::string>> values)
 {
     for (const auto &[name, value] : values)
@@ -123,8 +130,17 @@ Arguments Arguments::checked(const Parameters &parameters) const
     return result;
 }
 
+void Arguments::requireDeclared(const std::string &name) const
+{
+    if (!m_defaults.empty() && !m_defaults.contains(name) && !has(name))
+        throw Error(Error::Kind::Internal, {},
+                    fmt::format("The verb reads --{}, which it does not declare.", name),
+                    "Please report this.");
+}
+
 std::string Arguments::text(const std::string &name) const
 {
+    requireDeclared(name);
     if (has(name))
         return m_given.at(name).back();
     return m_defaults.contains(name) ? m_defaults.at(name) : "";
@@ -132,6 +148,7 @@ std::string Arguments::text(const std::string &name) const
 
 std::vector<std::string> Arguments::texts(const std::string &name) const
 {
+    requireDeclared(name);
     return has(name) ? m_given.at(name) : std::vector<std::string>();
 }
 

@@ -24,4 +24,13 @@ std::string formatValue(const Value &value, ValueFormat format)
                                                     : fmt::format("{:.3g}", number);
 }
 
+Table notesTable(std::span<const Finding> notes)
+{
+    Table table{"Notes", {{"Kind"}, {"Note"}}};
+    for (const Finding &note : notes)
+        table.rows.push_back(
+            {note.severity == Finding::Severity::Warning ? "Warning" : "Note", note.message});
+    return table;
+}
+
 } // namespace latentlens

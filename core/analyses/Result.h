@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Error.h"
+#include "core/base/Finding.h"
 
 #include <opencv2/core/mat.hpp>
 
@@ -26,6 +27,7 @@ struct Scalar
     std::string label;
     Value value;
     ValueFormat format = ValueFormat::Text;
+    std::string id; ///< What code finds it by, since a label may be reworded. May be empty.
 };
 
 struct Table
@@ -40,10 +42,8 @@ struct Table
     std::vector<Column> columns;
     std::vector<std::vector<Value>> rows;
     std::size_t printedRows = SIZE_MAX; ///< The command line prints no more. The window shows all.
+    std::string id;                     ///< As a scalar's.
 };
-
-/// Of the last table of a kept result whose run had findings. Each row is "Warning" or "Note", and a message.
-inline constexpr const char *notesTitle = "Notes";
 
 /// A chart, as data. The window draws it, and the command line leaves it out.
 struct Plot
@@ -78,6 +78,7 @@ struct Plot
     std::vector<Series> series;
     bool isShare = false;       ///< The y are fractions, shown as percentages.
     bool isLogarithmic = false; ///< In y.
+    std::string id;             ///< As a scalar's.
 };
 
 /// A few hundred entries at most, since all are held in memory.
@@ -104,7 +105,11 @@ struct Result
     std::map<std::string, std::string> inputHashes; ///< By parameter. Recorded with a kept result.
     bool ruleFailed = false;                        ///< The command line then exits with 1.
     std::optional<Error>
-        refusal; ///< Of a dry run: why the real one would stop. The command line exits with 2.
+        refusal;                ///< Of a dry run: why the real one would stop. The command line exits with 2.
+    std::vector<Finding> notes; ///< Those of the run, where the result is kept.
 };
+
+/// For a front end that lists them.
+Table notesTable(std::span<const Finding> notes);
 
 } // namespace latentlens

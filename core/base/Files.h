@@ -30,6 +30,8 @@ public:
     std::string head(std::uint64_t length) const;
 
 private:
+    friend struct MappedFile;
+
     std::filesystem::path m_path;
     int m_descriptor = -1;
     std::uint64_t m_size = 0;

@@ -62,6 +62,13 @@ std::uint64_t quickHash(std::span<const std::byte> bytes, std::uint64_t seed)
     return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
+std::string base64(std::span<const unsigned char> bytes)
+{
+    std::string text((bytes.size() + 2) / 3 * 4, '\0');
+    EVP_EncodeBlock(reinterpret_cast<unsigned char *>(text.data()), bytes.data(), int(bytes.size()));
+    return text;
+}
+
 std::string hashFile(const std::filesystem::path &file, Progress &progress)
 {
     return Hasher().addFile(file, progress).finishHex();

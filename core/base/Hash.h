@@ -35,6 +35,8 @@ private:
 /// XXH3, for telling samples apart at the speed of memory.
 std::uint64_t quickHash(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 
+std::string base64(std::span<const unsigned char> bytes);
+
 /// What sha256sum prints for the file.
 std::string hashFile(const std::filesystem::path &file, Progress &progress = Progress::none());
 

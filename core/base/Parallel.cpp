@@ -1,11 +1,10 @@
 #include "core/base/Parallel.h"
 
-#include <sched.h>
+#include "core/base/System.h"
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <fstream>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -16,20 +15,6 @@ namespace {
 
 std::atomic<int> chosenBudget = 0;
 thread_local bool insideLoop = false;
-
-/// Schedulers and containers grant fewer cores than the machine has.
-int usableCores()
-{
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                    ? CPU_COUNT(&allowed)
-                    : int(std::thread::hardware_concurrency());
-    long quota = 0;
-    long period = 0;
-    if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0)
-        cores = int(std::min<long>(cores, (quota + period - 1) / period));
-    return std::max(cores, 1);
-}
 
 } // namespace
 

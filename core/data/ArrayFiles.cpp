@@ -1,6 +1,7 @@
 #include "core/data/ArrayFiles.h"
 
 #include "core/base/Files.h"
+#include "core/base/System.h"
 #include "core/data/arrays/Array.h"
 #include "core/data/common/Refusals.h"
 
@@ -91,7 +92,7 @@ U32 checksumOf(U32 checksum, std::span<const std::byte> bytes)
 
 } // namespace
 
-ArrayView arrayView(const RowMatrix &matrix)
+ArrayView arrayView(const RowsView &matrix)
 {
     return {"<f4", {matrix.rows(), matrix.cols()}, std::as_bytes(std::span(matrix.data(), matrix.size()))};
 }
@@ -132,6 +133,17 @@ void writeNpz(const fs::path &file, std::span<const NamedArray> arrays)
     }
     output.write(directory + endOfArchive(arrays.size(), offset, directory.size()));
     output.commit();
+}
+
+Vectors mapNpyMatrix(const fs::path &file)
+{
+    const Array array = readExpected(file, typeOf<float>(), 2);
+    const MappedFile mapped(file);
+    if (array.bytes.offset % alignof(float) != 0 || array.bytes.offset == 0 ||
+        array.bytes.offset + array.bytes.size != mapped.bytes.size())
+        return readNpyMatrix(file);
+    const auto *values = reinterpret_cast<const float *>(mapped.bytes.data() + array.bytes.offset);
+    return {{values, array.shape[0], array.shape[1]}, mapped.owner};
 }
 
 RowMatrix readNpyMatrix(const fs::path &file)

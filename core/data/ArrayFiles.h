@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/base/Matrix.h"
+#include "core/table/Vectors.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -25,7 +25,7 @@ struct NamedArray
     ArrayView array;
 };
 
-ArrayView arrayView(const RowMatrix &matrix);
+ArrayView arrayView(const RowsView &matrix);
 /// For std::uint8_t, std::int32_t, std::int64_t, std::uint64_t, float and double.
 template <typename T>
 ArrayView arrayView(std::span<const T> values);
@@ -33,7 +33,8 @@ ArrayView arrayView(std::span<const T> values);
 void writeNpy(const std::filesystem::path &file, const ArrayView &array);
 void writeNpz(const std::filesystem::path &file, std::span<const NamedArray> arrays);
 
-/// These read straight into the result, and refuse another type or rank.
+/// These map the file, or read straight into the result, and refuse another type or rank.
+Vectors mapNpyMatrix(const std::filesystem::path &file);
 RowMatrix readNpyMatrix(const std::filesystem::path &file);
 template <typename T>
 std::vector<T> readNpyVector(const std::filesystem::path &file);

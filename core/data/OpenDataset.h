@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Dataset.h"
+#include "core/data/common/Dataset.h"
 
 #include <memory>
 
@@ -10,6 +10,9 @@ namespace latentlens {
 /// a VectorDataset, and is never empty.
 std::shared_ptr<const Dataset> openDataset(const std::filesystem::path &path,
                                            Progress &progress = Progress::none());
+
+/// Whether openDataset() would read the file as a table, and not as one of the binary formats.
+bool isTextFile(const std::filesystem::path &file);
 
 struct NamedPath
 {
@@ -35,8 +38,5 @@ inline std::filesystem::path storageOfSet(const std::filesystem::path &path)
 /// is decoded. Of a set that no longer opens, the files at or under its path.
 std::vector<std::filesystem::path> filesOfSet(const std::filesystem::path &path,
                                               Progress &progress = Progress::none());
-
-/// Class names in the order of the model's outputs.
-std::vector<std::string> readClassNames(const std::filesystem::path &file);
 
 } // namespace latentlens

@@ -3,12 +3,12 @@
 #include "core/base/Hash.h"
 #include "core/base/Text.h"
 #include "core/data/OpenDataset.h"
+#include "core/data/TargetColumns.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/FileImages.h"
+#include "core/data/common/TextFile.h"
+#include "core/data/images/FileImages.h"
 #include "core/data/tables/LabelTable.h"
 #include "core/data/tables/SplitColumn.h"
-#include "core/data/tables/TargetColumns.h"
-#include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -47,7 +47,7 @@ std::string localName(std::string_view path)
 }
 
 /// Nothing for a cell that says that there is no value.
-std::optional<double> targetOf(const Table &table, const Row &row, const Column &column)
+std::optional<double> targetOf(const TextTable &table, const Row &row, const Column &column)
 {
     const std::string_view cell = row[column.index];
     if (cell.empty() || isMissingMark(cell))
@@ -70,7 +70,7 @@ struct Rows
     std::int64_t fromSideCameras = 0;
 };
 
-Rows readRows(const Table &table, const TargetColumns &columns, const Column &files, Progress &progress)
+Rows readRows(const TextTable &table, const TargetColumns &columns, const Column &files, Progress &progress)
 {
     Rows rows;
     table.forEachRow(progress, [&](const Row &row) {
@@ -95,7 +95,7 @@ Rows readRows(const Table &table, const TargetColumns &columns, const Column &fi
     return rows;
 }
 
-DatasetInfo describe(const Table &table, const TargetColumns &columns, const Rows &rows)
+DatasetInfo describe(const TextTable &table, const TargetColumns &columns, const Rows &rows)
 {
     DatasetInfo info{.path = table.file(),
                      .format = std::string(formatName(columns.format)),
@@ -139,7 +139,7 @@ void checkUnitBySize(const fs::path &file, const TargetColumns &columns, const R
 
 RegressionSet readLog(const fs::path &file, const std::string &setName, Progress &progress)
 {
-    Table table(file, withoutTimes(readText(file, progress)));
+    TextTable table(file, withoutTimes(readText(file, progress)));
     chooseSet(table, setName, progress);
     const TargetColumns columns = findTargetColumns(table);
     ImageLocator locator(file, progress);

@@ -1,9 +1,8 @@
 #include "core/base/Error.h"
 #include "core/data/OpenDataset.h"
-#include "core/data/arrays/ArrayFormats.h"
-#include "core/data/arrays/ByteSource.h"
-#include "core/data/folders/FileFormat.h"
-#include "core/data/folders/Listing.h"
+#include "core/data/SampleFiles.h"
+#include "core/data/common/Listing.h"
+#include "core/data/readers/Reader.h"
 #include "core/data/tables/OpenTable.h"
 
 #include <algorithm>
@@ -53,10 +52,8 @@ std::vector<NamedPath> splitsInFile(const fs::path &file)
 {
     std::vector<std::string> names;
     try {
-        const FileFormat format = formatOf(openStream(file)->readUpTo(formatHeadLength));
-        names = format == FileFormat::Zip    ? setsInNpz(file)
-                : format == FileFormat::Text ? setsInTable(file)
-                                             : names;
+        if (const Reader *reader = tryReaderOf(file); reader && reader->setsIn)
+            names = reader->setsIn(file);
     } catch (const Error &) {
         // Opening the file as a set will say what is wrong with it.
         return {};

@@ -188,7 +188,7 @@ Alternatives otherPoolings(const ImportRequest &request, const ImportPlan &plan)
     for (const std::string &pooling : plan.model.model->info().otherPoolings)
         alternatives.push_back({pooling + " pooling", {{"pooling", pooling}}, [&request, &plan, pooling] {
                                     return networkOf(
-                                        openModel(request.model, request.device, Progress::none(), pooling),
+                                        openModel(request.model, request.device, Progress::none(), {pooling}),
                                         plan.network.preprocessing, request.output);
                                 }});
     return alternatives;

@@ -3,7 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
-#include "core/data/CasePack.h"
+#include "core/data/readers/CasePack.h"
 
 #include <fmt/format.h>
 

@@ -3,11 +3,13 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
+#include "core/model/Probabilities.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 
 namespace latentlens {
 namespace {
@@ -16,96 +18,117 @@ constexpr std::size_t previewValues = 2'000'000;
 constexpr std::size_t previewRows = 30'000;
 constexpr double previewSeconds = 0.15;
 
+enum class State : std::uint8_t { Waiting, Done, Failed };
+
 /// Puts batches into their samples' rows as they come, and closes the gaps at the end.
 class TableBuilder
 {
 public:
-    TableBuilder(const MappedSet &set, const RunnerInfo &runner, bool keepPredictions)
+    TableBuilder(const MappedSet &set, const RunnerInfo &runner, const ExtractionOptions &options)
         : m_set(set)
-        , m_hasLayer(!runner.layerDimensions.empty())
+        , m_keepsPredictions(options.keepPredictions)
         , m_states(set.dataset->size(), State::Waiting)
+        , m_pixelHashes(m_states.size())
     {
-        const std::int64_t size = set.dataset->size();
-        m_table.vectorsAreLogits = keepPredictions && !m_hasLayer;
-        m_table.vectors.resize(size, m_hasLayer ? runner.layerDimensions.front() : runner.classCount);
-        if (keepPredictions && m_hasLayer)
-            m_table.separateLogits.resize(size, runner.classCount);
-        m_table.predictions.resize(keepPredictions ? size : 0);
-        m_table.pixelHashes.resize(size);
+        const bool hasLayer = std::ssize(runner.layerDimensions) > runner.hasFeatures;
+        const auto size = std::ssize(m_states);
+        m_spaces[Layer].resize(size, hasLayer ? runner.layerDimensions.front() : 0);
+        m_spaces[Logits].resize(size, m_keepsPredictions || !hasLayer ? runner.classCount : 0);
+        m_spaces[Features].resize(size, runner.hasFeatures ? runner.layerDimensions.back() : 0);
+        for (const SampleTable &table : options.earlier) {
+            const auto fits = [&](int space) {
+                return m_spaces[space].cols() == 0 || spaceOf(table, space).cols() == m_spaces[space].cols();
+            };
+            for (int row = 0;
+                 row < std::ssize(table.pixelHashes) && fits(Layer) && fits(Logits) && fits(Features); ++row)
+                m_earlier.try_emplace(table.pixelHashes[row], &table, row);
+        }
     }
 
     std::int64_t covered() const { return m_covered; }
+    bool knows(std::uint64_t pixelHash) const { return m_earlier.contains(pixelHash); }
 
     void add(const Batch &batch)
     {
         for (const Batch::Failure &failure : batch.failures)
             fail(failure);
-        for (int row = 0; row < std::ssize(batch.samples); ++row)
-            addRow(batch, row);
-        m_table.turnedImages += batch.turnedImages;
+        for (int row = 0; row < std::ssize(batch.samples); ++row) {
+            put(batch.samples[row], batch.pixelHashes[row], [&](int space) {
+                return (space == Logits  ? batch.logits
+                        : space == Layer ? batch.layers.front()
+                                         : batch.layers.back())
+                    .row(row);
+            });
+        }
+        for (const auto &[sample, hash] : batch.known) {
+            const auto [table, row] = m_earlier.at(hash);
+            put(sample, hash, [&](int space) { return spaceOf(*table, space).row(row); });
+        }
+        m_turnedImages += batch.turnedImages;
         m_covered += batch.covered();
     }
 
-    std::vector<int> waitingSamples() const
+    std::vector<int> samplesThat(State state, std::size_t stride = 1) const
     {
         std::vector<int> samples;
-        samples.reserve(m_states.size() - m_covered);
-        for (int sample = 0; sample < std::ssize(m_states); ++sample) {
-            if (m_states[sample] == State::Waiting)
-                samples.push_back(sample);
+        for (std::size_t sample = 0; sample < m_states.size(); sample += stride) {
+            if (m_states[sample] == state)
+                samples.push_back(int(sample));
         }
         return samples;
     }
 
-    LatentTable preview() const
+    SampleTable preview() const
     {
-        const std::size_t most = std::min(previewRows, previewValues / m_table.vectors.cols());
-        const std::size_t stride = m_covered / most + 1;
-        std::vector<int> rows;
-        LatentTable part;
-        for (std::size_t sample = 0; sample < m_states.size(); sample += stride) {
-            if (m_states[sample] != State::Done)
-                continue;
-            rows.push_back(int(sample));
-            part.pixelHashes.push_back(m_table.pixelHashes[sample]);
-            part.keys.append(m_set.dataset->key(std::int64_t(sample)));
-            part.labels.push_back(m_set.classOf(m_set.dataset->label(std::int64_t(sample))));
-            if (!m_table.predictions.empty())
-                part.predictions.push_back(m_table.predictions[sample]);
-        }
-        part.vectors = m_table.vectors(rows, Eigen::placeholders::all);
+        const RowMatrix &latent = m_spaces[m_spaces[Layer].cols() > 0 ? Layer : Logits];
+        const std::size_t most = std::min(previewRows, previewValues / latent.cols());
+        const std::vector samples = samplesThat(State::Done, m_covered / most + 1);
+        SampleTable part = describe(samples);
+        part.vectors = RowMatrix(latent(samples, Eigen::placeholders::all));
         return part;
     }
 
-    LatentTable finish()
+    SampleTable finish()
     {
-        m_table.labels.reserve(m_states.size());
-        int rows = 0;
-        for (int sample = 0; sample < std::ssize(m_states); ++sample) {
-            if (m_states[sample] == State::Done)
-                moveRow(sample, rows++);
+        const std::vector samples = samplesThat(State::Done);
+        SampleTable table = describe(samples);
+        std::array<Vectors, SpaceCount> spaces;
+        for (int space = 0; space < SpaceCount; ++space) {
+            RowMatrix &matrix = m_spaces[space];
+            for (int row = 0; row < std::ssize(samples) && std::ssize(samples) < matrix.rows(); ++row)
+                matrix.row(row) = matrix.row(samples[row]);
+            matrix.conservativeResize(std::ssize(samples), Eigen::NoChange);
+            if (matrix.cols() > 0)
+                spaces[space] = std::move(matrix);
         }
-        m_table.vectors.conservativeResize(rows, Eigen::NoChange);
-        if (m_table.separateLogits.rows() > 0)
-            m_table.separateLogits.conservativeResize(rows, Eigen::NoChange);
-        m_table.predictions.resize(m_table.predictions.empty() ? 0 : rows);
-        m_table.pixelHashes.resize(rows);
+        table.vectors = spaces[spaces[Layer].cols() > 0 ? Layer : Logits];
+        table.logits = m_keepsPredictions ? spaces[Logits] : Vectors();
+        table.features = spaces[Features];
+        table.turnedImages = m_turnedImages;
 
         std::ranges::sort(m_failures, {}, &Batch::Failure::sample);
-        m_table.skipped = m_set.dataset->info().skipped;
+        table.skipped = m_set.dataset->info().skipped;
         for (const Batch::Failure &failure : m_failures)
-            m_table.skipped.push_back({m_set.dataset->key(failure.sample), failure.reason});
-        if (rows == 0)
+            table.skipped.push_back({m_set.dataset->key(failure.sample), failure.reason});
+        if (samples.empty())
             throw Error(Error::Kind::Input, m_set.dataset->info().path,
                         fmt::format("None of its {} gave a latent vector. The last was {}: {}",
-                                    counted(m_covered, "image"), m_table.skipped.back().path,
-                                    m_table.skipped.back().reason),
+                                    counted(m_covered, "image"), table.skipped.back().path,
+                                    table.skipped.back().reason),
                         "Check the images, the model and the preprocessing.");
-        return std::move(m_table);
+        return table;
     }
 
 private:
-    enum class State : std::uint8_t { Waiting, Done, Failed };
+    /// One that is not kept has no columns.
+    enum Space { Layer, Logits, Features, SpaceCount };
+
+    static const Vectors &spaceOf(const SampleTable &table, int space)
+    {
+        return space == Features                            ? table.features
+               : space == Logits && table.logits.rows() > 0 ? table.logits
+                                                            : table.vectors;
+    }
 
     void fail(Batch::Failure failure)
     {
@@ -113,92 +136,80 @@ private:
         m_failures.push_back(std::move(failure));
     }
 
-    void addRow(const Batch &batch, int row)
+    void put(int sample, std::uint64_t pixelHash, const auto &rowIn)
     {
-        const int sample = batch.samples[row];
-        const RowMatrix &vectors = m_hasLayer ? batch.layers.front() : batch.logits;
-        if (!vectors.row(row).allFinite() || !batch.logits.row(row).allFinite())
-            return fail({sample, "The model's output for it is NaN or infinite."});
+        for (int space = 0; space < SpaceCount; ++space) {
+            if (m_spaces[space].cols() > 0 && !(m_spaces[space].row(sample) = rowIn(space)).allFinite())
+                return fail({sample, "The model's output for it is NaN or infinite."});
+        }
         m_states[sample] = State::Done;
-        m_table.vectors.row(sample) = vectors.row(row);
-        m_table.pixelHashes[sample] = batch.pixelHashes[row];
-        if (m_table.separateLogits.rows() > 0)
-            m_table.separateLogits.row(sample) = batch.logits.row(row);
-        if (!m_table.predictions.empty())
-            m_table.predictions[sample] = largestColumn(batch.logits, row);
+        m_pixelHashes[sample] = pixelHash;
     }
 
-    void moveRow(int sample, int row)
+    /// All of their rows but the vectors.
+    SampleTable describe(std::span<const int> samples) const
     {
-        m_table.keys.append(m_set.dataset->key(sample));
-        m_table.labels.push_back(m_set.classOf(m_set.dataset->label(sample)));
-        if (row == sample)
-            return;
-        m_table.vectors.row(row) = m_table.vectors.row(sample);
-        m_table.pixelHashes[row] = m_table.pixelHashes[sample];
-        if (m_table.separateLogits.rows() > 0)
-            m_table.separateLogits.row(row) = m_table.separateLogits.row(sample);
-        if (!m_table.predictions.empty())
-            m_table.predictions[row] = m_table.predictions[sample];
+        SampleTable table;
+        for (const int sample : samples) {
+            table.keys.append(m_set.dataset->key(sample));
+            table.labels.push_back(m_set.classOf(m_set.dataset->label(sample)));
+            table.pixelHashes.push_back(m_pixelHashes[sample]);
+            if (m_keepsPredictions)
+                table.predictions.push_back(largestColumn(m_spaces[Logits], sample));
+        }
+        return table;
     }
 
     const MappedSet &m_set;
-    bool m_hasLayer;
+    bool m_keepsPredictions;
     std::vector<State> m_states;
+    std::vector<std::uint64_t> m_pixelHashes;
+    std::array<RowMatrix, SpaceCount> m_spaces;
+    std::unordered_map<std::uint64_t, std::pair<const SampleTable *, int>> m_earlier;
     std::vector<Batch::Failure> m_failures;
     std::int64_t m_covered = 0;
-    LatentTable m_table;
+    std::int64_t m_turnedImages = 0;
 };
 
-/// Ready-made vectors are taken for logits only if they explain every prediction and are no probabilities.
-bool holdsLogits(const LatentTable &table, int classCount)
+bool explainsPredictions(const RowsView &scores, const SampleTable &table, int classCount)
 {
-    if (table.predictions.empty() || table.vectors.cols() != classCount || table.vectors.minCoeff() >= 0)
+    if (table.predictions.empty() || scores.rows() != table.size() || scores.cols() != classCount ||
+        !scores.allFinite())
         return false;
-    for (int row = 0; row < table.size(); ++row) {
-        if (largestColumn(table.vectors, row) != table.predictions[row])
-            return false;
-    }
-    return true;
+    return std::ranges::all_of(std::views::iota(0, table.size()),
+                               [&](int row) { return largestColumn(scores, row) == table.predictions[row]; });
 }
 
-bool hasSameSkipped(const LatentTable &table, const Dataset &set)
+/// The logarithms of probabilities differ from the logits by a constant in each row, which no score sees.
+Vectors asLogits(RowMatrix scores)
 {
-    const std::vector<SkippedSample> &listed = set.info().skipped;
-    // The samples that failed to decode come after those.
-    return std::ssize(table.skipped) == std::ssize(listed) + set.size() - table.size() &&
-           std::ranges::equal(listed, table.skipped | std::views::take(listed.size()), {},
-                              &SkippedSample::path, &SkippedSample::path);
-}
-
-bool hasSameIds(const LatentTable &table, const Dataset &set)
-{
-    const auto *vectors = dynamic_cast<const VectorDataset *>(&set);
-    return !vectors || std::ranges::equal(vectors->ids(), std::views::iota(0UZ, table.ids.size()), {}, {},
-                                          [&](std::size_t row) { return table.ids[row]; });
+    const std::span values(scores.data(), scores.size());
+    if (lookLikeProbabilities(values, scores.cols()))
+        takeLogarithms(values, scores.cols());
+    return scores;
 }
 
 } // namespace
 
-int largestColumn(const RowMatrix &matrix, Eigen::Index row)
+int largestColumn(const RowsView &matrix, Eigen::Index row)
 {
     const std::span values(matrix.row(row).data(), matrix.cols());
     return int(std::ranges::max_element(values) - values.begin());
 }
 
-LatentTable extractImages(const MappedSet &set, const Network &network, const ExtractionOptions &options,
+SampleTable extractImages(const MappedSet &set, const Network &network, const ExtractionOptions &options,
                           Progress &progress)
 {
     const auto &images = dynamic_cast<const ImageDataset &>(*set.dataset);
     const std::string stage = "Extracting " + set.name;
-    TableBuilder builder(set, network.runner->info(), options.keepPredictions);
+    TableBuilder builder(set, network.runner->info(), options);
     for (const Batch &batch : options.headStart)
         builder.add(batch);
     progress.step(stage, builder.covered(), images.size());
 
     const Stopwatch clock;
     double nextPreview = 0;
-    runPipeline(images, builder.waitingSamples(), network, progress, [&](const Batch &batch) {
+    const auto store = [&](const Batch &batch) {
         builder.add(batch);
         progress.step(stage, builder.covered(), images.size());
         if (const double start = clock.seconds(); options.preview && start >= nextPreview) {
@@ -206,36 +217,66 @@ LatentTable extractImages(const MappedSet &set, const Network &network, const Ex
             // Previews get a tenth of the time at most.
             nextPreview = start + std::max(previewSeconds, 10 * (clock.seconds() - start));
         }
-    });
+    };
+    runPipeline(images, builder.samplesThat(State::Waiting), network, progress, store,
+                [&](std::uint64_t hash) { return builder.knows(hash); });
     return builder.finish();
 }
 
-LatentTable tableOfVectors(const MappedSet &set, int classCount)
+SampleTable tableOfVectors(const MappedSet &set, int classCount)
 {
     const auto &source = dynamic_cast<const VectorDataset &>(*set.dataset);
-    LatentTable table;
+    SampleTable table;
     if (set.columnOrder.empty())
         table.vectors = source.vectors();
     else
-        table.vectors = source.vectors()(Eigen::placeholders::all, set.columnOrder);
+        table.vectors = RowMatrix(source.vectors()(Eigen::placeholders::all, set.columnOrder));
     table.skipped = source.info().skipped;
     for (std::int64_t sample = 0; sample < source.size(); ++sample) {
         table.keys.append(source.key(sample));
         table.labels.push_back(set.classOf(source.label(sample)));
     }
-    for (const std::string &id : source.ids())
-        table.ids.append(id);
     for (const int prediction : source.predictions())
         table.predictions.push_back(set.classOf(prediction));
     if (std::ranges::count(table.predictions, noClass) == table.size())
         table.predictions.clear();
-    table.vectorsAreLogits = holdsLogits(table, classCount);
+    // They are taken for logits only if they are no probabilities.
+    if (explainsPredictions(table.vectors, table, classCount) && table.vectors.minCoeff() < 0)
+        table.logits = table.vectors;
     return table;
 }
 
-bool accountsFor(const LatentTable &table, const Dataset &set)
+void addSourceColumns(SampleTable &table, const MappedSet &set, int classCount)
 {
-    return hasSameSkipped(table, set) && hasSameIds(table, set);
+    const Dataset &source = *set.dataset;
+    // The rows keep the set's order, without the images that failed.
+    std::vector<int> samples;
+    for (int sample = 0;
+         sample < source.size() && std::ssize(samples) < table.size() && !source.info().metadata.empty();
+         ++sample) {
+        if (source.key(sample) == table.keys[samples.size()])
+            samples.push_back(sample);
+    }
+    for (SampleColumn column : source.info().metadata) {
+        while (findColumn(table.columns, column.name))
+            column.name += " (table)";
+        table.columns.push_back(column.rows(samples));
+    }
+    if (const auto *vectors = dynamic_cast<const VectorDataset *>(&source)) {
+        for (const std::string &id : vectors->ids())
+            table.ids.append(id);
+        if (explainsPredictions(vectors->scores(), table, classCount))
+            table.logits = asLogits(vectors->scores());
+    }
+}
+
+bool accountsFor(const SampleTable &table, const Dataset &set)
+{
+    const std::vector<SkippedSample> &listed = set.info().skipped;
+    // The samples that failed to decode come after those.
+    return std::ssize(table.skipped) == std::ssize(listed) + set.size() - table.size() &&
+           std::ranges::equal(listed, table.skipped | std::views::take(listed.size()), {},
+                              &SkippedSample::path, &SkippedSample::path);
 }
 
 } // namespace latentlens

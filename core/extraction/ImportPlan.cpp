@@ -141,8 +141,9 @@ void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progr
     plan.network.preprocessing = settlePreprocessing(request.input, plan.model, training, plan.findings);
     progress.step("Preparing the model", 0, 0);
     try {
-        plan.network.runner = plan.model.model->createRunner(
-            runRequestFor(plan.network.preprocessing.shape, request.output, request.layer));
+        plan.network.runner =
+            runnerWithFeatures(*plan.model.model, runRequestFor(plan.network.preprocessing.shape,
+                                                                request.output, request.layer));
     } catch (const Error &error) {
         if (request.output.empty() && request.usePredictions && error.remedy().contains("--output"))
             recommendOutput(
@@ -158,8 +159,7 @@ void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progr
             "It gives probabilities, and holds no logits that they come from. Distances between "
             "probabilities mean nothing.",
             "Choose an inner layer with --layer, as inspect lists them, or export it without its softmax.");
-    const int dimensions =
-        runner.layerDimensions.empty() ? runner.classCount : runner.layerDimensions.front();
+    const int dimensions = request.layer == logitsLayer ? runner.classCount : runner.layerDimensions.front();
     if (dimensions > limits::dimensions)
         throw Error(Error::Kind::Limit, request.model,
                     fmt::format("The layer {} has {} dimensions; the limit is {}.", request.layer,
@@ -230,12 +230,12 @@ void checkMean(const ImportRequest &request, ImportPlan &plan)
 } // namespace
 
 OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash,
-                           const std::string &pooling, DeviceChoice device, Progress &progress)
+                           const WeightsOptions &options, DeviceChoice device, Progress &progress)
 {
     if (std::error_code ignored; !std::filesystem::exists(path, ignored))
         throw Error(Error::Kind::Input, path, "The project's model is no longer here.",
                     "Give its new place with analyze --model. The same file keeps its settings.");
-    OpenedModel model = openModel(path, device, progress, pooling);
+    OpenedModel model = openModel(path, device, progress, options);
     if (model.hash != hash)
         throw Error(Error::Kind::Input, path, "The model has changed since it was analysed.",
                     "Put the earlier file back, or analyse the new one with --model.");
@@ -250,6 +250,22 @@ RunRequest runRequestFor(ImageShape input, const std::string &output, const std:
     return request;
 }
 
+std::shared_ptr<Runner> runnerWithFeatures(const Model &model, const RunRequest &request)
+{
+    RunRequest more = request;
+    more.wantsFeatures = true;
+    try {
+        std::shared_ptr runner = model.createRunner(more);
+        if (!runner->info().hasFeatures || runner->info().layerDimensions.back() <= limits::dimensions)
+            return runner;
+    } catch (const Error &error) {
+        // A model whose features cannot be read may run without them. If not, that will say why.
+        if (error.kind() == Error::Kind::Device)
+            throw;
+    }
+    return model.createRunner(request);
+}
+
 void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
     openSets(request, plan, progress);
@@ -258,8 +274,8 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
         progress.step("Loading the model", 0, 0);
         plan.model =
             request.modelHash.empty()
-                ? openModel(request.model, request.device, progress, request.pooling)
-                : openKnownModel(request.model, request.modelHash, request.pooling, request.device, progress);
+                ? openModel(request.model, request.device, progress, request.weights)
+                : openKnownModel(request.model, request.modelHash, request.weights, request.device, progress);
         recallConfig(request, plan.model);
         plan.findings.append_range(plan.model.findings);
         loadNetwork(request, plan, progress);

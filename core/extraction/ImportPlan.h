@@ -24,7 +24,7 @@ struct ImportRequest
     DeviceChoice device;
     std::string layer = logitsLayer;
     std::string output;
-    std::string pooling;
+    WeightsOptions weights;
     InputSettings input;
 
     std::vector<NamedPath> sets; ///< The training set comes first.
@@ -59,7 +59,10 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
 
 /// A project's model, which must still be the file that was analysed.
 OpenedModel openKnownModel(const std::filesystem::path &path, const std::string &hash,
-                           const std::string &pooling, DeviceChoice device, Progress &progress);
+                           const WeightsOptions &options, DeviceChoice device, Progress &progress);
+
+/// With the features too, where the model has some that can be read and stored.
+std::shared_ptr<Runner> runnerWithFeatures(const Model &model, const RunRequest &request);
 
 /// The layer is asked for beside the logits, unless it is the logits.
 RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer);

@@ -1,12 +1,11 @@
 #include "core/extraction/LoadExamples.h"
 
 #include "core/base/Parallel.h"
+#include "core/base/System.h"
 #include "core/base/Text.h"
 #include "core/data/Preprocess.h"
 
 #include <fmt/format.h>
-
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -18,7 +17,7 @@ namespace {
 void requireMemory(int count, ImageShape shape)
 {
     const double needed = double(count) * double(shape.values()) * sizeof(float);
-    const double memory = double(::sysconf(_SC_PHYS_PAGES)) * double(::sysconf(_SC_PAGESIZE));
+    const double memory = physicalMemoryBytes();
     if (2.5 * needed > memory)
         throw Error(Error::Kind::Limit, {},
                     fmt::format("{} of {} x {} pixels take {:.1f} GB, and training may fill only 40% of this "
@@ -64,7 +63,7 @@ Examples loadImages(int count, const std::function<DecodedImage(int)> &image,
     return examples;
 }
 
-Examples loadExamples(const TableImages &images, const LatentTable &table, const Preprocessing &preprocessing,
+Examples loadExamples(const TableImages &images, const SampleTable &table, const Preprocessing &preprocessing,
                       Progress &progress)
 {
     std::vector<int> rows;

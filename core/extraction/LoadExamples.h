@@ -15,7 +15,7 @@ Examples loadImages(int count, const std::function<DecodedImage(int)> &image,
                     std::vector<std::pair<int, std::string>> *unreadable = nullptr);
 
 /// The rows of a project's set that have a label, in their order.
-Examples loadExamples(const TableImages &images, const LatentTable &table, const Preprocessing &preprocessing,
+Examples loadExamples(const TableImages &images, const SampleTable &table, const Preprocessing &preprocessing,
                       Progress &progress);
 
 } // namespace latentlens

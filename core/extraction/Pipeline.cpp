@@ -20,16 +20,18 @@ class Pipeline
 {
 public:
     Pipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network,
-             Progress &progress)
+             const IsKnown &isKnown, Progress &progress)
         : m_dataset(dataset)
         , m_samples(samples)
         , m_network(network)
+        , m_isKnown(isKnown)
         , m_progress(progress)
         , m_batchSize(network.runner->info().batchSize)
         , m_order((samples.size() + m_batchSize - 1) / m_batchSize)
-        , m_workers(std::min<int>(std::max(threadBudget(), network.runner->info().lanes), m_order.size()))
+        , m_workers(
+              std::min<int>(std::max(threadBudget(), network.runner->info().parallelBatches), m_order.size()))
         , m_working(m_workers)
-        , m_lanes(network.runner->info().lanes)
+        , m_freeRuns(network.runner->info().parallelBatches)
         , m_finished(2 * std::size_t(m_workers))
     {
         // Sets are often sorted by class. In a mixed order, an early view already shows all of them.
@@ -73,7 +75,7 @@ private:
                 const std::size_t first = m_order[turn] * m_batchSize;
                 Batch batch =
                     decode(m_samples.subspan(first, std::min(m_batchSize, m_samples.size() - first)), inputs);
-                inferInLane(inputs, batch);
+                inferInTurn(inputs, batch);
                 if (!m_finished.push(std::move(batch)))
                     return;
             }
@@ -90,11 +92,17 @@ private:
         for (const int sample : samples) {
             try {
                 const DecodedImage image = m_dataset.image(sample);
+                const std::uint64_t hash = hashPixels(image.pixels);
+                batch.turnedImages += image.orientation != 1;
+                // The hash is of the pixels before they are turned.
+                if (m_isKnown && (image.orientation == 1 || !preprocessing.applyExif) && m_isKnown(hash)) {
+                    batch.known.emplace_back(sample, hash);
+                    continue;
+                }
                 normaliseImage(fitImage(image, preprocessing), preprocessing,
                                inputs.subspan(batch.samples.size() * values, values));
                 batch.samples.push_back(sample);
-                batch.pixelHashes.push_back(hashPixels(image.pixels));
-                batch.turnedImages += image.orientation != 1;
+                batch.pixelHashes.push_back(hash);
             } catch (const Error &error) {
                 if (error.kind() != Error::Kind::Input && error.kind() != Error::Kind::Limit)
                     throw;
@@ -104,25 +112,26 @@ private:
         return batch;
     }
 
-    void inferInLane(std::span<const float> inputs, Batch &batch)
+    void inferInTurn(std::span<const float> inputs, Batch &batch)
     {
         const int count = int(batch.samples.size());
-        m_lanes.acquire();
+        m_freeRuns.acquire();
         const std::unique_ptr<std::counting_semaphore<>, void (*)(std::counting_semaphore<> *)> release(
-            &m_lanes, [](std::counting_semaphore<> *lanes) { lanes->release(); });
+            &m_freeRuns, [](std::counting_semaphore<> *free) { free->release(); });
         infer(*m_network.runner, inputs.first(count * m_network.preprocessing.shape.values()), count, batch);
     }
 
     const ImageDataset &m_dataset;
     std::span<const int> m_samples;
     const Network &m_network;
+    const IsKnown &m_isKnown;
     Progress &m_progress;
     std::size_t m_batchSize;
     std::vector<std::size_t> m_order;
     int m_workers;
     std::atomic<int> m_working;
     std::atomic<std::size_t> m_nextTurn = 0;
-    std::counting_semaphore<> m_lanes;
+    std::counting_semaphore<> m_freeRuns;
     BoundedQueue<Batch> m_finished;
     std::once_flag m_failed;
     std::exception_ptr m_failure;
@@ -131,10 +140,10 @@ private:
 } // namespace
 
 void runPipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network,
-                 Progress &progress, const std::function<void(const Batch &)> &store)
+                 Progress &progress, const std::function<void(const Batch &)> &store, const IsKnown &isKnown)
 {
     if (!samples.empty())
-        Pipeline(dataset, samples, network, progress).run(store);
+        Pipeline(dataset, samples, network, isKnown, progress).run(store);
 }
 
 void infer(Runner &runner, std::span<const float> inputs, int count, Batch &batch)

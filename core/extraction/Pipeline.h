@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Dataset.h"
+#include "core/data/common/Dataset.h"
 #include "core/model/Model.h"
 
 #include <functional>
@@ -21,9 +21,11 @@ struct Batch
     RowMatrix logits;
     std::vector<RowMatrix> layers;
     std::vector<Failure> failures; ///< Images that could not be read. They have no row.
+    /// Samples with their pixel hashes, whose answers are known already. They have no row.
+    std::vector<std::pair<int, std::uint64_t>> known;
     int turnedImages = 0;
 
-    int covered() const { return int(samples.size() + failures.size()); }
+    int covered() const { return int(samples.size() + failures.size() + known.size()); }
 };
 
 /// A model made ready for images.
@@ -33,12 +35,16 @@ struct Network
     Preprocessing preprocessing;
 };
 
+/// By the hash of an image's pixels, on any thread.
+using IsKnown = std::function<bool(std::uint64_t)>;
+
 /// Decodes and infers on the thread budget, and calls store on this thread for each batch, in no fixed order.
 /// Each worker takes a whole batch through both stages, so its pixels stay in that core's cache and the
-/// memory is a few batches, however many samples there are. On a GPU the runner's lanes overlap copies and
+/// memory is a few batches, however many samples there are. On a GPU the runner's streams overlap copies and
 /// compute while the other workers decode.
 void runPipeline(const ImageDataset &dataset, std::span<const int> samples, const Network &network,
-                 Progress &progress, const std::function<void(const Batch &)> &store);
+                 Progress &progress, const std::function<void(const Batch &)> &store,
+                 const IsKnown &isKnown = {});
 
 /// Runs prepared inputs, and fills the batch's logits and layers.
 void infer(Runner &runner, std::span<const float> inputs, int count, Batch &batch);

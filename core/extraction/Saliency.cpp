@@ -1,8 +1,8 @@
 #include "core/extraction/Saliency.h"
 
 #include "core/base/Parallel.h"
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 
 #include <opencv2/core.hpp>
 

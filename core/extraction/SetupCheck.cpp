@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/extraction/Alternatives.h"
+#include "core/extraction/NormalisationCheck.h"
 
 #include <fmt/format.h>
 
@@ -165,7 +166,8 @@ std::vector<Setting> settingsOf(const ImportRequest &request, const ImportPlan &
             {"better-resizing", "resizing", by(input.shorterSide || presetHasSize, own.has_value()),
              otherResizings(request, plan)},
             {"better-output", "output", by(!request.output.empty(), false), otherOutputs(request, plan)},
-            {"better-pooling", "pooling", by(!request.pooling.empty(), false), otherPoolings(request, plan)}};
+            {"better-pooling", "pooling", by(!request.weights.pooling.empty(), false),
+             otherPoolings(request, plan)}};
 }
 
 Finding findingOf(const Doubt &doubt, const TrialFit &current)
@@ -297,8 +299,9 @@ void checkClassOrder(const ImportRequest &request, const ClassMapRequest &classe
           {});
 }
 
-void checkNormalisation(const ImportRequest &request, const OpenedModel &model, const Network &network,
-                        const std::shared_ptr<const ImageDataset> &images, Progress &progress)
+void checkNormalisation(const InputSettings &stated, bool isForced, const OpenedModel &model,
+                        const Network &network, const std::shared_ptr<const ImageDataset> &images,
+                        Progress &progress)
 {
     const int outputs = network.runner->info().classCount;
     if (images->info().labelNames.empty() || outputs < 2)
@@ -312,6 +315,7 @@ void checkNormalisation(const ImportRequest &request, const OpenedModel &model, 
     } catch (const Error &) {
         return; // The labels are of another task, and show nothing.
     }
+    const ImportRequest request{.model = model.file, .input = stated, .force = isForced};
     ImportPlan plan{.model = model, .network = network, .sets = {{"images", images}}};
     const Trial trial(images, network, maps, progress);
     const ClassMap map =

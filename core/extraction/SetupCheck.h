@@ -12,10 +12,6 @@ void checkClassOrder(const ImportRequest &request, const ClassMapRequest &classe
 /// The normalisation, the input size, the output and the pooling, under that map.
 void checkModelSetup(const ImportRequest &request, const ClassMap &map, ImportPlan &plan, Progress &progress);
 
-/// The normalisation alone, for a verb that runs a model on images without importing them.
-void checkNormalisation(const ImportRequest &request, const OpenedModel &model, const Network &network,
-                        const std::shared_ptr<const ImageDataset> &images, Progress &progress);
-
 /// For a model that will not run until an output is named: refuses it with the best, if the trial can tell.
 void recommendOutput(const ImportRequest &request, const std::function<ClassMapRequest(int)> &classesFor,
                      const ImportPlan &plan, Progress &progress);

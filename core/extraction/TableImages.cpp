@@ -7,7 +7,7 @@
 
 namespace latentlens {
 
-TableImages::TableImages(const std::filesystem::path &path, std::shared_ptr<const LatentTable> table,
+TableImages::TableImages(const std::filesystem::path &path, std::shared_ptr<const SampleTable> table,
                          Progress &progress)
     : m_table(std::move(table))
 {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/Error.h"
-#include "core/data/Dataset.h"
-#include "core/extraction/LatentTable.h"
+#include "core/data/common/Dataset.h"
+#include "core/table/SampleTable.h"
 
 #include <memory>
 
@@ -13,19 +13,19 @@ namespace latentlens {
 class TableImages
 {
 public:
-    TableImages(const std::filesystem::path &path, std::shared_ptr<const LatentTable> table,
+    TableImages(const std::filesystem::path &path, std::shared_ptr<const SampleTable> table,
                 Progress &progress);
 
     DecodedImage image(int row) const;
     const ImageDataset &dataset() const { return *m_dataset; }
     /// The row's place in the data set.
     int sample(int row) const;
-
-private:
+    /// How it differs is a clause, such as "has changed".
     Error changed(int row, std::string_view how) const;
 
+private:
     std::shared_ptr<const ImageDataset> m_dataset;
-    std::shared_ptr<const LatentTable> m_table;
+    std::shared_ptr<const SampleTable> m_table;
     std::vector<int> m_sampleOfRow;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/LabelledVectors.h"
+#include "core/metrics/algebra/LabelledVectors.h"
 
 #include <vector>
 

@@ -3,8 +3,8 @@
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
-#include "core/metrics/ClassRows.h"
-#include "core/metrics/Stage.h"
+#include "core/metrics/algebra/ClassRows.h"
+#include "core/metrics/algebra/Stage.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Progress.h"
-#include "core/metrics/LabelledVectors.h"
+#include "core/metrics/algebra/LabelledVectors.h"
 
 #include <vector>
 

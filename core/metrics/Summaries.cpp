@@ -2,8 +2,8 @@
 
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
-#include "core/metrics/ClassRows.h"
 #include "core/metrics/Prioritisation.h"
+#include "core/metrics/algebra/ClassRows.h"
 
 #include <algorithm>
 #include <cmath>

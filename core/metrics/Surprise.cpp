@@ -2,11 +2,11 @@
 
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
-#include "core/metrics/Neighbours.h"
-#include "core/metrics/Stage.h"
 #include "core/metrics/algebra/Covariance.h"
 #include "core/metrics/algebra/Kernels.h"
 #include "core/metrics/algebra/PrincipalAxes.h"
+#include "core/metrics/algebra/Stage.h"
+#include "core/metrics/neighbours/Neighbours.h"
 
 #include <algorithm>
 #include <cmath>

@@ -30,9 +30,8 @@ class Backend
 public:
     virtual ~Backend() = default;
 
-    /// The pooling is "max", "average", or empty for the usual one. Only weights alone leave it open.
     virtual std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat format,
-                                        DeviceChoice device, const std::string &pooling) = 0;
+                                        DeviceChoice device, const WeightsOptions &options) = 0;
 
     /// As in ModelInfo, without running the model.
     virtual std::vector<std::filesystem::path> sideFiles(const std::filesystem::path & /*file*/)

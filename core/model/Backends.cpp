@@ -2,10 +2,9 @@
 
 #include "core/base/Error.h"
 #include "core/base/Installation.h"
+#include "core/base/System.h"
 
 #include <fmt/format.h>
-
-#include <dlfcn.h>
 
 namespace latentlens {
 namespace {
@@ -13,16 +12,14 @@ namespace {
 void *entryOf(const char *name, const char *symbol)
 {
     const std::filesystem::path file = libraryFolder() / fmt::format("liblatentlens-backend-{}.so", name);
-    // Local, so that neither runtime binds to the other's copy of ONNX or Protocol Buffers.
-    void *library = ::dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void *entry = library ? ::dlsym(library, symbol) : nullptr;
-    if (!entry) {
-        const char *reason = ::dlerror();
-        throw Error(
-            Error::Kind::Internal, file,
-            fmt::format("This part of LatentLens cannot be loaded: {}.", reason ? reason : "it is empty"),
-            "Run packaging/run.sh to build it again.");
-    }
+    // Neither runtime may bind to the other's copy of ONNX or Protocol Buffers.
+    const SharedLibrary library(file, SharedLibrary::Binding::Lazy);
+    void *entry = library.symbol(symbol);
+    if (!entry)
+        throw Error(Error::Kind::Internal, file,
+                    fmt::format("This part of LatentLens cannot be loaded: {}.",
+                                library.failure().empty() ? "it is empty" : library.failure()),
+                    "Run packaging/run.sh to build it again.");
     return entry;
 }
 
@@ -51,7 +48,7 @@ void *backendEntry(ModelFormat format, const char *symbol)
 
 bool hasCudaDriver()
 {
-    static const bool present = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != nullptr;
+    static const bool present = SharedLibrary("libcuda.so.1", SharedLibrary::Binding::Lazy).failure().empty();
     return present;
 }
 

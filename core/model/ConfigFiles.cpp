@@ -1,8 +1,7 @@
 #include "core/model/ConfigFiles.h"
 
 #include "core/base/Files.h"
-
-#include <unistd.h>
+#include "core/base/System.h"
 
 namespace latentlens {
 namespace fs = std::filesystem;
@@ -35,8 +34,7 @@ std::vector<fs::path> configFilesOf(const fs::path &modelFile)
     std::vector<fs::path> files;
     if (const auto folder = findConfigFolder(modelFile)) {
         for (const fs::path &file : {*folder / modelConfig, *folder / processorConfig}) {
-            if (std::error_code ignored;
-                fs::is_regular_file(file, ignored) && ::access(file.c_str(), R_OK) == 0)
+            if (std::error_code ignored; fs::is_regular_file(file, ignored) && mayRead(file))
                 files.push_back(file);
         }
     }

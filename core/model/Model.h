@@ -34,6 +34,8 @@ struct RunRequest
     std::string output;
     std::vector<std::string> layers; ///< Wanted beside the logits.
     int threads = 1;
+    /// Asks for what feeds the last dense layer too, as one more layer.
+    bool wantsFeatures = false;
 };
 
 struct RunnerInfo
@@ -41,13 +43,14 @@ struct RunnerInfo
     int classCount = 0;
     std::vector<int> layerDimensions; ///< One for each requested layer.
     int batchSize = 1;                ///< The fastest. Any other count works too.
-    int lanes = 1;                    ///< How many calls of run() should overlap.
+    int parallelBatches = 1;          ///< How many calls of run() should overlap.
     std::string device;               ///< What really runs it: "CPU", or "CUDA 0 (its name)".
     std::vector<Finding> findings;
     /// False if the model gives only probabilities. run() then gives their logarithms in place of logits.
     bool hasLogits = true;
     /// What else decides the vectors, beside the file, the layer and the output: "max pooling". Mostly empty.
     std::string variant;
+    bool hasFeatures = false; ///< They were wanted and found, and are the last of the layers.
 };
 
 /// A model bound to an input shape and a list of layers.
@@ -62,6 +65,13 @@ public:
     /// uses its own thread alone, and any number of threads may call at once.
     virtual void run(std::span<const float> images, int count, std::span<float> logits,
                      std::span<const std::span<float>> layers) = 0;
+};
+
+/// What a file of weights alone leaves open. Each is empty for the network's usual choice.
+struct WeightsOptions
+{
+    std::string pooling;      ///< "max" or "average".
+    std::string alignCorners; ///< "true" or "false", for a spatial transformer.
 };
 
 struct ModelInfo
@@ -80,6 +90,7 @@ struct ModelInfo
     std::string pooling;        ///< "max" or "average", if the file leaves that open. Otherwise empty.
     /// Those that the weights could equally have been trained with.
     std::vector<std::string> otherPoolings;
+    std::string alignCorners; ///< As in WeightsOptions, where it is not the usual choice.
 };
 
 /// Every failure is an Error that names the model's file.

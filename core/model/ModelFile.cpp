@@ -17,7 +17,7 @@ using namespace std::string_view_literals;
 namespace {
 
 /// A format that we run, or why the file is refused.
-struct Verdict
+struct FormatCheck
 {
     std::optional<ModelFormat> format;
     bool isModel = true;
@@ -29,7 +29,7 @@ constexpr const char *giveAModel =
     "Give an ONNX file, a TorchScript file or a file of weights (.pth or .safetensors).";
 constexpr const char *convertTensorFlow = "Convert it to ONNX, for example with tf2onnx, and open that file.";
 
-Verdict cutOff(std::string_view what, bool isModel = true)
+FormatCheck cutOff(std::string_view what, bool isModel = true)
 {
     return {
         {}, isModel, "This " + std::string(what) + " is cut off or damaged.", "Copy or download it again."};
@@ -98,7 +98,7 @@ std::optional<std::vector<std::string>> zipMembers(const fs::path &file)
     return names;
 }
 
-Verdict judgeZip(const fs::path &file, std::string_view head)
+FormatCheck judgeZip(const fs::path &file, std::string_view head)
 {
     const auto members = zipMembers(file);
     if (!members)
@@ -135,7 +135,7 @@ Verdict judgeZip(const fs::path &file, std::string_view head)
     return {{}, false, "This is a zip archive, not a model.", unpack};
 }
 
-Verdict judgePickle(std::string_view head)
+FormatCheck judgePickle(std::string_view head)
 {
     // The first pickle of torch.save's old format is this number. Protocol 4 puts a frame before it.
     if (head.substr(0, 24).contains("\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"sv))
@@ -146,13 +146,13 @@ Verdict judgePickle(std::string_view head)
             "Load it in Python and export the model to ONNX or TorchScript."};
 }
 
-std::optional<Verdict> judgeSafetensors(std::string_view head, std::uint64_t size)
+std::optional<FormatCheck> judgeSafetensors(std::string_view head, std::uint64_t size)
 {
     if (!holdsAt(head, 8, "{") || !holdsAt(head, 4, "\0\0\0\0"sv))
         return std::nullopt;
     std::uint32_t headerLength = 0;
     std::memcpy(&headerLength, head.data(), sizeof headerLength);
-    return headerLength > size - 8 ? cutOff("safetensors file") : Verdict{ModelFormat::Safetensors};
+    return headerLength > size - 8 ? cutOff("safetensors file") : FormatCheck{ModelFormat::Safetensors};
 }
 
 std::optional<std::uint64_t> readVarint(const InputFile &file, std::uint64_t &offset)
@@ -169,7 +169,7 @@ std::optional<std::uint64_t> readVarint(const InputFile &file, std::uint64_t &of
 }
 
 /// ONNX has no signature, so this walks the top level of the protocol buffer as far as the graph.
-std::optional<Verdict> judgeOnnx(const InputFile &file)
+std::optional<FormatCheck> judgeOnnx(const InputFile &file)
 {
     constexpr std::uint64_t irVersion = 1, modelVersion = 5, graph = 7, varint = 0, sized = 2;
     std::uint64_t offset = 0;
@@ -185,7 +185,7 @@ std::optional<Verdict> judgeOnnx(const InputFile &file)
             return std::nullopt;
         const bool fits = isNumber || *value <= file.size() - offset;
         if (field == graph)
-            return fits ? Verdict{ModelFormat::Onnx} : cutOff("ONNX file");
+            return fits ? FormatCheck{ModelFormat::Onnx} : cutOff("ONNX file");
         if (!fits)
             return std::nullopt;
         offset += isNumber ? 0 : *value;
@@ -245,7 +245,7 @@ std::string metadataOfScript(const fs::path &file)
     return member && zip_fread(member.get(), text.data(), text.size()) == std::ssize(text) ? text : "";
 }
 
-Verdict judge(const fs::path &path)
+FormatCheck judge(const fs::path &path)
 {
     const InputFile file(path);
     const std::string head = file.head(512);
@@ -276,7 +276,7 @@ Verdict judge(const fs::path &path)
 
 ModelFormat identifyModel(const fs::path &file)
 {
-    Verdict verdict = judge(file);
+    FormatCheck verdict = judge(file);
     if (!verdict.format)
         throw Error(Error::Kind::Input, file, std::move(verdict.cause), std::move(verdict.remedy));
     return *verdict.format;
@@ -292,7 +292,7 @@ std::string readStoredMetadata(const fs::path &file)
 
 bool isModelFile(const fs::path &file)
 {
-    const Verdict verdict = judge(file);
+    const FormatCheck verdict = judge(file);
     // CIFAR's files end in .bin too, and a record of class 8 starts as ONNX does.
     if (file.extension() == ".bin")
         return verdict.format && verdict.format != ModelFormat::Onnx;

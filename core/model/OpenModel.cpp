@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Hash.h"
+#include "core/base/System.h"
 #include "core/base/Text.h"
 #include "core/model/Backends.h"
 #include "core/model/ConfigFiles.h"
@@ -13,9 +14,6 @@
 
 #include <fmt/format.h>
 
-#include <sys/stat.h>
-
-#include <array>
 #include <map>
 #include <set>
 
@@ -48,31 +46,23 @@ std::vector<fs::path> usedConfigFiles(const fs::path &file)
     return files;
 }
 
-/// Differs once a file is written to, replaced or reached through another link, even if it is then put back.
-using FileStamp = std::array<std::int64_t, 5>;
-
-FileStamp stampOf(const fs::path &file)
+std::shared_ptr<const Model> load(const fs::path &file, DeviceChoice device, const WeightsOptions &options)
 {
-    struct stat facts = {};
-    if (::stat(file.c_str(), &facts) != 0)
-        return {};
-    return {std::int64_t(facts.st_dev), std::int64_t(facts.st_ino), facts.st_size, facts.st_ctim.tv_sec,
-            facts.st_ctim.tv_nsec};
-}
-
-std::shared_ptr<const Model> load(const fs::path &file, DeviceChoice device, const std::string &pooling)
-{
+    const std::string &pooling = options.pooling;
     if (!pooling.empty() && pooling != "max" && pooling != "average")
         throw Error(Error::Kind::Usage, {}, fmt::format("\"{}\" is not a pooling.", pooling),
                     "Give --pooling max or --pooling average.");
     const ModelFormat format = identifyModel(file);
     const bool hasGraph = format == ModelFormat::Onnx || format == ModelFormat::TorchScript ||
                           format == ModelFormat::TorchExport;
-    std::shared_ptr<const Model> model = hasGraph ? backendFor(format).open(file, format, device, pooling)
-                                                  : openWeightsAlone(file, format, device, pooling);
+    std::shared_ptr<const Model> model = hasGraph ? backendFor(format).open(file, format, device, options)
+                                                  : openWeightsAlone(file, format, device, options);
     if (!pooling.empty() && model->info().pooling.empty())
         throw Error(Error::Kind::Usage, file, "This model's pooling cannot be chosen.",
                     "Leave out --pooling, which is for the weights of a LeNet-5 or a ResNet.");
+    if (!options.alignCorners.empty() && model->info().builtInNetwork.empty())
+        throw Error(Error::Kind::Usage, file, "This model says for itself how it samples.",
+                    "Leave out --align-corners.");
     return model;
 }
 
@@ -97,16 +87,16 @@ DeviceChoice parseDevice(std::string_view text)
 }
 
 OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progress,
-                      const std::string &pooling)
+                      const WeightsOptions &options)
 {
     progress.step(openingStage, 0, 0);
     OpenedModel opened;
     opened.file = findModelFile(path);
     // A runtime reads the files for itself, so only this shows that the hashes are of what it read.
-    std::map<fs::path, FileStamp> stamps{{opened.file, stampOf(opened.file)}};
+    std::map<fs::path, std::optional<FileStamp>> stamps{{opened.file, stampOf(opened.file)}};
     for (const fs::path &file : filesOfModel(opened.file))
         stamps.emplace(file, stampOf(file));
-    opened.model = load(opened.file, device, pooling);
+    opened.model = load(opened.file, device, options);
     opened.findings = opened.model->info().findings;
     opened.hash = hashWithSideFiles(opened.file, opened.model->info().sideFiles, progress);
 

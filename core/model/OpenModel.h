@@ -28,9 +28,8 @@ struct OpenedModel
 };
 
 /// Tells the format by content, and loads its back end on first use. A folder stands for the model in it.
-/// The pooling is "max", "average", or empty for the usual one; only weights alone leave it open.
 OpenedModel openModel(const std::filesystem::path &path, DeviceChoice device = {},
-                      Progress &progress = Progress::none(), const std::string &pooling = {});
+                      Progress &progress = Progress::none(), const WeightsOptions &options = {});
 
 // These three take a model's file or folder. They run no model, and do not load LibTorch.
 

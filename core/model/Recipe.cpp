@@ -50,6 +50,7 @@ NetworkChoice readNetwork(const JsonFields &fields)
     changes.withoutBias.insert_range(fields.texts("without_bias"));
     changes.dropout = fields.number("dropout");
     require(changes.dropout.value_or(0) >= 0 && changes.dropout.value_or(0) < 1, "dropout");
+    changes.alignCorners = fields.text("align_corners").value_or("");
     changes.pooling = fields.text("pooling").value_or("");
     require(changes.pooling.empty() || changes.pooling == "max" || changes.pooling == "average", "pooling");
     return network;
@@ -104,6 +105,8 @@ std::string recipeToJson(const TrainingRecipe &recipe)
               {"clears_gradients", settings.clearsGradients},
               {"steps_optimiser", settings.stepsOptimiser},
               {"seed", settings.seed}};
+    if (!changes.alignCorners.empty())
+        json["align_corners"] = changes.alignCorners;
     if (!changes.pooling.empty())
         json["pooling"] = changes.pooling;
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);

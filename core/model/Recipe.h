@@ -24,7 +24,8 @@ struct NetworkChanges
     std::set<std::string> withoutBias;
     /// The rate of every dropout. A network that has none gains one after each hidden dense layer.
     std::optional<double> dropout;
-    std::string pooling; ///< "max" or "average", where that is not the network's usual one.
+    std::string pooling;      ///< "max" or "average", where that is not the network's usual one.
+    std::string alignCorners; ///< "true" or "false", likewise.
 
     bool operator==(const NetworkChanges &) const = default;
 };

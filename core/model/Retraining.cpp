@@ -107,7 +107,8 @@ std::optional<NetworkChoice> matchingBuiltIn(NetworkChoice choice, const OpenedM
         if (matches())
             return choice;
     }
-    choice.changes = {.pooling = model.model->info().pooling == "max" ? "max" : ""};
+    choice.changes = {.pooling = model.model->info().pooling == "max" ? "max" : "",
+                      .alignCorners = model.model->info().alignCorners};
     // Counting layers is far quicker than building a network to compare with.
     const auto convolutions = [](const auto &layers) {
         return std::ranges::count_if(layers, [](const auto &layer) { return layer.kind == "conv2d"; });

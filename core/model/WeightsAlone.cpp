@@ -80,14 +80,16 @@ Error contradiction(const fs::path &file, const fs::path &folder, const StatedNe
 } // namespace
 
 std::unique_ptr<Model> openWeightsAlone(const fs::path &file, ModelFormat format, DeviceChoice device,
-                                        const std::string &pooling)
+                                        const WeightsOptions &options)
 {
     const auto folder = findConfigFolder(file);
     const auto stated = folder ? networkStatedIn(*folder / modelConfig) : std::nullopt;
     if (!stated)
-        return backendFor(format).open(file, format, device, pooling);
+        return backendFor(format).open(file, format, device, options);
 
-    auto model = backendFor(format).open(file, format, device, pooling.empty() ? stated->pooling : pooling);
+    const std::string &pooling = options.pooling;
+    auto model = backendFor(format).open(file, format, device,
+                                         {pooling.empty() ? stated->pooling : pooling, options.alignCorners});
     if (!stated->isBuiltIn(model->info().builtInNetwork))
         throw contradiction(file, *folder, *stated, model->info().builtInNetwork);
     if (!pooling.empty() && !stated->pooling.empty() && pooling != stated->pooling)

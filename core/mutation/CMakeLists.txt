@@ -1,2 +1,1 @@
-latentlens_add_library(mutation SHARED)
-target_link_libraries(latentlens-mutation PUBLIC latentlens-model latentlens-metrics)
+latentlens_add_feature(mutation USES latentlens-study FAST faults)

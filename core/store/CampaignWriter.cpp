@@ -239,7 +239,7 @@ void CampaignWriter::commit(const Finds &finds, std::span<const Tally> curve, st
     m_campaign = campaignNamed(m_project, m_campaign.name);
 }
 
-LatentTable CampaignWriter::table() const
+SampleTable CampaignWriter::table() const
 {
     const int count = m_campaign.caseCount;
     const std::size_t classes = m_campaign.classNames.size();
@@ -251,10 +251,9 @@ LatentTable CampaignWriter::table() const
     if (recordSize < sizeof(VectorHead) + classes * sizeof(float))
         throw Error(damaged);
     const std::size_t dimensions = (recordSize - sizeof(VectorHead)) / sizeof(float) - classes;
-    LatentTable table{.vectorsAreLogits = dimensions == 0};
-    RowMatrix &logits = dimensions == 0 ? table.vectors : table.separateLogits;
-    table.vectors.resize(count, Eigen::Index(dimensions));
-    logits.resize(count, Eigen::Index(classes));
+    SampleTable table;
+    RowMatrix logits(count, classes);
+    RowMatrix latent(count, dimensions);
 
     constexpr int recordsInBlock = 256;
     std::vector<std::byte> block;
@@ -273,9 +272,11 @@ LatentTable CampaignWriter::table() const
         table.labels.push_back(head.label);
         table.predictions.push_back(head.prediction);
         std::memcpy(logits.data() + row * classes, record + sizeof head, classes * sizeof(float));
-        std::memcpy(table.vectors.data() + row * dimensions, record + sizeof head + classes * sizeof(float),
+        std::memcpy(latent.data() + row * dimensions, record + sizeof head + classes * sizeof(float),
                     dimensions * sizeof(float));
     }
+    table.logits = std::move(logits);
+    table.vectors = dimensions > 0 ? Vectors(std::move(latent)) : table.logits;
     return table;
 }
 

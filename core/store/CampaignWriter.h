@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/GrowingFile.h"
-#include "core/fuzz/Finds.h"
 #include "core/store/Campaigns.h"
+#include "core/store/Finds.h"
 
 namespace latentlens {
 
@@ -23,7 +23,7 @@ public:
                 bool isFinished = false);
 
     /// The committed cases, as a data set's table.
-    LatentTable table() const;
+    SampleTable table() const;
 
 private:
     Project &m_project;

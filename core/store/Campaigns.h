@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/data/CasePack.h"
-#include "core/fuzz/CornerCase.h"
-#include "core/fuzz/Tally.h"
+#include "core/data/readers/CasePack.h"
+#include "core/store/CornerCase.h"
 #include "core/store/LoadedStudy.h"
+#include "core/store/Tally.h"
 
 #include <limits>
 

@@ -11,10 +11,11 @@ namespace latentlens {
 namespace {
 
 constexpr int applicationId = 0x4c4c454e; // "LLEN"
-constexpr int formatVersion = 1;
+constexpr int formatVersion = 2;
 constexpr int busyMilliseconds = 60'000;
 
-// The journal stays in its default mode, since a write-ahead log does not work on a network file system.
+// Format 1. The journal stays in its default mode, since a write-ahead log does not work on a network file
+// system.
 constexpr const char *schema = R"(
 CREATE TABLE runs (key TEXT PRIMARY KEY, analysis TEXT NOT NULL, folder TEXT NOT NULL, record TEXT NOT NULL,
                    version TEXT NOT NULL, finished TEXT NOT NULL);
@@ -29,6 +30,16 @@ CREATE TABLE findings (position INTEGER PRIMARY KEY, severity TEXT NOT NULL, cod
 CREATE TABLE marks (kind TEXT NOT NULL, name TEXT NOT NULL, set_name TEXT NOT NULL, sample TEXT NOT NULL,
                     fingerprint INTEGER NOT NULL, PRIMARY KEY (kind, name, set_name, sample, fingerprint)) WITHOUT ROWID;
 )";
+
+/// Part of the first transaction that writes, so a kill leaves one format or the other, and reading changes
+/// nothing.
+void migrate(SQLite::Database &connection)
+{
+    if (connection.execAndGet("PRAGMA user_version").getInt() == 1)
+        connection.exec(
+            "ALTER TABLE sets ADD COLUMN columns_run TEXT NOT NULL DEFAULT ''; "
+            "CREATE TABLE IF NOT EXISTS unfinished (verb TEXT PRIMARY KEY); PRAGMA user_version = 2");
+}
 
 } // namespace
 
@@ -48,8 +59,9 @@ Database::Database(const std::filesystem::path &file, bool mayCreate)
     write([&](SQLite::Database &connection) {
         // Another process may have been quicker.
         if (!hasTables(connection))
-            connection.exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
-                                        applicationId, formatVersion));
+            connection.exec(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = 1;", schema,
+                                        applicationId));
+        migrate(connection);
     });
 }
 
@@ -78,7 +90,10 @@ void Database::read(const std::function<void(SQLite::Database &)> &action)
 
 void Database::write(const std::function<void(SQLite::Database &)> &action)
 {
-    transact(SQLite::TransactionBehavior::IMMEDIATE, action);
+    transact(SQLite::TransactionBehavior::IMMEDIATE, [&](SQLite::Database &connection) {
+        migrate(connection);
+        action(connection);
+    });
 }
 
 void Database::transact(SQLite::TransactionBehavior behaviour,

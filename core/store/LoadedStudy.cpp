@@ -22,14 +22,9 @@ int indexOf(const std::vector<std::string> &names, const std::string &name, std:
                             shown.size() < names.size() ? " and so on" : ""));
 }
 
-std::shared_ptr<const LatentTable> loadTable(const Project &project, const StudySet &set, int classCount,
-                                             const LoadedStudy *earlier)
+std::filesystem::path verifiedFolder(const Project &project, const StudySet &set, const std::string &key)
 {
-    for (int index = 0; earlier && index < earlier->setCount(); ++index) {
-        if (earlier->sets[index].tableKey == set.tableKey)
-            return earlier->tables[index];
-    }
-    const std::optional<Run> run = project.findRun(set.tableKey);
+    const std::optional<Run> run = project.findRun(key);
     if (!run)
         throw Error(Error::Kind::Storage, project.folder(),
                     fmt::format("The vectors of \"{}\" are missing.", set.name),
@@ -41,7 +36,22 @@ std::shared_ptr<const LatentTable> loadTable(const Project &project, const Study
                     fmt::format("Restore the project from a copy, or extract it again with analyze --set {}.",
                                 shellQuoted(set.name + '=' + set.path.string())));
     }
-    return std::make_shared<LatentTable>(readTable(run->folder, classCount));
+    return run->folder;
+}
+
+std::shared_ptr<const SampleTable> loadTable(const Project &project, const StudySet &set, int classCount,
+                                             const LoadedStudy *earlier)
+{
+    for (int index = 0; earlier && index < earlier->setCount(); ++index) {
+        if (earlier->sets[index].tableKey == set.tableKey &&
+            earlier->sets[index].columnsKey == set.columnsKey)
+            return earlier->tables[index];
+    }
+    auto table =
+        std::make_shared<SampleTable>(readTable(verifiedFolder(project, set, set.tableKey), classCount));
+    if (!set.columnsKey.empty())
+        readAdditions(verifiedFolder(project, set, set.columnsKey), *table, classCount);
+    return table;
 }
 
 } // namespace

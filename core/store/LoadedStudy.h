@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/Progress.h"
-#include "core/extraction/LatentTable.h"
-#include "core/metrics/LabelledVectors.h"
+#include "core/metrics/algebra/LabelledVectors.h"
 #include "core/store/Project.h"
+#include "core/table/SampleTable.h"
 
 namespace latentlens {
 
@@ -16,13 +16,13 @@ struct SampleRef
     auto operator<=>(const SampleRef &) const = default;
 };
 
-/// A study with its tables in memory.
+/// A study with its tables, whose vectors are mapped from the project.
 struct LoadedStudy : Study
 {
-    std::vector<std::shared_ptr<const LatentTable>> tables; ///< One for each set.
+    std::vector<std::shared_ptr<const SampleTable>> tables; ///< One for each set.
 
     int setCount() const { return int(tables.size()); }
-    const LatentTable &training() const { return *tables.front(); }
+    const SampleTable &training() const { return *tables.front(); }
     LabelledVectors vectors(int set) const
     {
         return {tables[set]->vectors, tables[set]->labels, tables[set]->predictions};

@@ -141,22 +141,19 @@ std::vector<int> MutantStore::predictions(const Mutant &mutant, int set) const
     return classes;
 }
 
-LatentTable MutantStore::table(const Mutant &mutant, int set) const
+SampleTable MutantStore::table(const Mutant &mutant, int set) const
 {
     const fs::path folder = answersFolder(mutant, set);
     verifyChecksums(folder);
-    const LatentTable &original = *m_study.tables[set];
-    LatentTable answers{.vectors = readNpyMatrix(folder / "latents.npy"),
-                        .vectorsAreLogits = !fs::exists(folder / "logits.npy"),
-                        .keys = original.keys,
-                        .labels = original.labels,
-                        .predictions = predictions(mutant, set),
-                        .pixelHashes = original.pixelHashes,
-                        .skipped = original.skipped};
-    if (!answers.vectorsAreLogits)
-        answers.separateLogits = readNpyMatrix(folder / "logits.npy");
-    if (answers.size() != original.size() || answers.logits().rows() != original.size() ||
-        answers.logits().cols() != m_study.classCount())
+    const SampleTable &original = *m_study.tables[set];
+    SampleTable answers = original;
+    answers.vectors = mapNpyMatrix(folder / "latents.npy");
+    answers.logits =
+        fs::exists(folder / "logits.npy") ? mapNpyMatrix(folder / "logits.npy") : answers.vectors;
+    answers.features = {};
+    answers.predictions = predictions(mutant, set);
+    if (answers.size() != original.size() || answers.logits.rows() != original.size() ||
+        answers.logits.cols() != m_study.classCount())
         throw damaged(folder);
     return answers;
 }
@@ -167,11 +164,14 @@ LoadedStudy MutantStore::studyOf(const Mutant &mutant) const
     seen.sets.clear();
     seen.model = modelFile(mutant);
     seen.formerModel.clear();
+    seen.featureDimensions.reset();
+    seen.settings.erase("pooling");
+    seen.settings.erase("align-corners");
     seen.modelHash = seen.model.empty() ? "" : hashFile(seen.model);
     for (int set = 0; set < m_study.setCount(); ++set) {
         if (set > 0 && !hasAnswers(mutant, set))
             continue;
-        seen.tables.push_back(std::make_shared<LatentTable>(table(mutant, set)));
+        seen.tables.push_back(std::make_shared<SampleTable>(table(mutant, set)));
         seen.sets.push_back(m_study.sets[set]);
         seen.sets.back().tableKey = answersKey(mutant, set);
     }
@@ -193,16 +193,16 @@ fs::path MutantStore::modelFile(const Mutant &mutant) const
     return {};
 }
 
-void MutantStore::writeAnswers(const fs::path &folder, const LatentTable &answers)
+void MutantStore::writeAnswers(const fs::path &folder, const SampleTable &answers)
 {
     createFolders(folder);
     writeNpy(folder / "latents.npy", arrayView(answers.vectors));
-    if (!answers.vectorsAreLogits)
-        writeNpy(folder / "logits.npy", arrayView(answers.separateLogits));
+    if (!answers.vectorsAreLogits())
+        writeNpy(folder / "logits.npy", arrayView(answers.logits));
     writeNpy(folder / "predictions.npy", arrayView<std::int32_t>(answers.predictions));
 }
 
-void MutantStore::storeAnswers(const Mutant &mutant, int set, const LatentTable &answers)
+void MutantStore::storeAnswers(const Mutant &mutant, int set, const SampleTable &answers)
 {
     m_project.storeRun(
         {answersKey(mutant, set), "mutant-answers", "{}"},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/mutation/Mutant.h"
 #include "core/store/LoadedStudy.h"
+#include "core/store/Mutant.h"
 
 namespace latentlens {
 
@@ -24,7 +24,7 @@ public:
     std::vector<int> predictions(const Mutant &mutant, int set) const;
     /// The mutant's vectors, logits and predictions, with the rows, keys and labels of the study's own table.
     /// Its vectors may have another length than the original's. An Error if there are no answers.
-    LatentTable table(const Mutant &mutant, int set) const;
+    SampleTable table(const Mutant &mutant, int set) const;
     /// The study as the mutant sees it, without the sets that it has no answers for. Its table keys are the
     /// mutant's own, so scores and layouts that are cached by them stay apart from the original's.
     LoadedStudy studyOf(const Mutant &mutant) const;
@@ -32,14 +32,14 @@ public:
     std::filesystem::path modelFile(const Mutant &mutant) const;
 
     /// Reads only the table's vectors, logits and predictions.
-    void storeAnswers(const Mutant &mutant, int set, const LatentTable &answers);
+    void storeAnswers(const Mutant &mutant, int set, const SampleTable &answers);
     /// The same from a folder that writeAnswers() filled.
     void storeAnswers(const Mutant &mutant, int set, const std::filesystem::path &folder);
     /// Copies the file into the project.
     void storeModel(const Mutant &mutant, const std::filesystem::path &file);
 
     /// For a worker, which may not touch the database.
-    static void writeAnswers(const std::filesystem::path &folder, const LatentTable &answers);
+    static void writeAnswers(const std::filesystem::path &folder, const SampleTable &answers);
 
 private:
     std::string answersKey(const Mutant &mutant, int set) const;

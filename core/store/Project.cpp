@@ -2,14 +2,12 @@
 
 #include "core/base/Files.h"
 #include "core/base/Installation.h"
+#include "core/base/System.h"
 #include "core/store/Checksums.h"
 #include "core/store/Database.h"
 #include "core/store/StudyRows.h"
 
 #include <fmt/format.h>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -81,9 +79,7 @@ std::shared_ptr<Project> Project::openOrCreate(const fs::path &folder)
 
 std::shared_ptr<Project> Project::temporary()
 {
-    std::string folder = fs::temp_directory_path() / "latentlens-XXXXXX";
-    if (!::mkdtemp(folder.data()))
-        throw writeError(folder, errno);
+    const fs::path folder = createTemporaryFolder();
     return {new Project(folder, true),
             [folder, permit = std::make_shared<WritePermit>(fs::canonical(folder))](Project *project) {
                 delete project;
@@ -109,10 +105,7 @@ bool Project::owns(const fs::path &folder, const fs::path &path)
 bool Project::isWritable() const
 {
     // SQLite keeps its journal in the folder.
-    return std::ranges::all_of(
-        std::array{m_folder, m_folder / databaseName, m_folder / runsName}, [](const fs::path &path) {
-            return ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 || errno == ENOENT;
-        });
+    return mayWrite(m_folder) && mayWrite(m_folder / databaseName) && mayWrite(m_folder / runsName);
 }
 
 std::int64_t Project::revision() const
@@ -142,7 +135,6 @@ void Project::updateStudy(const std::function<void(Study &)> &change)
 void Project::setUnfinished(const std::string &verb, bool isUnfinished)
 {
     m_database->write([&](SQLite::Database &db) {
-        db.exec("CREATE TABLE IF NOT EXISTS unfinished (verb TEXT PRIMARY KEY)");
         execute(db,
                 isUnfinished ? "INSERT OR IGNORE INTO unfinished VALUES (?)"
                              : "DELETE FROM unfinished WHERE verb = ?",

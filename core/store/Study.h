@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Finding.h"
-#include "core/model/Preprocessing.h"
+#include "core/model/Model.h"
 
 #include <filesystem>
 #include <map>
@@ -24,6 +24,7 @@ struct StudySet
 
     /// Where it was, if the project has moved and finds something both there and at its relative path.
     std::filesystem::path formerPath;
+    std::string columnsKey; ///< The run that holds its source's further columns, if it has any.
 
     bool operator==(const StudySet &) const = default;
 };
@@ -39,6 +40,8 @@ struct Study
     std::string device; ///< What ran the model last.
     std::string layer;
     std::string output;
+    /// Of what feeds the last dense layer: 0 if the model has none, and empty if that is not known yet.
+    std::optional<int> featureDimensions;
     Preprocessing preprocessing;
     std::vector<std::string> classNames;
     bool classNamesFromUser = false;
@@ -55,6 +58,7 @@ struct Study
     {
         return settings.contains(name) ? settings.at(name) : "";
     }
+    WeightsOptions weightsOptions() const { return {setting("pooling"), setting("align-corners")}; }
     int classCount() const { return int(classNames.size()); }
     bool operator==(const Study &) const = default;
 };

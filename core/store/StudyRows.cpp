@@ -83,6 +83,10 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
     study.classFile = locate(projectFolder, values["classes_relative_path"], values["classes_absolute_path"]);
     if (values.contains("model_config_hash"))
         study.configHash = values["model_config_hash"];
+    if (values.contains("feature_dimensions"))
+        study.featureDimensions = int(parseInteger(values["feature_dimensions"]).value_or(0));
+    // Format 1 is read as it is, since it may not be ours to write.
+    const bool hasColumns = connection.execAndGet("PRAGMA user_version").getInt() > 1;
     if (connection.tableExists("unfinished"))
         forEachRow(connection, "SELECT verb FROM unfinished",
                    [&](SQLite::Statement &row) { study.unfinished.insert(textAt(row, 0)); });
@@ -92,11 +96,12 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
                [&](SQLite::Statement &row) { study.classNames.push_back(textAt(row, 0)); });
     forEachRow(
         connection,
-        "SELECT name, relative_path, absolute_path, format, content_hash, run FROM sets ORDER BY position",
+        "SELECT name, relative_path, absolute_path, format, content_hash, run, * FROM sets ORDER BY position",
         [&](SQLite::Statement &row) {
             const fs::path path = locate(projectFolder, textAt(row, 1), textAt(row, 2));
             study.sets.push_back({textAt(row, 0), path, textAt(row, 3), textAt(row, 4), textAt(row, 5),
-                                  otherPlace(path, textAt(row, 2))});
+                                  otherPlace(path, textAt(row, 2)),
+                                  hasColumns ? row.getColumn("columns_run").getString() : ""});
         });
     forEachRow(connection, "SELECT severity, code, message, fix FROM findings ORDER BY position",
                [&](SQLite::Statement &row) { study.findings.push_back(readFinding(row)); });
@@ -118,6 +123,8 @@ void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, con
                  {"class_names_from", study.classNamesFromUser ? "user" : "inputs"},
                  {"classes_relative_path", relativeTo(projectFolder, study.classFile)},
                  {"classes_absolute_path", study.classFile}};
+    if (study.featureDimensions)
+        values["feature_dimensions"] = std::to_string(*study.featureDimensions);
     if (study.configHash)
         values["model_config_hash"] = *study.configHash;
     for (const auto &[name, value] : values)
@@ -127,9 +134,9 @@ void writeStudy(SQLite::Database &connection, const fs::path &projectFolder, con
     for (int index = 0; index < study.classCount(); ++index)
         execute(connection, "INSERT INTO classes VALUES (?, ?)", index, study.classNames[index]);
     for (const StudySet &set : study.sets)
-        execute(connection, "INSERT INTO sets VALUES (NULL, ?, ?, ?, ?, ?, ?)", set.name,
+        execute(connection, "INSERT INTO sets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", set.name,
                 relativeTo(projectFolder, set.path), set.path.string(), set.format, set.contentHash,
-                set.tableKey);
+                set.tableKey, set.columnsKey);
     for (const Finding &finding : study.findings)
         writeFinding(connection, finding);
 }

@@ -83,9 +83,9 @@ std::span<const std::string> seenNames()
 
 int ReviewStep::applyTo(std::span<Judgement> judgements) const
 {
-    const Seen seen = verdict == Verdict::None ? Seen::No
-                      : kind == Kind::Single   ? Seen::Singly
-                                               : Seen::WithGroup;
+    const Seen seen = verdict == CaseVerdict::None ? Seen::No
+                      : kind == Kind::Single       ? Seen::Singly
+                                                   : Seen::WithGroup;
     int changed = 0;
     for (const int number : cases) {
         if (number >= std::ssize(judgements))
@@ -121,7 +121,7 @@ ReviewLog VerdictStore::log() const
     ReviewLog log;
     const auto take = [&](SQLite::Statement &row) {
         log.steps.push_back({named<ReviewStep::Kind>(kindNames, textAt(row, 0)),
-                             named<Verdict>(verdictNames(), textAt(row, 1)), textAt(row, 2),
+                             named<CaseVerdict>(verdictNames(), textAt(row, 1)), textAt(row, 2),
                              numbersIn(textAt(row, 3))});
         log.doneCount += row.getColumn(4).getInt() == 0 ? 1 : 0;
     };

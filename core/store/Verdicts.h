@@ -11,7 +11,7 @@ namespace latentlens {
 class Project;
 struct Campaign;
 
-enum class Verdict { None, RealFailure, InvalidImage, WrongLabel, Unsure };
+enum class CaseVerdict { None, RealFailure, InvalidImage, WrongLabel, Unsure };
 enum class Seen { No, Singly, WithGroup };
 
 /// As the command line and the database spell them: none, real, invalid, wrong-label, unsure.
@@ -22,7 +22,7 @@ std::span<const std::string> seenNames();
 /// What a reviewer has said of one corner case.
 struct Judgement
 {
-    Verdict verdict = Verdict::None;
+    CaseVerdict verdict = CaseVerdict::None;
     Seen seen = Seen::No;
     std::string note;
 
@@ -39,8 +39,8 @@ struct ReviewStep
     };
 
     Kind kind = Kind::Single;
-    Verdict verdict = Verdict::None; ///< None takes a verdict back.
-    std::string text;                ///< The note, or what the group was.
+    CaseVerdict verdict = CaseVerdict::None; ///< None takes a verdict back.
+    std::string text;                        ///< The note, or what the group was.
     std::vector<int> cases;
 
     /// Gives how many it changed. Cases past the end of the judgements are passed over.

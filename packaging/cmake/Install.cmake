@@ -3,16 +3,17 @@
 
 include(CMakePackageConfigHelpers)
 
-set(libraries base model data extraction metrics fuzz mutation store analyses)
+set(libraries base table model data extraction metrics store analyses diagnosis study training fuzzing mutation release verbs)
 set(programs latentlens latentlens-worker)
-set(header_folders core)
+file(STRINGS packaging/cmake/public-headers.txt headers)
 if(LATENTLENS_GUI)
     list(APPEND libraries state common charts space pages)
     list(APPEND programs latentlens-gui)
-    list(APPEND header_folders widgets)
     install(FILES packaging/desktop/latentlens.desktop DESTINATION share/applications)
     install(FILES packaging/desktop/org.latentlens.LatentLens.metainfo.xml DESTINATION share/metainfo)
     install(FILES resources/icons/app.svg DESTINATION share/icons/hicolor/scalable/apps RENAME latentlens.svg)
+else()
+    list(FILTER headers EXCLUDE REGEX "^widgets/")
 endif()
 list(TRANSFORM libraries PREPEND latentlens-)
 get_property(plugins GLOBAL PROPERTY LATENTLENS_PLUGINS)
@@ -27,8 +28,10 @@ install(FILES packaging/desktop/completion.bash DESTINATION share/bash-completio
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/latentlens)
 install(DIRECTORY docs DESTINATION share/doc/latentlens)
 
-install(DIRECTORY ${header_folders} DESTINATION include/latentlens
-    FILES_MATCHING PATTERN "*.h" PATTERN backends EXCLUDE)
+foreach(header IN LISTS headers)
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES ${header} DESTINATION include/latentlens/${folder})
+endforeach()
 install(EXPORT LatentLensTargets DESTINATION lib/cmake/LatentLens)
 write_basic_package_version_file(LatentLensConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES packaging/cmake/LatentLensConfig.cmake packaging/cmake/Targets.cmake packaging/cmake/Plugins.cmake

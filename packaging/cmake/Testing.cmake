@@ -1,7 +1,7 @@
 # latentlens_add_tests(NAME [GUI] LIBRARIES ... [FIXTURES ...])
 #
 # One program, test-NAME, from all sources under this folder, and one CTest test for each FooTest.cpp.
-# A file named FooReferenceTest.cpp reads the reference data, and is registered only where that exists.
+# A file named FooReferenceTest.cpp reads the reference data, and is skipped where that is missing.
 function(latentlens_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "GUI" "" "LIBRARIES;FIXTURES")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
@@ -24,6 +24,7 @@ function(latentlens_add_tests name)
         set(labels ${name})
         if(class MATCHES "ReferenceTest$")
             if(NOT EXISTS "${LATENTLENS_REFERENCE_DATA}")
+                latentlens_skip_reference_test(${name}.${class})
                 continue()
             endif()
             list(APPEND labels reference)
@@ -41,4 +42,9 @@ function(latentlens_add_fixture name script)
     add_test(NAME fixture.${name}
         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}" "${LATENTLENS_FIXTURES}/${name}" ${ARGN})
     set_tests_properties(fixture.${name} PROPERTIES FIXTURES_SETUP ${name})
+endfunction()
+
+function(latentlens_skip_reference_test name)
+    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "There is no reference data.")
+    set_tests_properties(${name} PROPERTIES LABELS reference SKIP_REGULAR_EXPRESSION "no reference data")
 endfunction()

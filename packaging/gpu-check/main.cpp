@@ -206,13 +206,15 @@ private:
         std::printf("  %-52s %.1e  %s\n", what.c_str(), error, passes ? "ok" : "FAILED");
     }
 
-    /// Images a second with every lane busy. Each lane has its own images, so a shared buffer would show.
+    /// Images a second with every stream busy. Each stream has its own images, so a shared buffer would show.
     double underLoad(Runner &runner, ImageShape input)
     {
         const RunnerInfo &info = runner.info();
         std::vector<std::pair<Values, Values>> batches;
-        for (int lane = 0; lane < (m_options.isQuick ? std::min(info.lanes, 3) : info.lanes); ++lane) {
-            const Values images = randomValues(info.batchSize * input.values(), 10 + lane);
+        for (int stream = 0;
+             stream < (m_options.isQuick ? std::min(info.parallelBatches, 3) : info.parallelBatches);
+             ++stream) {
+            const Values images = randomValues(info.batchSize * input.values(), 10 + stream);
             batches.emplace_back(images, runOnce(runner, images, input));
         }
         const auto start = Clock::now();
@@ -225,17 +227,17 @@ private:
             } while (secondsSince(start) < (m_options.isQuick ? 0.1 : 2));
             return worst;
         };
-        std::vector<std::future<double>> lanes;
-        lanes.reserve(batches.size());
+        std::vector<std::future<double>> streams;
+        streams.reserve(batches.size());
         for (const auto &batch : batches)
-            lanes.push_back(std::async(std::launch::async, keepBusy, std::cref(batch)));
+            streams.push_back(std::async(std::launch::async, keepBusy, std::cref(batch)));
         double worst = 0;
-        for (std::future<double> &lane : lanes)
-            worst = std::max(worst, lane.get());
+        for (std::future<double> &stream : streams)
+            worst = std::max(worst, stream.get());
         const double rate = double(done) / secondsSince(start);
-        std::printf("  %s: %.0f images a second, in %zu lanes of %d\n", info.device.c_str(), rate,
-                    lanes.size(), info.batchSize);
-        verdict("All lanes at once against one at a time", worst);
+        std::printf("  %s: %.0f images a second, in %zu streams of %d\n", info.device.c_str(), rate,
+                    streams.size(), info.batchSize);
+        verdict("All streams at once against one at a time", worst);
         return rate;
     }
 
@@ -281,7 +283,7 @@ int run(const Options &options, const fs::path &folder)
     };
     const int side = options.isQuick ? 48 : 224;
     builtIn(libtorch::leNet5(1, 10), {1, 28, 28}, "conv2");
-    builtIn(libtorch::spatialTransformer(43, false), {3, 32, 32}, "bn2");
+    builtIn(libtorch::spatialTransformer(43), {3, 32, 32}, "bn2");
     builtIn(libtorch::resNet(18, 3, 1000), {3, side, side}, "layer4.1.conv2");
     writeScriptedModel(folder / "scripted.pt");
     check.model({"TorchScript with attention", folder / "scripted.pt", ModelFormat::TorchScript,

@@ -1,8 +1,8 @@
 #include "plugins/relations/Details.h"
 
-#include "plugins/relations/RelationFile.h"
-#include "plugins/relations/RelationMatrix.h"
-#include "plugins/relations/Wording.h"
+#include "plugins/relations/model/RelationFile.h"
+#include "plugins/relations/model/RelationMatrix.h"
+#include "plugins/relations/model/Wording.h"
 
 namespace latentlens::relations {
 

@@ -1,6 +1,6 @@
 #include "plugins/relations/Report.h"
 
-#include "plugins/relations/Wording.h"
+#include "plugins/relations/model/Wording.h"
 #include "plugins/relations/search/Ranking.h"
 
 #include <fmt/format.h>
@@ -16,12 +16,12 @@ constexpr std::size_t longestTitle = 28;
 constexpr std::size_t mostCurvePoints = 4000;
 constexpr Eigen::Index mostOutputsShown = 1000;
 
-const char *statusOf(const Verdict &verdict)
+const char *statusOf(const RelationOutcome &verdict)
 {
     return verdict.violations > 0 ? "violated" : verdict.tested > 0 ? "holds" : "not applicable";
 }
 
-std::string cellOf(const Verdict &verdict)
+std::string cellOf(const RelationOutcome &verdict)
 {
     if (verdict.violations == 0)
         return statusOf(verdict);
@@ -51,7 +51,7 @@ std::vector<double> firstOf(const Output &output)
     return {output.data(), output.data() + std::min(output.size(), mostOutputsShown)};
 }
 
-Json verdictToJson(const std::string &implementation, const Verdict &verdict)
+Json verdictToJson(const std::string &implementation, const RelationOutcome &verdict)
 {
     const bool wasTested = verdict.tested > 0;
     return {{"implementation", implementation},
@@ -78,7 +78,7 @@ int addVerdicts(Result &result, Json &json, const RelationFile &file, std::span<
         double worst = NAN;
         bool isViolated = false;
         for (const Replay &replay : replays) {
-            const Verdict &verdict = replay.verdicts[index];
+            const RelationOutcome &verdict = replay.verdicts[index];
             row.emplace_back(cellOf(verdict));
             worst = verdict.tested > 0 ? std::fmax(worst, verdict.worstResidual) : worst;
             isViolated |= verdict.violations > 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analyses/Result.h"
-#include "plugins/relations/RelationFile.h"
+#include "plugins/relations/model/RelationFile.h"
 #include "plugins/relations/search/Search.h"
 
 namespace latentlens::relations {
@@ -11,7 +11,7 @@ struct Replay
 {
     std::string implementation;
     std::string shortName;
-    std::vector<Verdict> verdicts;
+    std::vector<RelationOutcome> verdicts;
 };
 
 struct SearchSummary

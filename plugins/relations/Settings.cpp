@@ -1,6 +1,6 @@
 #include "plugins/relations/Settings.h"
 
-#include "core/analyses/study/InputArguments.h"
+#include "core/analyses/InputArguments.h"
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 

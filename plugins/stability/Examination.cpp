@@ -113,11 +113,11 @@ Record Examination::examine(std::int64_t sample, std::span<const double> feature
     clock.restart();
     if (m_settings.perturbation.change == Change::Epsilon)
         record.witness.reality = record.isUnstable() ? Reality::Realised : Reality::Unsettled;
-    else if (outcome.verdict != Verdict::Stable)
+    else if (outcome.verdict != ProofStatus::Stable)
         record.witness =
             m_witnessSearch.run(features, record.prediction, verifier, m_settings.timeLimit, progress);
     if (record.isRealised() && m_settings.perturbation.change != Change::Epsilon) {
-        record.trial.verdict = Verdict::Unstable;
+        record.trial.verdict = ProofStatus::Unstable;
         record.rival = m_ensemble.predict(
             Warp(m_samples.canvas(), m_settings.perturbation.change, record.witness.pose).apply(features));
     } else if (record.isUnstable()) {
@@ -132,7 +132,7 @@ Record Examination::examine(std::int64_t sample, std::span<const double> feature
     for (const Region &region : m_smallerRegions)
         record.sweep.push_back(tryRegion(region, features, record.prediction, verifier));
     if (m_settings.findsLargest)
-        record.largest = record.trial.verdict == Verdict::Stable
+        record.largest = record.trial.verdict == ProofStatus::Stable
                              ? m_settings.perturbation.extent()
                              : largestProved(features, record.prediction, verifier, progress);
     return record;
@@ -143,7 +143,7 @@ Record::Trial Examination::tryRegion(const Region &region, std::span<const doubl
 {
     const Box box = region.box(features, m_cuts);
     const Stopwatch clock;
-    const Verdict verdict = verifier.verify(box, features, prediction, {m_settings.timeLimit}).verdict;
+    const ProofStatus verdict = verifier.verify(box, features, prediction, {m_settings.timeLimit}).verdict;
     return {verdict, clock.seconds()};
 }
 
@@ -153,7 +153,7 @@ double Examination::largestProved(std::span<const double> features, int predicti
     const auto isProved = [&](double factor) {
         progress.checkpoint();
         const Region region(m_samples.canvas(), m_settings.perturbation.shrunk(factor));
-        return tryRegion(region, features, prediction, verifier).verdict == Verdict::Stable;
+        return tryRegion(region, features, prediction, verifier).verdict == ProofStatus::Stable;
     };
     if (!isProved(0))
         return NAN;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plugins/stability/Settings.h"
 #include "plugins/stability/proof/WitnessSearch.h"
+#include "plugins/stability/setup/Settings.h"
 
 #include <cmath>
 
@@ -12,7 +12,7 @@ struct Record
 {
     struct Trial
     {
-        Verdict verdict = Verdict::Unknown;
+        ProofStatus verdict = ProofStatus::Unknown;
         double seconds = 0;
     };
 
@@ -31,7 +31,7 @@ struct Record
     /// The features that the counterexample changes. Empty where the witness's pose gives it.
     std::vector<std::pair<int, double>> changes;
 
-    bool isUnstable() const { return trial.verdict == Verdict::Unstable; }
+    bool isUnstable() const { return trial.verdict == ProofStatus::Unstable; }
     bool isRealised() const { return witness.reality == Reality::Realised; }
     bool hasPose() const { return isRealised() && changes.empty(); }
 };

@@ -4,7 +4,7 @@
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
 #include "core/base/Text.h"
-#include "core/metrics/ClassRows.h"
+#include "core/metrics/algebra/ClassRows.h"
 #include "core/model/PreprocessingPresets.h"
 
 #include <fmt/format.h>

@@ -4,8 +4,8 @@
 #include "core/base/Hash.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 
 #include <fmt/format.h>
 

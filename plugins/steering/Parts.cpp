@@ -1,6 +1,6 @@
 #include "plugins/steering/Parts.h"
 
-#include "core/analyses/Json.h"
+#include "core/base/Json.h"
 #include "plugins/steering/Report.h"
 
 namespace latentlens::steering {
@@ -23,10 +23,6 @@ Parts::Parts(Result whole)
     } catch (const Json::exception &) {
         m_titles.clear();
     }
-    if (!m_whole.tables.empty() && m_whole.tables.back().title == notesTitle) {
-        m_notes = std::move(m_whole.tables.back());
-        m_whole.tables.pop_back();
-    }
     // A kept result of another shape is shown whole.
     const std::size_t sizes = m_titles.size();
     if (sizes == 0 || m_whole.plots.size() != PlotsPerComparison * sizes + 1 ||
@@ -39,8 +35,7 @@ Parts::Parts(Result whole)
 Result Parts::view(int index, const std::string &group) const
 {
     Result part = figuresOf(index, group);
-    if (m_notes)
-        part.tables.push_back(*m_notes);
+    part.notes = m_whole.notes;
     return part;
 }
 

@@ -26,7 +26,6 @@ private:
     Result figuresOf(int index, const std::string &group) const;
 
     Result m_whole;
-    std::optional<Table> m_notes;
     std::vector<std::string> m_titles;
     std::vector<std::vector<std::string>> m_groupsOfPictures;
     bool m_isSaturated = false;

@@ -1,7 +1,7 @@
 #include "plugins/steering/Report.h"
 
-#include "core/analyses/Json.h"
-#include "core/analyses/study/Csv.h"
+#include "core/base/Csv.h"
+#include "core/base/Json.h"
 #include "core/base/Text.h"
 #include "core/model/PreprocessingJson.h"
 

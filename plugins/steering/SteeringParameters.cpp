@@ -1,6 +1,6 @@
 #include "plugins/steering/SteeringParameters.h"
 
-#include "core/analyses/study/InputArguments.h"
+#include "core/analyses/InputArguments.h"
 #include "core/base/Text.h"
 #include "plugins/steering/Angles.h"
 #include "plugins/steering/Changes.h"

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from processes import ROOT, THREADS, arguments, fastest, run, verdict
+from processes import THREADS, arguments, fastest, lenet_inputs, run, verdict
 
 PEER = [sys.executable, Path(__file__).with_name("usual_loop.py")]
 REPEATS = 3
@@ -26,13 +26,7 @@ def repeat_idx(images: Path, folder: Path, times: int) -> Path:
 
 def main() -> None:
     options = arguments(__doc__)
-    if options.data:
-        model, folder = options.data / "models/mnist_lenet5.pt", options.data / "mnist"
-        mean, deviation, splits = 0.1307, 0.3081, ("train", "t10k")
-    else:
-        model, folder = ROOT / "resources/sample/lenet5.pt", ROOT / "resources/sample"
-        mean, deviation, splits = 0.286, 0.353, ("train", "test")
-    train, test = (folder / f"{split}-images-idx3-ubyte.gz" for split in splits)
+    model, mean, deviation, train, test = lenet_inputs(options.data)
     analyze = [options.build / "bin/latentlens", "analyze", "--json", "--device", "cpu", "--threads", THREADS]
     analyze += ["--model", model, "--mean", mean, "--std", deviation]
 

@@ -82,7 +82,7 @@ class Study:
     def correct_in_python(self, name: str) -> Any:
         with tempfile.TemporaryDirectory() as folder:
             self.verb("export", "--set", name, "--format", "folders", "--out", folder)
-            script = ROOT / "tests/core/fuzz/count_correct.py"
+            script = ROOT / "tests/core/fuzzing/count_correct.py"
             return run(
                 sys.executable, script, self.model, folder, self.subject.mean, self.subject.deviation
             ).result

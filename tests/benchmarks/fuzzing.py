@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from processes import ROOT, THREADS, Finished, arguments, run, verdict
+from processes import THREADS, Finished, arguments, lenet_inputs, run, verdict
 
 ITERATIONS = 10_000
 NAMES = itertools.count()
@@ -27,13 +27,7 @@ def padded(images: Path, folder: Path) -> Path:
 
 def main() -> None:
     options = arguments(__doc__)
-    if options.data:
-        model, folder = options.data / "models/mnist_lenet5.pt", options.data / "mnist"
-        mean, deviation, splits = 0.1307, 0.3081, ("train", "t10k")
-    else:
-        model, folder = ROOT / "resources/sample/lenet5.pt", ROOT / "resources/sample"
-        mean, deviation, splits = 0.286, 0.353, ("train", "test")
-    train, test = (folder / f"{split}-images-idx3-ubyte.gz" for split in splits)
+    model, mean, deviation, train, test = lenet_inputs(options.data)
 
     def verb(name: str, project: Path, *flags: object) -> Finished:
         machine = ("--json", "--device", "cpu", "--threads", THREADS)

@@ -52,3 +52,14 @@ def fastest(runs: list[Finished]) -> Finished:
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def lenet_inputs(data: Path | None) -> tuple[Path, float, float, Path, Path]:
+    """The model, its mean and deviation, and the two sets: MNIST, or else the sample."""
+    if data:
+        model, folder = data / "models/mnist_lenet5.pt", data / "mnist"
+        mean, deviation, test = 0.1307, 0.3081, "t10k"
+    else:
+        model, folder = ROOT / "resources/sample/lenet5.pt", ROOT / "resources/sample"
+        mean, deviation, test = 0.286, 0.353, "test"
+    return model, mean, deviation, *(folder / f"{split}-images-idx3-ubyte.gz" for split in ("train", test))

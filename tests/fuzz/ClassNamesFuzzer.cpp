@@ -1,6 +1,7 @@
 // Lists of class names, as lines, tables or JSON.
 // sources: core/base core/data
 
+#include "core/data/tables/ClassNames.h"
 #include "tests/fuzz/DatasetChecks.h"
 
 using namespace latentlens::fuzz;

@@ -1,8 +1,8 @@
 // Image headers, EXIF and the Netpbm decoder, and then the resizing of whatever size they give.
 // sources: core/base core/data
 
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 #include "tests/fuzz/DatasetChecks.h"
 
 using namespace latentlens::fuzz;

@@ -3,7 +3,7 @@
 #include "core/base/Text.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/Theme.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Strings.h"
 
 #include <QProgressBar>
@@ -12,8 +12,8 @@
 
 namespace latentlens {
 
-JobBar::JobBar(std::function<JobQueue *()> busyQueue, bool withButtons)
-    : m_busyQueue(std::move(busyQueue))
+JobBar::JobBar(std::function<JobChannel *()> busyChannel, bool withButtons)
+    : m_busyQueue(std::move(busyChannel))
     , m_content(new QWidget)
     , m_stage(plainLabel())
     , m_bar(new QProgressBar)
@@ -39,11 +39,11 @@ JobBar::JobBar(std::function<JobQueue *()> busyQueue, bool withButtons)
     setLayout(row({m_content}));
 
     connect(cancel, &QPushButton::clicked, this, [this] {
-        if (JobQueue *queue = m_busyQueue())
+        if (JobChannel *queue = m_busyQueue())
             queue->cancel();
     });
     connect(m_pause, &QPushButton::clicked, this, [this] {
-        if (JobQueue *queue = m_busyQueue())
+        if (JobChannel *queue = m_busyQueue())
             queue->setPaused(!queue->isPaused());
         refresh();
     });
@@ -55,11 +55,11 @@ JobBar::JobBar(std::function<JobQueue *()> busyQueue, bool withButtons)
 
 void JobBar::refresh()
 {
-    const JobQueue *queue = m_busyQueue();
+    const JobChannel *queue = m_busyQueue();
     m_content->setVisible(queue != nullptr);
     if (!queue)
         return;
-    const JobQueue::Status status = queue->status();
+    const JobChannel::Status status = queue->status();
     const int percent = status.total > 0 ? int(100 * status.done / status.total) : 0;
     m_stage->setText(status.stage);
     m_bar->setRange(0, status.total > 0 ? 100 : 0);

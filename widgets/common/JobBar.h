@@ -10,7 +10,7 @@ class QPushButton;
 
 namespace latentlens {
 
-class JobQueue;
+class JobChannel;
 
 /// The stage, progress and time left of whichever queue is at work, with Pause and Cancel. Empty while none
 /// is.
@@ -19,12 +19,12 @@ class JobBar : public QWidget
     Q_OBJECT
 
 public:
-    JobBar(std::function<JobQueue *()> busyQueue, bool withButtons);
+    JobBar(std::function<JobChannel *()> busyChannel, bool withButtons);
 
 private:
     void refresh();
 
-    std::function<JobQueue *()> m_busyQueue;
+    std::function<JobChannel *()> m_busyQueue;
     QWidget *m_content;
     QLabel *m_stage;
     QProgressBar *m_bar;

@@ -249,7 +249,10 @@ void ParameterForm::setArguments(const Arguments &arguments)
 
 void ParameterForm::setPlaceholder(const std::string &name, const QString &text)
 {
-    m_fields.at(name).widget->findChild<QLineEdit *>()->setPlaceholderText(text);
+    QWidget *field = m_fields.at(name).widget;
+    auto *line = qobject_cast<QLineEdit *>(field);
+    // A path's line has a button beside it.
+    (line ? line : field->findChild<QLineEdit *>())->setPlaceholderText(text);
 }
 
 void ParameterForm::setSuggestions(const std::string &name,

@@ -30,6 +30,7 @@ AnalysisDialog::AnalysisDialog(const Analysis &analysis, const Parameters &shown
     auto *cancel = new QPushButton(tr("Cancel"));
     copy->setObjectName("copyCommand");
     copy->setAutoDefault(false);
+    connect(copy, &QPushButton::clicked, this, &AnalysisDialog::commandCopied);
     cancel->setAutoDefault(false);
     m_run->setObjectName("run");
     m_run->setProperty("primary", true);

@@ -27,6 +27,7 @@ public:
     void accept() override;
 
 signals:
+    void commandCopied();
     void runRequested(const latentlens::Arguments &arguments);
 
 protected:

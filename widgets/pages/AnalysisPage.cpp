@@ -1,6 +1,6 @@
 #include "widgets/pages/AnalysisPage.h"
 
-#include "core/analyses/release/Release.h"
+#include "core/release/Release.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Icons.h"
@@ -53,9 +53,9 @@ AnalysisPage::AnalysisPage(Workspace &workspace, const Analysis &analysis)
             showResult(result);
         };
     };
-    connect(&workspace.jobs(), &JobQueue::shown, this, take(true));
+    connect(&workspace.jobs(), &JobChannel::shown, this, take(true));
     connect(&workspace, &Workspace::finished, this, take(false));
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, [this, ownVerb] {
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, [this, ownVerb] {
         // The figures of a run that failed or was cancelled must not pass for a result.
         if (m_workspace.jobs().unfinished(ownVerb) == 0 && std::exchange(m_isLive, false)) {
             m_kept.clear();
@@ -75,7 +75,7 @@ AnalysisPage::AnalysisPage(Workspace &workspace, const Analysis &analysis)
         m_history->clear();
         showResult(nullptr);
     });
-    connect(&m_reader, &JobQueue::failed, &workspace, &Workspace::failed);
+    connect(&m_reader, &JobChannel::failed, &workspace, &Workspace::failed);
     connect(m_runAction, &QAction::triggered, this, &AnalysisPage::openDialog);
     connect(m_history, &QComboBox::activated, this, &AnalysisPage::readKeptResult);
     connect(m_empty, &EmptyState::stepRequested, this, [this] {

@@ -2,7 +2,7 @@
 
 #include "core/analyses/KeptResults.h"
 #include "widgets/pages/Page.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 class QComboBox;
 class QStackedWidget;
@@ -62,7 +62,7 @@ private:
     std::vector<KeptResult> m_kept;
     ResultPointer m_result;
     bool m_isLive = false;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

@@ -1,5 +1,6 @@
 #include "widgets/pages/PluginPage.h"
 
+#include "core/verbs/PluginLoader.h"
 #include "widgets/pages/AnalysisPage.h"
 
 namespace latentlens {

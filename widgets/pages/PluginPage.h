@@ -6,6 +6,7 @@
 namespace latentlens {
 
 class Workspace;
+struct Plugin;
 
 /// Makes a library a plugin's panel. The class is a Page made from the Workspace and the plugin's Analysis.
 #define LATENTLENS_PANEL(PageClass)                                                                          \

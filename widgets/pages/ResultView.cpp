@@ -91,18 +91,29 @@ void ResultView::setResult(const Result &result)
     Theme::setStyleProperty(m_scalarGrid->parentWidget(), "role",
                             result.ruleFailed ? "banner-error" : "panel");
     showPlots(result.plots);
-    showDetails(result);
+    Result details{.tables = result.tables, .imageSets = result.imageSets};
+    if (!result.notes.empty())
+        details.tables.push_back(notesTable(result.notes));
+    showDetails(details);
     arrangeGrids();
+}
+
+void ResultView::chooseRow(int table, int row)
+{
+    if (auto *view = qobject_cast<QTableView *>(m_details->widget(table))) {
+        view->selectRow(row);
+        // Before the page is laid out, the table does not know how many rows it shows.
+        QMetaObject::invokeMethod(
+            view, [view] { view->scrollTo(view->currentIndex()); }, Qt::QueuedConnection);
+    }
 }
 
 void ResultView::showWarnings(const Result &result)
 {
     std::vector<std::string> warnings;
-    if (!result.tables.empty() && result.tables.back().title == notesTitle) {
-        for (const std::vector<Value> &row : result.tables.back().rows) {
-            if (row.front() == Value("Warning"))
-                warnings.push_back(formatValue(row.back(), ValueFormat::Text));
-        }
+    for (const Finding &note : result.notes) {
+        if (note.severity == Finding::Severity::Warning)
+            warnings.push_back(note.message);
     }
     if (warnings.empty())
         return m_warning->hide();

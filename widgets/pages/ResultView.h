@@ -24,6 +24,8 @@ public:
 
     /// Keeps the charts and the chosen tab, so that live figures do not flicker.
     void setResult(const Result &result);
+    /// As a click on it does.
+    void chooseRow(int table, int row);
     PlotView &plotView(int plot) const { return *m_plots.at(plot); }
 
 signals:

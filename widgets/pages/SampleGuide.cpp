@@ -1,8 +1,9 @@
 #include "widgets/pages/SampleGuide.h"
 
-#include "core/analyses/study/ImportArguments.h"
 #include "core/store/Campaigns.h"
 #include "core/store/MutantStore.h"
+#include "core/study/ImportArguments.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Icons.h"
 #include "widgets/state/Strings.h"
 #include "widgets/state/Workspace.h"
@@ -93,7 +94,7 @@ SampleGuide::SampleGuide(Workspace &workspace)
         refresh();
     });
     connect(&workspace, &Workspace::snapshotChanged, this, &SampleGuide::readProgress);
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, &SampleGuide::refresh);
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, &SampleGuide::refresh);
     refresh();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/Controls.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 class QPushButton;
 
@@ -32,7 +32,7 @@ private:
     QList<QPushButton *> m_buttons;
     std::vector<bool> m_done; ///< Empty until the sample has been read.
     bool m_isDismissed = false;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QColor>
 #include <QString>
 
 #include <array>
@@ -43,6 +44,16 @@ struct Centroid
     float radius = 0; ///< Of its dispersion shell, in the cloud's units. No shell for 0 or NaN.
 };
 
-enum class ColourBy { Class, Set, Score };
+/// The colours of any other grouping of the points.
+struct GroupLooks
+{
+    std::vector<QColor> palette;
+    std::vector<std::uint8_t> places; ///< For each point, in the palette.
+    std::vector<std::pair<QString, QColor>> keys;
+
+    std::size_t placeOf(std::size_t point) const { return point < places.size() ? places[point] : 0; }
+};
+
+enum class ColourBy { Class, Set, Score, Group };
 
 } // namespace latentlens

@@ -43,13 +43,20 @@ QRectF paintNote(QPainter &painter, const QRectF &room, int alignment, const QSt
 
 QList<Key> keysOf(const Scene &scene)
 {
-    constexpr int mostSets = 10;
+    constexpr int mostKeys = 10;
     QList<Key> keys;
     if (scene.looks.colourBy == ColourBy::Set)
-        for (int set = 0; set < scene.setCount() && keys.size() < mostSets; ++set)
+        for (int set = 0; set < scene.setCount() && keys.size() < mostKeys; ++set)
             if (scene.isSetVisible(set))
                 keys << Key{scene.looks.setNames.value(set, QString("Set %1").arg(set + 1)),
                             dataSetColour(set)};
+    if (const auto &groups = scene.looks.groups.keys; scene.looks.colourBy == ColourBy::Group) {
+        for (const auto &[name, colour] :
+             std::span(groups).first(std::min<std::size_t>(groups.size(), mostKeys)))
+            keys << Key{name, colour};
+        if (std::ssize(groups) > mostKeys)
+            keys << Key{QString("and %1 more").arg(std::ssize(groups) - mostKeys), Qt::transparent};
+    }
     if (scene.looks.colourBy == ColourBy::Score && scene.looks.scores.hasGaps(scene.cloud().positions.size()))
         keys << Key{"no score", Theme::colour(Neutral)};
     if (scene.looks.errorsMarked && scene.errorCount() > 0)

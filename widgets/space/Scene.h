@@ -38,6 +38,7 @@ struct Looks
     ClassColours classColours;
     QStringList setNames;
     ScoreScale scores;
+    GroupLooks groups;
     std::vector<Centroid> centroids;
     PointMask pinned; ///< By class: those with a colour, where most have none.
     bool errorsMarked = true;

@@ -132,6 +132,12 @@ void SpaceView::setLinks(std::vector<Link> links)
     m_private->overlaysChanged();
 }
 
+void SpaceView::setGroups(GroupLooks groups)
+{
+    m_private->scene.looks.groups = std::move(groups);
+    m_private->layer.invalidate();
+}
+
 void SpaceView::setSetNames(const QStringList &names)
 {
     m_private->scene.looks.setNames = names;

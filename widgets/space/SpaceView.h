@@ -50,6 +50,7 @@ public:
     void setColourBy(ColourBy colourBy);
     void setClassColours(const ClassColours &colours);
     /// For the legend, by set index.
+    void setGroups(GroupLooks groups);
     void setSetNames(const QStringList &names);
     /// NaN where a point has none. The name heads the legend.
     void setScores(const std::vector<float> &scores, const QString &name);

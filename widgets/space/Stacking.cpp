@@ -22,6 +22,9 @@ std::vector<QColor> paletteOf(const Scene &scene)
         for (int set = 0; set < scene.setCount(); ++set)
             colours.push_back(dataSetColour(set));
         break;
+    case ColourBy::Group:
+        colours = scene.looks.groups.palette;
+        break;
     case ColourBy::Score:
         for (int level = 0; level <= ScoreScale::highestLevel; ++level)
             colours.push_back(scoreColour(double(level) / ScoreScale::highestLevel));
@@ -116,6 +119,8 @@ inline std::size_t Stack::colourSlot(int point) const
 {
     if (m_scene.looks.colourBy == ColourBy::Class)
         return std::max(m_scene.cloud().classOf(point), -1) + 1;
+    if (m_scene.looks.colourBy == ColourBy::Group)
+        return m_scene.looks.groups.placeOf(point);
     return m_scene.looks.colourBy == ColourBy::Set ? m_scene.cloud().setOf(point)
                                                    : m_scene.looks.scores.levelOf(point);
 }

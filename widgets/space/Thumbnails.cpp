@@ -19,6 +19,8 @@ QColor borderOf(const Scene &scene, int point)
         return scene.looks.classColours.colour(scene.cloud().classOf(point));
     case ColourBy::Set:
         return dataSetColour(scene.cloud().setOf(point));
+    case ColourBy::Group:
+        return scene.looks.groups.palette[scene.looks.groups.placeOf(point)];
     case ColourBy::Score:
         break;
     }

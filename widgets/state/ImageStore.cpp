@@ -1,7 +1,7 @@
 #include "widgets/state/ImageStore.h"
 
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 #include "core/extraction/TableImages.h"
 #include "widgets/state/Strings.h"
 
@@ -55,7 +55,7 @@ cv::Mat ImageSource::fitted(int point, Progress &progress)
 ImageStore::ImageStore()
     : m_cache(cacheKilobytes)
 {
-    connect(&m_reader, &JobQueue::busyChanged, this, &ImageStore::readNext);
+    connect(&m_reader, &JobChannel::busyChanged, this, &ImageStore::readNext);
 }
 
 void ImageStore::setSnapshot(const SnapshotPointer &snapshot)

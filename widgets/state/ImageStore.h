@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
 #include <QCache>
@@ -50,7 +50,7 @@ public:
     QImage thumbnail(int point);
     /// Why there is none, once that is known.
     QString problem(int point) const;
-    JobQueue &reader() { return m_reader; }
+    JobChannel &reader() { return m_reader; }
 
 signals:
     void arrived();
@@ -69,7 +69,7 @@ private:
     std::shared_ptr<ImageSource> m_source;
     QCache<int, Thumbnail> m_cache;
     std::deque<int> m_wanted;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 QImage toQImage(const cv::Mat &greyOrRgb);

@@ -49,7 +49,7 @@ Marks::Marks()
 {
     m_undoStack.setUndoLimit(200);
     // The screen must not go on showing a change that the project does not hold.
-    connect(&m_writer, &JobQueue::failed, this, [this] {
+    connect(&m_writer, &JobChannel::failed, this, [this] {
         if (m_undoStack.count() > 0) {
             m_undoStack.clear();
             reload();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
 #include <QUndoStack>
@@ -30,7 +30,7 @@ public:
     void assign(const MarkName &mark, std::vector<int> points);
 
     QUndoStack &undoStack() { return m_undoStack; }
-    JobQueue &writer() { return m_writer; }
+    JobChannel &writer() { return m_writer; }
 
 signals:
     /// With no points, any of them may have changed.
@@ -49,7 +49,7 @@ private:
     std::map<MarkName, std::vector<int>> m_points;
     int m_changeCount = 0;
     QUndoStack m_undoStack;
-    JobQueue m_writer;
+    JobChannel m_writer;
 };
 
 } // namespace latentlens

@@ -1,7 +1,7 @@
 #include "widgets/state/SampleList.h"
 
 #include "core/base/Text.h"
-#include "core/metrics/ClassRows.h"
+#include "core/metrics/algebra/ClassRows.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Marks.h"
 #include "widgets/state/Selection.h"
@@ -12,26 +12,20 @@
 namespace latentlens {
 namespace {
 
-const SampleScore &scoreOfColumn(int column)
+int firstMetadataColumn()
 {
-    return sampleScores()[column - SampleList::FirstScoreColumn];
+    return SampleList::FirstScoreColumn + int(sampleScores().size());
 }
 
-/// Classes sort by their names, not their outputs.
-std::vector<float> classRanks(const Snapshot &snapshot, bool ofPredictions)
+std::string nameOfColumn(const Snapshot *snapshot, int column)
 {
-    const std::vector<std::string> &names = snapshot.study.classNames;
-    std::vector byName = firstRows(std::ssize(names));
-    std::ranges::sort(byName, [&](int a, int b) { return naturalLess(names[a], names[b]); });
-    std::vector<float> rankOfClass(names.size() + 1, float(undefined));
-    for (std::size_t rank = 0; rank < byName.size(); ++rank)
-        rankOfClass[byName[rank] + 1] = float(rank);
-    std::vector<float> ranks;
-    for (const auto &table : snapshot.study.tables) {
-        for (int row = 0; row < table->size(); ++row)
-            ranks.push_back(rankOfClass[(ofPredictions ? table->prediction(row) : table->labels[row]) + 1]);
-    }
-    return ranks;
+    if (const int place = column - firstMetadataColumn(); place >= 0)
+        return snapshot && place < std::ssize(snapshot->metadata()) ? snapshot->metadata()[place].name : "";
+    if (column >= SampleList::FirstScoreColumn)
+        return sampleScores()[column - SampleList::FirstScoreColumn].name;
+    return column == SampleList::LabelColumn        ? "label"
+           : column == SampleList::PredictionColumn ? "prediction"
+                                                    : "";
 }
 
 } // namespace
@@ -48,10 +42,8 @@ SampleList::SampleList(const Selection &selection, const Marks &marks, ImageStor
 std::vector<int> SampleList::sortedPoints(const Snapshot &snapshot, Order order)
 {
     const TestFirst first = order.direction == Qt::DescendingOrder ? TestFirst::Highest : TestFirst::Lowest;
-    if (order.column >= FirstScoreColumn)
-        return testOrder(snapshot.pointScores(scoreOfColumn(order.column).name), first);
-    if (order.column == LabelColumn || order.column == PredictionColumn)
-        return testOrder(classRanks(snapshot, order.column == PredictionColumn), first);
+    if (const std::string name = nameOfColumn(&snapshot, order.column); !name.empty())
+        return testOrder(snapshot.pointNumbers(name), first);
     std::vector points = firstRows(snapshot.size());
     if (first == TestFirst::Highest)
         std::ranges::reverse(points);
@@ -65,9 +57,22 @@ SampleList::Order SampleList::orderByScore(std::string_view name)
             score.first == TestFirst::Highest ? Qt::DescendingOrder : Qt::AscendingOrder};
 }
 
+SampleList::Order SampleList::orderBy(const std::string &name) const
+{
+    int column = LabelColumn;
+    while (column + 1 < columnCount() && columnName(column) != name)
+        ++column;
+    return findSampleScore(name) ? orderByScore(name) : Order{column, Qt::AscendingOrder};
+}
+
+std::string SampleList::columnName(int column) const
+{
+    return nameOfColumn(m_snapshot.get(), column);
+}
+
 const SampleScore *SampleList::orderScore() const
 {
-    return m_order.column >= FirstScoreColumn ? &scoreOfColumn(m_order.column) : nullptr;
+    return findSampleScore(columnName(m_order.column));
 }
 
 void SampleList::setSnapshot(const SnapshotPointer &snapshot, Order order, std::vector<int> sorted)
@@ -147,27 +152,25 @@ int SampleList::rowCount(const QModelIndex &parent) const
 
 int SampleList::columnCount(const QModelIndex &parent) const
 {
-    return parent.isValid() ? 0 : FirstScoreColumn + int(sampleScores().size());
+    return parent.isValid() ? 0 : firstMetadataColumn() + int(m_snapshot ? m_snapshot->metadata().size() : 0);
 }
 
 QString SampleList::text(int point, int column) const
 {
     const SampleRef sample = m_snapshot->sampleOf(point);
-    const LatentTable &table = m_snapshot->tableOf(sample);
+    const SampleTable &table = m_snapshot->tableOf(sample);
     switch (column) {
-    case SampleColumn:
+    case KeyColumn:
         return qs(table.keys[sample.row]);
     case SetColumn:
         return qs(m_snapshot->study.sets[sample.set].name);
-    case LabelColumn:
-        return qs(m_snapshot->study.className(table.labels[sample.row]));
-    case PredictionColumn:
-        return qs(m_snapshot->study.className(table.prediction(sample.row)));
     case TagsColumn:
         return m_marks.tagsOf(point).join(", ");
     default:
-        const std::span values = m_snapshot->scores.sets[sample.set].values(scoreOfColumn(column).name);
-        return qs(formatValue(values.empty() ? undefined : values[sample.row], ValueFormat::Number));
+        const SampleColumn *values = m_snapshot->column(columnName(column));
+        return qs(values && values->numbers.empty()
+                      ? values->text(point)
+                      : formatValue(values ? values->numbers[point] : undefined, ValueFormat::Number));
     }
 }
 
@@ -179,10 +182,11 @@ QString SampleList::describe(int point) const
     if (const QString prediction = text(point, PredictionColumn);
         !prediction.isEmpty() && prediction != label)
         lines << tr("predicted %1").arg(prediction);
-    lines << QString("%1: %2").arg(qs(m_snapshot->study.sets[sample.set].name), text(point, SampleColumn));
+    lines << QString("%1: %2").arg(qs(m_snapshot->study.sets[sample.set].name), text(point, KeyColumn));
     const int column = std::max<int>(m_order.column, FirstScoreColumn);
-    lines << QString("%1 %2").arg(scoreOfColumn(column).title, text(point, column)) << text(point, TagsColumn)
-          << m_images.problem(point);
+    lines << QString("%1 %2").arg(headerData(column, Qt::Horizontal, Qt::DisplayRole).toString(),
+                                  text(point, column))
+          << text(point, TagsColumn) << m_images.problem(point);
     lines.removeAll(QString());
     return lines.join('\n');
 }
@@ -199,7 +203,10 @@ QVariant SampleList::data(const QModelIndex &index, int role) const
     case Qt::ToolTipRole:
         return plainToolTip(describe(point));
     case Qt::TextAlignmentRole:
-        return int(Qt::AlignVCenter | (index.column() >= FirstScoreColumn ? Qt::AlignRight : Qt::AlignLeft));
+        return int(Qt::AlignVCenter |
+                   (index.column() >= FirstScoreColumn && index.column() < firstMetadataColumn()
+                        ? Qt::AlignRight
+                        : Qt::AlignLeft));
     case ThumbnailRole:
         return m_images.thumbnail(point);
     case CaptionRole:
@@ -219,17 +226,17 @@ QVariant SampleList::headerData(int section, Qt::Orientation orientation, int ro
 {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    const bool isScore = section >= FirstScoreColumn;
-    if (role == Qt::ToolTipRole && isScore)
-        return QString(scoreOfColumn(section).meaning);
+    const SampleScore *score = findSampleScore(columnName(section));
+    if (role == Qt::ToolTipRole && score)
+        return QString(score->meaning);
     // At the right edge, a title would run under the sorting arrow.
     if (role == Qt::TextAlignmentRole)
-        return int(Qt::AlignVCenter | (isScore ? Qt::AlignHCenter : Qt::AlignLeft));
+        return int(Qt::AlignVCenter | (score ? Qt::AlignHCenter : Qt::AlignLeft));
     if (role != Qt::DisplayRole)
         return {};
-    return isScore
-               ? scoreOfColumn(section).title
-               : QStringList{tr("Sample"), tr("Set"), tr("Label"), tr("Prediction"), tr("Tags")}.at(section);
+    if (section >= FirstScoreColumn)
+        return qs(score ? score->title : columnName(section));
+    return QStringList{tr("Sample"), tr("Set"), tr("Label"), tr("Prediction"), tr("Tags")}.at(section);
 }
 
 } // namespace latentlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
 #include <QAbstractTableModel>
@@ -17,8 +17,8 @@ class SampleList : public QAbstractTableModel
     Q_OBJECT
 
 public:
-    /// The scores take one column each, in the order of sampleScores().
-    enum Column { SampleColumn, SetColumn, LabelColumn, PredictionColumn, TagsColumn, FirstScoreColumn };
+    /// The scores take one column each, in the order of sampleScores(), and the metadata follows.
+    enum Column { KeyColumn, SetColumn, LabelColumn, PredictionColumn, TagsColumn, FirstScoreColumn };
     enum Role { ThumbnailRole = Qt::UserRole, CaptionRole, ClassRole, IsErrorRole, IsTaggedRole };
 
     struct Order
@@ -38,6 +38,10 @@ public:
 
     void setSnapshot(const SnapshotPointer &snapshot, Order order, std::vector<int> sorted);
     Order order() const { return m_order; }
+    /// By a score so, and by any other column ascending.
+    Order orderBy(const std::string &name) const;
+    /// As in the snapshot's columns. Empty for one that is not among them.
+    std::string columnName(int column) const;
     /// The score that the list is sorted by, or null.
     const SampleScore *orderScore() const;
     /// Sorts in the background.
@@ -47,7 +51,7 @@ public:
     int rowOf(int point) const;
     /// Plain text in a few lines, for tooltips.
     QString describe(int point) const;
-    JobQueue &sorter() { return m_sorter; }
+    JobChannel &sorter() { return m_sorter; }
 
     int rowCount(const QModelIndex &parent = {}) const override;
     int columnCount(const QModelIndex &parent = {}) const override;
@@ -70,7 +74,7 @@ private:
     Order m_wantedOrder;
     std::vector<int> m_sorted;
     std::vector<int> m_points;
-    JobQueue m_sorter;
+    JobChannel m_sorter;
 };
 
 } // namespace latentlens

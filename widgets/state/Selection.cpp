@@ -91,9 +91,19 @@ void Selection::applyFilter()
     for (const int point : m_filter.onlyMark ? m_marks.points(*m_filter.onlyMark) : std::span<const int>())
         m_visible[point] = 1;
 
+    for (const auto &[name, hidden] : m_filter.hiddenGroups) {
+        const StudyGroups *grouped = m_snapshot->groups(name);
+        if (!grouped)
+            continue;
+        Mask showsGroup;
+        for (const std::string &value : grouped->groups.values)
+            showsGroup.push_back(!hidden.contains(value));
+        for (int point = 0; point < m_snapshot->size(); ++point)
+            m_visible[point] &= showsGroup[grouped->groups.codes[point]];
+    }
     m_count = m_hiddenCount = 0;
     for (int set = 0; set < study.setCount(); ++set) {
-        const LatentTable &table = *study.tables[set];
+        const SampleTable &table = *study.tables[set];
         const bool showsSet = !m_filter.hiddenSets.contains(study.sets[set].name);
         for (int row = 0, point = m_snapshot->firstPoint(set); row < table.size(); ++row, ++point) {
             m_visible[point] &= showsSet && showsLabel[table.labels[row] + 1] &&
@@ -117,12 +127,12 @@ void Selection::select(std::span<const int> points, const QString &description, 
     emit changed();
 }
 
-void Selection::selectRows(int set, const std::function<bool(const LatentTable &, int)> &test,
+void Selection::selectRows(int set, const std::function<bool(const SampleTable &, int)> &test,
                            const QString &description, Combine combine)
 {
     std::vector<int> points;
     for (int index = 0; index < m_snapshot->study.setCount(); ++index) {
-        const LatentTable &table = *m_snapshot->study.tables[index];
+        const SampleTable &table = *m_snapshot->study.tables[index];
         for (int row = 0; row < table.size() && (set < 0 || set == index); ++row) {
             if (test(table, row))
                 points.push_back(m_snapshot->pointOf({index, row}));

@@ -15,6 +15,7 @@ struct Filter
 {
     std::set<std::string> hiddenSets;
     std::set<std::string> hiddenClasses;
+    std::map<std::string, std::set<std::string>> hiddenGroups; ///< By column.
     std::optional<std::string> onlyClass;
     std::optional<MarkName> onlyMark;
     bool onlyErrors = false;
@@ -54,7 +55,7 @@ public:
     bool isActive() const { return m_count > 0 || !m_description.isEmpty(); }
     void select(std::span<const int> points, const QString &description, Combine combine = Combine::Replace);
     /// Set -1 stands for all sets.
-    void selectRows(int set, const std::function<bool(const LatentTable &, int row)> &test,
+    void selectRows(int set, const std::function<bool(const SampleTable &, int row)> &test,
                     const QString &description, Combine combine = Combine::Replace);
     void clear() { select({}, {}); }
 

@@ -1,6 +1,6 @@
 #include "widgets/state/Snapshot.h"
 
-#include "core/analyses/study/ScoreReport.h"
+#include "core/study/ScoreReport.h"
 
 #include <algorithm>
 
@@ -9,18 +9,19 @@ namespace latentlens {
 Snapshot::Snapshot(LoadedStudy loaded, Project *project, Progress &progress)
     : study(std::move(loaded))
     , isPartial(project == nullptr)
+    , m_starts(firstPlaces(study))
 {
-    for (const auto &table : study.tables)
-        m_starts.push_back(m_starts.back() + table->size());
     ScoreSettings settings = scoreSettings(storedScoreArguments(study));
     if (study.training().predictions.empty())
         settings.centroids = CentroidRule::AllSamples;
     scores = scoreStudy(study, settings, progress);
     findings = study.findings;
     summaries = {overviewTable(study, scores)};
+    if (!isPartial)
+        addScoresAtHand(scores, study, *project);
+    columns = studyColumns(study, scores);
     if (isPartial)
         return;
-    addScoresAtHand(scores, study, *project);
     findings.append_range(scoreFindings(study, scores));
     summaries.push_back(adequacyTable(study, scores));
     summaries.push_back(skippedTable(study, 10'000));
@@ -46,17 +47,18 @@ std::vector<int> Snapshot::pointsOf(std::span<const SampleRef> samples) const
     return points;
 }
 
-bool Snapshot::hasScore(std::string_view name) const
+std::vector<float> Snapshot::pointNumbers(std::string_view name) const
 {
-    return std::ranges::any_of(scores.sets, [&](const SetScores &set) { return !set.values(name).empty(); });
+    return column(name) ? column(name)->asNumbers() : std::vector(size(), float(undefined));
 }
 
-std::vector<float> Snapshot::pointScores(std::string_view name) const
+const StudyGroups *Snapshot::groups(const std::string &name) const
 {
-    std::vector<float> values(size(), float(undefined));
-    for (int set = 0; set < study.setCount(); ++set)
-        std::ranges::copy(scores.sets[set].values(name), values.begin() + m_starts[set]);
-    return values;
+    if (!column(name))
+        return nullptr;
+    if (!m_groups.contains(name))
+        m_groups[name] = groupStudy(study, scores, *column(name));
+    return &m_groups[name];
 }
 
 std::vector<int> Snapshot::translate(const Snapshot &from, std::span<const int> points) const

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analyses/Result.h"
-#include "core/analyses/study/Scores.h"
+#include "core/study/StudyColumns.h"
 
 namespace latentlens {
 
@@ -19,11 +19,18 @@ public:
     SampleRef sampleOf(int point) const;
     std::vector<SampleRef> samplesOf(std::span<const int> points) const;
     std::vector<int> pointsOf(std::span<const SampleRef> samples) const;
-    const LatentTable &tableOf(SampleRef sample) const { return *study.tables[sample.set]; }
+    const SampleTable &tableOf(SampleRef sample) const { return *study.tables[sample.set]; }
 
-    bool hasScore(std::string_view name) const;
-    /// One value a point, NaN where there is none.
-    std::vector<float> pointScores(std::string_view name) const;
+    const SampleColumn *column(std::string_view name) const { return findColumn(columns, name); }
+    /// One value a point, to sort and shade by. NaN where there is none.
+    std::vector<float> pointNumbers(std::string_view name) const;
+    /// The tables' own columns, which are the last.
+    std::span<const SampleColumn> metadata() const
+    {
+        return {std::ranges::find_if(columns, isMetadata), columns.end()};
+    }
+    /// Null if there is no such column. Only for the window's thread, since it is kept.
+    const StudyGroups *groups(const std::string &name) const;
 
     bool hasSamePoints(const Snapshot &other) const { return study.tables == other.study.tables; }
     /// The points that have the same ids here as the given ones have in another snapshot.
@@ -34,11 +41,13 @@ public:
     const LoadedStudy study;
     const bool isPartial;
     StudyScores scores;
+    std::vector<SampleColumn> columns; ///< With one value a point.
     std::vector<Finding> findings;
     std::vector<Table> summaries;
 
 private:
-    std::vector<int> m_starts{0};
+    std::vector<int> m_starts;
+    mutable std::map<std::string, StudyGroups> m_groups;
 };
 
 using SnapshotPointer = std::shared_ptr<const Snapshot>;

@@ -2,6 +2,7 @@
 
 #include "core/analyses/OutputFiles.h"
 #include "core/model/OpenModel.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/state/Strings.h"
 
 namespace latentlens {
@@ -28,6 +29,8 @@ struct Workspace::Update
         LayoutRequest request = layout && before->study.classNames == snapshot->study.classNames
                                     ? layout->request
                                     : LayoutRequest();
+        // Features may have to be extracted first.
+        request.ofFeatures = false;
         const bool sameTraining = before && before->study.tables.front() == snapshot->study.tables.front();
         // A new UMAP would keep the first picture back for too long.
         if (request.method == LayoutRequest::Method::Umap && (isPartial || !sameTraining))
@@ -41,27 +44,27 @@ Workspace::Workspace()
     : m_selection(m_marks)
     , m_list(m_selection, m_marks, m_images)
 {
-    for (JobQueue *queue : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_marks.writer()})
-        connect(queue, &JobQueue::failed, this, &Workspace::failed);
-    connect(&m_jobs, &JobQueue::published, this, [this](const auto &partial) {
+    for (JobChannel *channel : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_marks.writer()})
+        connect(channel, &JobChannel::failed, this, &Workspace::failed);
+    connect(&m_jobs, &JobChannel::published, this, [this](const auto &partial) {
         if (!m_loader.isBusy())
             reload(partial);
     });
-    connect(&m_jobs, &JobQueue::busyChanged, this, [this] {
+    connect(&m_jobs, &JobChannel::busyChanged, this, [this] {
         if (!m_jobs.isBusy())
             reload();
     });
-    connect(&m_loader, &JobQueue::failed, this, [this] {
+    connect(&m_loader, &JobChannel::failed, this, [this] {
         if (!m_snapshot && !m_jobs.isBusy())
             close();
     });
-    connect(&m_layouter, &JobQueue::failed, this, [this] {
+    connect(&m_layouter, &JobChannel::failed, this, [this] {
         m_wantedLayout = m_layout->request;
         emit layoutChanged();
     });
-    connect(&m_diagnoser, &JobQueue::busyChanged, this, &Workspace::diagnosisChanged);
-    for (JobQueue *queue : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser})
-        connect(queue, &JobQueue::busyChanged, this, &Workspace::busyQueueChanged);
+    connect(&m_diagnoser, &JobChannel::busyChanged, this, &Workspace::diagnosisChanged);
+    for (JobChannel *channel : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser})
+        connect(channel, &JobChannel::busyChanged, this, &Workspace::busyChannelChanged);
     connect(&m_selection, &Selection::focusSetChanged, this, &Workspace::diagnose);
     connect(this, &Workspace::folderChanged, this, [this] {
         m_guard.reset();
@@ -75,8 +78,8 @@ Workspace::Workspace()
 Workspace::~Workspace()
 {
     // All stop at once, rather than each in its turn.
-    for (JobQueue *queue : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_images.reader()})
-        queue->abandon();
+    for (JobChannel *channel : {&m_jobs, &m_loader, &m_layouter, &m_diagnoser, &m_images.reader()})
+        channel->abandon();
 }
 
 void Workspace::open(const fs::path &folder)
@@ -95,8 +98,8 @@ void Workspace::open(const fs::path &folder)
 
 void Workspace::close()
 {
-    for (JobQueue *queue : {&m_jobs, &m_loader, &m_watcher})
-        queue->abandon();
+    for (JobChannel *channel : {&m_jobs, &m_loader, &m_watcher})
+        channel->abandon();
     m_folder.clear();
     m_wantedLayout = {};
     install({});
@@ -156,7 +159,9 @@ Arguments Workspace::commonArguments() const
 
 Arguments Workspace::projectArguments() const
 {
-    Arguments arguments = m_snapshot ? storedScoreArguments(m_snapshot->study) : Arguments();
+    Arguments arguments;
+    if (m_snapshot)
+        arguments.merge(storedScoreArguments(m_snapshot->study));
     arguments.merge(commonArguments());
     return arguments;
 }
@@ -178,7 +183,7 @@ void Workspace::retryImport(const std::map<std::string, std::string> &fix)
 void Workspace::requestScore(const std::string &name)
 {
     const auto lacksIt = [&](const SetScores &set) { return set.values(name).empty(); };
-    if (!m_snapshot || !sampleScore(name).isCostly ||
+    if (!m_snapshot || !findSampleScore(name) || !sampleScore(name).isCostly ||
         std::ranges::none_of(std::span(m_snapshot->scores.sets).subspan(1), lacksIt))
         return;
     Arguments arguments = projectArguments();
@@ -193,7 +198,7 @@ void Workspace::reload(const std::shared_ptr<const LoadedStudy> &partial)
     const Update present{m_project, m_revision, m_snapshot, m_layout, m_list.order()};
     m_loader.replace(tr("Reading the project"),
                      [this, present, partial, folder = m_folder,
-                      device = m_device](Context &context) -> JobQueue::Delivery {
+                      device = m_device](Context &context) -> JobChannel::Delivery {
                          Update update = present;
                          if (partial) {
                              update.advance(*partial, true, device, context);
@@ -298,18 +303,18 @@ void Workspace::diagnose()
                         });
 }
 
-JobQueue *Workspace::busyQueue()
+JobChannel *Workspace::busyChannel()
 {
-    for (JobQueue *queue : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser}) {
-        if (queue->isBusy())
-            return queue;
+    for (JobChannel *channel : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser}) {
+        if (channel->isBusy())
+            return channel;
     }
     return nullptr;
 }
 
 bool Workspace::isIdle()
 {
-    return !busyQueue() && !m_marks.writer().isBusy() && !m_images.reader().isBusy() &&
+    return !busyChannel() && !m_marks.writer().isBusy() && !m_images.reader().isBusy() &&
            !m_list.sorter().isBusy();
 }
 

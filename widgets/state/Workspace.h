@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analyses/study/Layout.h"
 #include "core/base/WriteGuard.h"
+#include "core/study/Layout.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Marks.h"
 #include "widgets/state/SampleList.h"
@@ -62,9 +62,9 @@ public:
     SampleList &list() { return m_list; }
 
     /// For what the user starts.
-    JobQueue &jobs() { return m_jobs; }
+    JobChannel &jobs() { return m_jobs; }
     /// The queue whose progress to show, or null.
-    JobQueue *busyQueue();
+    JobChannel *busyChannel();
     bool isIdle();
 
 signals:
@@ -73,7 +73,7 @@ signals:
     void snapshotChanged();
     void layoutChanged();
     void diagnosisChanged();
-    void busyQueueChanged();
+    void busyChannelChanged();
     /// Of what run() queued. The job queue tells of its live figures and of its end.
     void finished(const QString &verb, const latentlens::ResultPointer &result);
     void failed(const latentlens::Error &error);
@@ -105,11 +105,11 @@ private:
     ImageStore m_images;
     SampleList m_list;
     QTimer m_watchTimer;
-    JobQueue m_jobs;
-    JobQueue m_loader;
-    JobQueue m_layouter;
-    JobQueue m_diagnoser;
-    JobQueue m_watcher;
+    JobChannel m_jobs;
+    JobChannel m_loader;
+    JobChannel m_layouter;
+    JobChannel m_diagnoser;
+    JobChannel m_watcher;
 };
 
 } // namespace latentlens

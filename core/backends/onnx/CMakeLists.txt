@@ -12,5 +12,4 @@ target_sources(latentlens-backend-onnx PRIVATE ${generated})
 target_include_directories(latentlens-backend-onnx SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}"
     "$<TARGET_PROPERTY:onnxruntime::onnxruntime,INTERFACE_INCLUDE_DIRECTORIES>/core/session")
 # The full library, though the code is lite: LibTorch loads that one, and a process should not hold both.
-target_link_libraries(latentlens-backend-onnx PRIVATE latentlens-base onnxruntime::onnxruntime protobuf::libprotobuf
-    ${CMAKE_DL_LIBS})
+target_link_libraries(latentlens-backend-onnx PRIVATE latentlens-base onnxruntime::onnxruntime protobuf::libprotobuf)

@@ -11,11 +11,11 @@ namespace latentlens::onnx {
 namespace {
 
 FoundLogits<std::string> logitsBehind(const Graph &graph, const std::string &output,
-                                      const std::function<const Survey &()> &survey)
+                                      const std::function<const ValueShapes &()> &valueShapes)
 {
     const auto widthOf = [&](const std::string &value) {
-        const auto extent = survey().find(value);
-        return extent == survey().end() ? 0 : classCountOf(extent->second.ofOneImage());
+        const auto extent = valueShapes().find(value);
+        return extent == valueShapes().end() ? 0 : classCountOf(extent->second.ofOneImage());
     };
     // One logit of a softmax says nothing without the others.
     const auto fits = [&](const std::string &logits, bool isSelected) {
@@ -53,15 +53,16 @@ struct Candidate
 };
 
 /// The outputs that are batch by classes, less features, which feed another's dense layer.
-std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey, int leastWidth)
+std::vector<Candidate> findCandidates(const Graph &graph, const ValueShapes &valueShapes, int leastWidth)
 {
     std::vector<Candidate> candidates;
     for (const Port &port : graph.outputs()) {
-        const auto extent = survey.find(port.name);
-        if (!port.isFloating() || extent == survey.end() ||
+        const auto extent = valueShapes.find(port.name);
+        if (!port.isFloating() || extent == valueShapes.end() ||
             classCountOf(extent->second.ofOneImage()) < leastWidth)
             continue;
-        const auto found = logitsBehind(graph, port.name, [&]() -> const Survey & { return survey; });
+        const auto found =
+            logitsBehind(graph, port.name, [&]() -> const ValueShapes & { return valueShapes; });
         const std::string logits = withoutAliases(graph, found.selection.empty() ? found.value : port.name);
         if (!std::ranges::contains(candidates, logits, &Candidate::logits))
             candidates.push_back({port.name, logits});
@@ -80,11 +81,11 @@ std::vector<Candidate> findCandidates(const Graph &graph, const Survey &survey, 
     return candidates;
 }
 
-std::string chooseOutput(const OnnxFile &file, const Survey &survey)
+std::string chooseOutput(const OnnxFile &file, const ValueShapes &valueShapes)
 {
-    std::vector<Candidate> candidates = findCandidates(file.graph(), survey, 2);
+    std::vector<Candidate> candidates = findCandidates(file.graph(), valueShapes, 2);
     if (candidates.empty())
-        candidates = findCandidates(file.graph(), survey, 1);
+        candidates = findCandidates(file.graph(), valueShapes, 1);
     if (candidates.empty())
         throw notAClassifier(file.path(), {});
     if (candidates.size() == 1)
@@ -101,7 +102,7 @@ std::string chooseOutput(const OnnxFile &file, const Survey &survey)
 } // namespace
 
 ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
-                            const std::function<const Survey &()> &survey)
+                            const std::function<const ValueShapes &()> &valueShapes)
 {
     const std::vector<Port> &outputs = file.graph().outputs();
     std::vector<std::string> names;
@@ -112,7 +113,7 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
     ClassScores scores;
     std::string output = wanted.empty() ? names.front() : wanted;
     if (wanted.empty() && names.size() > 1) {
-        output = chooseOutput(file, survey());
+        output = chooseOutput(file, valueShapes());
         scores.info.findings.push_back(
             {Finding::Severity::Note, "several-outputs",
              fmt::format("Of the outputs {}, \"{}\" is taken for the class scores.", join(names, ", "),
@@ -128,7 +129,7 @@ ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
                     fmt::format("The output \"{}\" holds no floating-point scores.", output),
                     "Choose or export the output that has one score for each class.");
     scores.output = output;
-    FoundLogits<std::string> found = logitsBehind(file.graph(), output, survey);
+    FoundLogits<std::string> found = logitsBehind(file.graph(), output, valueShapes);
     found.isVariant = found.isVariant || found.isRoundabout;
     scores.logits = {.value = found.value, .replayed = found.selection};
     if (found.firstUse && file.graph().producer(*found.firstUse)->isQuantised())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backends/onnx/Survey.h"
+#include "core/backends/onnx/ValueShapes.h"
 
 #include <functional>
 
@@ -14,9 +14,9 @@ struct ClassScores
 };
 
 /// The logits behind the wanted output or, if none is named, behind the one that is batch by classes.
-/// The survey is asked for only where there are several to choose from, or the scores are sliced.
+/// The shapes are asked for only where there are several to choose from, or the scores are sliced.
 ClassScores findClassScores(const OnnxFile &file, const std::string &wanted,
-                            const std::function<const Survey &()> &survey);
+                            const std::function<const ValueShapes &()> &valueShapes);
 
 /// The number of classes in a value of this shape for one image, or 0 if it is not a row of scores.
 int classCountOf(const Shape &shape);

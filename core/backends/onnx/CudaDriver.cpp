@@ -1,6 +1,5 @@
 #include "core/backends/onnx/CudaDriver.h"
-
-#include <dlfcn.h>
+#include "core/base/System.h"
 
 #include <array>
 
@@ -9,9 +8,9 @@ namespace {
 
 /// The driver's functions return 0 for success.
 template <typename... Arguments>
-bool call(void *driver, const char *name, Arguments... arguments)
+bool call(const SharedLibrary &driver, const char *name, Arguments... arguments)
 {
-    void *function = ::dlsym(driver, name);
+    void *function = driver.symbol(name);
     return function && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
@@ -19,9 +18,9 @@ bool call(void *driver, const char *name, Arguments... arguments)
 
 std::vector<std::string> cudaDeviceNames()
 {
-    static void *driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    static const SharedLibrary driver("libcuda.so.1", SharedLibrary::Binding::Lazy);
     int count = 0;
-    if (!driver || !call(driver, "cuInit", 0U) || !call(driver, "cuDeviceGetCount", &count))
+    if (!call(driver, "cuInit", 0U) || !call(driver, "cuDeviceGetCount", &count))
         return {};
     std::vector<std::string> names;
     for (int index = 0; index < count; ++index) {

@@ -17,12 +17,12 @@ struct FeatureAxis
 class FeatureAxes
 {
 public:
-    FeatureAxes(const Graph &graph, const Survey &survey, bool channelsLast)
+    FeatureAxes(const Graph &graph, const ValueShapes &valueShapes, bool channelsLast)
         : m_graph(graph)
-        , m_survey(survey)
+        , m_shapes(valueShapes)
     {
-        const auto input = survey.find(graph.input().name);
-        if (input != survey.end() && input->second.shape.size() == 4)
+        const auto input = valueShapes.find(graph.input().name);
+        if (input != valueShapes.end() && input->second.shape.size() == 4)
             m_axes[input->first] = {channelsLast ? 3U : 1U};
     }
 
@@ -38,7 +38,7 @@ public:
         if (isWeighted(m_graph, node) || last == 1)
             axis = {node.op.starts_with("Conv") ? 1 : last};
         else if (m_axes.contains(*input))
-            axis = follow(node, m_axes.at(*input), m_survey.at(*input).shape, extent.shape);
+            axis = follow(node, m_axes.at(*input), m_shapes.at(*input).shape, extent.shape);
         if (axis.index == extent.batchAxis || axis.index > last)
             axis.index = extent.batchAxis == last ? last - 1 : last;
         return m_axes[node.outputs.front()] = axis;
@@ -67,7 +67,7 @@ private:
     }
 
     const Graph &m_graph;
-    const Survey &m_survey;
+    const ValueShapes &m_shapes;
     std::unordered_map<std::string, FeatureAxis> m_axes;
 };
 
@@ -122,7 +122,28 @@ Layer makeLayer(const Node &node, const Extent &extent, std::size_t featureAxis)
 
 } // namespace
 
-std::vector<Layer> findLayers(const Graph &graph, const Survey &survey, const std::string &logits,
+std::optional<Tap> findFeatures(const Graph &graph, const std::string &logits)
+{
+    for (const Node *node = graph.producer(logits); node;) {
+        const auto carries = [&](const std::string &value) { return graph.carriesImages(value); };
+        if (std::ranges::count_if(node->dataInputs(), carries) != 1)
+            break;
+        const std::string &source = *std::ranges::find_if(node->inputs, carries);
+        // A convolution whose whole output is the logits is a dense layer too.
+        if (node->is({"Gemm", "MatMul", "Conv"}))
+            return Tap{source};
+        if (node->is({"QGemm", "QLinearMatMul"}))
+            return Tap{.value = source, .replayed = {node->outputs.front()}};
+        if (!node->is({"Identity", "Cast", "CastLike", "Dropout", "Reshape", "Flatten", "Squeeze",
+                       "Unsqueeze", "Add", "Sub", "Mul", "Div", "BatchNormalization", "QuantizeLinear",
+                       "DequantizeLinear"}))
+            break;
+        node = graph.producer(source);
+    }
+    return std::nullopt;
+}
+
+std::vector<Layer> findLayers(const Graph &graph, const ValueShapes &valueShapes, const std::string &logits,
                               bool channelsLast)
 {
     const auto needed = graph.sourcesOf({&logits, 1});
@@ -137,13 +158,13 @@ std::vector<Layer> findLayers(const Graph &graph, const Survey &survey, const st
     const std::vector<NodeNames> names = nameNodes(graph, nodes);
     const auto neurons = findNeurons(graph, nodes);
     DistinctNames distinct(names);
-    FeatureAxes featureAxes(graph, survey, channelsLast);
+    FeatureAxes featureAxes(graph, valueShapes, channelsLast);
 
     std::vector<Layer> layers;
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         const Node &node = *nodes[index];
-        const auto found = survey.find(node.outputs.front());
-        if (found == survey.end() || node.isQuantised() || found->second.shape.size() < 2 ||
+        const auto found = valueShapes.find(node.outputs.front());
+        if (found == valueShapes.end() || node.isQuantised() || found->second.shape.size() < 2 ||
             std::ranges::contains(found->second.shape, 0))
             continue;
         const Extent &extent = found->second;
@@ -161,7 +182,7 @@ std::vector<Layer> findLayers(const Graph &graph, const Survey &survey, const st
         if (names[index].modules.empty() && (layer.info.holdsNeurons || !isMinor))
             add(distinct.derived(names[index].operation));
     }
-    const int classCount = classCountOf(survey.at(logits).ofOneImage());
+    const int classCount = classCountOf(valueShapes.at(logits).ofOneImage());
     layers.push_back(
         {{logitsLayer, nodes.empty() ? "input" : nodes.back()->op, {classCount}, classCount}, {logits}});
     return layers;

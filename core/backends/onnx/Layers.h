@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/backends/onnx/Survey.h"
+#include "core/backends/onnx/ValueShapes.h"
 
 namespace latentlens::onnx {
 
@@ -10,8 +10,11 @@ struct Layer
     Tap tap; ///< Gives its latent vector.
 };
 
+/// What feeds the dense layer that gives the logits, if one does.
+std::optional<Tap> findFeatures(const Graph &graph, const std::string &logits);
+
 /// The layers that lead to the logits, in order, and then the logits themselves.
-std::vector<Layer> findLayers(const Graph &graph, const Survey &survey, const std::string &logits,
+std::vector<Layer> findLayers(const Graph &graph, const ValueShapes &valueShapes, const std::string &logits,
                               bool channelsLast);
 
 } // namespace latentlens::onnx

@@ -58,6 +58,11 @@ public:
             taps.push_back(name == logitsLayer      ? scores.logits
                            : name == returnedOutput ? Tap{scores.output}
                                                     : tapOf(name, known));
+        if (const auto features =
+                request.wantsFeatures ? findFeatures(m_file.graph(), scores.logits.value) : std::nullopt) {
+            taps.push_back(*features);
+            scores.info.hasFeatures = true;
+        }
         return givingLogits(
             createOnnxRunner(m_file, m_device, m_layout, request, taps, std::move(scores.info)), request);
     }
@@ -67,12 +72,12 @@ private:
     {
         m_layout.checkFit(request.input);
         return findClassScores(m_file, request.output,
-                               [&]() -> const Survey & { return survey(request.input); });
+                               [&]() -> const ValueShapes & { return valueShapes(request.input); });
     }
 
     std::vector<Layer> layersBefore(const ClassScores &scores, const RunRequest &request) const
     {
-        const Survey &extents = survey(request.input);
+        const ValueShapes &extents = valueShapes(request.input);
         // Logits that are sliced or dequantised for us are no value of the graph.
         const std::string &last = scores.logits.replayed.empty() ? scores.logits.value : scores.output;
         const auto logits = extents.find(last);
@@ -99,13 +104,13 @@ private:
         return tap;
     }
 
-    const Survey &survey(const ImageShape &shape) const
+    const ValueShapes &valueShapes(const ImageShape &shape) const
     {
         const std::scoped_lock lock(m_mutex);
         const Shape key{shape.channels, shape.height, shape.width};
-        if (!m_surveys.contains(key))
-            m_surveys.emplace(key, surveyGraph(m_file, m_device, m_layout, shape));
-        return m_surveys.at(key);
+        if (!m_shapes.contains(key))
+            m_shapes.emplace(key, measureValues(m_file, m_device, m_layout, shape));
+        return m_shapes.at(key);
     }
 
     OnnxFile m_file;
@@ -113,14 +118,14 @@ private:
     ModelInfo m_info;
     Device m_device;
     mutable std::mutex m_mutex;
-    mutable std::map<Shape, Survey> m_surveys;
+    mutable std::map<Shape, ValueShapes> m_shapes;
 };
 
 class OnnxBackend : public Backend
 {
 public:
     std::unique_ptr<Model> open(const std::filesystem::path &file, ModelFormat, DeviceChoice device,
-                                const std::string &) override
+                                const WeightsOptions &) override
     {
         return std::make_unique<OnnxModel>(file, device);
     }

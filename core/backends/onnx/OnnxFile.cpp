@@ -1,6 +1,5 @@
 #include "core/backends/onnx/OnnxFile.h"
 
-#include "core/backends/onnx/OwnOperators.h"
 #include "core/backends/onnx/WireEdits.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
@@ -196,19 +195,10 @@ std::int64_t OnnxFile::operatorSet() const
     return 0;
 }
 
-std::string OnnxFile::withTaps(std::span<const Tap> taps, bool useOwnOperators) const
+std::string OnnxFile::withTaps(std::span<const Tap> taps) const
 {
     wire::Model model = *m_model;
     addTaps(*model.mutable_graph(), graph(), taps, model.ir_version() < 4);
-    if (useOwnOperators) {
-        for (wire::Node &node : *model.mutable_graph()->mutable_node()) {
-            if (node.op_type() == "Elu" && node.domain().empty())
-                node.set_domain(ownDomain);
-        }
-        wire::OperatorSet &own = *model.add_opset_import();
-        own.set_domain(ownDomain);
-        own.set_version(1);
-    }
     return model.SerializeAsString();
 }
 

@@ -54,7 +54,7 @@ public:
     std::int64_t operatorSet() const;
 
     /// A model that takes floats as inputName and computes the taps alone, as floats named by outputName.
-    std::string withTaps(std::span<const Tap> taps, bool useOwnOperators) const;
+    std::string withTaps(std::span<const Tap> taps) const;
     static constexpr const char *inputName = "latentlens:input";
     static std::string outputName(std::size_t tap) { return "latentlens:output" + std::to_string(tap); }
 

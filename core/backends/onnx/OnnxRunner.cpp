@@ -51,7 +51,7 @@ public:
         , m_info(std::move(info))
     {
         m_info.device = device.name;
-        m_info.lanes = device.isCuda() ? 2 : std::max(request.threads, 1);
+        m_info.parallelBatches = device.isCuda() ? 2 : std::max(request.threads, 1);
         const auto &nodes = file.graph().nodes();
         // Dynamic quantisation takes its range from the whole batch.
         if (m_fixedBatch == 0 && std::ranges::any_of(nodes, [](const Node &node) {

@@ -1,7 +1,6 @@
 #include "core/backends/onnx/Session.h"
 
 #include "core/backends/onnx/CudaDriver.h"
-#include "core/backends/onnx/OwnOperators.h"
 #include "core/backends/onnx/RuntimeErrors.h"
 
 #include <fmt/format.h>
@@ -110,22 +109,8 @@ Session::Session(const OnnxFile &file, const Device &device, std::span<const Tap
         if (device.isCuda())
             useCuda(options, device.cudaIndex);
         lendWeights(options, file.weights());
-        const auto open = [&](bool useOwnOperators) {
-            const std::string model = file.withTaps(taps, useOwnOperators);
-            m_session = std::make_unique<Ort::Session>(runtime, model.data(), model.size(), options);
-        };
-        if (use == Use::Once || device.isCuda() ||
-            !std::ranges::contains(file.graph().nodes(), "Elu", &Node::op)) {
-            open(false);
-            return;
-        }
-        addOwnOperators(options);
-        try {
-            open(true);
-        } catch (const Ort::Exception &) {
-            // They take single precision alone.
-            open(false);
-        }
+        const std::string model = file.withTaps(taps);
+        m_session = std::make_unique<Ort::Session>(runtime, model.data(), model.size(), options);
     } catch (const Ort::Exception &error) {
         throw loadingError(m_path, error.what(), runtimeName(), file.operatorSet());
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/arrays/ByteSource.h"
 #include "core/data/arrays/ElementType.h"
+#include "core/data/common/ByteSource.h"
 
 #include <functional>
 

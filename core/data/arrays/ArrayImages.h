@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/Dataset.h"
 #include "core/data/arrays/Array.h"
+#include "core/data/common/Dataset.h"
 
 namespace latentlens::data {
 

@@ -1,7 +1,7 @@
 #include "core/data/arrays/ElementType.h"
 
 #include "core/base/Text.h"
-#include "core/data/tables/TextFile.h"
+#include "core/data/common/TextFile.h"
 
 #include <Eigen/Core>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/arrays/ByteSource.h"
+#include "core/data/common/ByteSource.h"
 
 #include <cstdio>
 

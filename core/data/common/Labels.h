@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Hash.h"
-#include "core/data/Dataset.h"
+#include "core/data/common/Dataset.h"
 
 #include <unordered_map>
 

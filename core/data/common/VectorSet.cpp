@@ -21,6 +21,7 @@ public:
         , m_vectors(std::move(rows.vectors))
         , m_predictions(std::move(rows.predictions))
         , m_ids(std::move(rows.ids))
+        , m_scores(std::move(rows.scores))
         , m_sourceRows(std::move(sourceRows))
     {
     }
@@ -28,6 +29,7 @@ public:
     std::string key(std::int64_t sample) const override { return std::to_string(m_sourceRows.at(sample)); }
     const RowMatrix &vectors() const override { return m_vectors; }
     std::span<const int> predictions() const override { return m_predictions; }
+    const RowMatrix &scores() const override { return m_scores; }
     std::span<const std::string> ids() const override { return m_ids; }
 
     std::string contentHash(Progress &progress) const override
@@ -49,6 +51,7 @@ private:
     RowMatrix m_vectors;
     std::vector<int> m_predictions;
     std::vector<std::string> m_ids;
+    RowMatrix m_scores;
     std::vector<int> m_sourceRows;
 };
 
@@ -100,6 +103,10 @@ std::shared_ptr<const Dataset> makeVectorSet(DatasetInfo info, VectorRows rows, 
         info.findings.push_back({Finding::Severity::Warning, "rows-not-finite",
                                  fmt::format("Left out {} of {} for missing, NaN or infinite values.",
                                              grouped(total - std::ssize(kept)), counted(total, "vector"))});
+    for (SampleColumn &column : info.metadata)
+        column = column.rows(kept);
+    if (rows.scores.rows() > 0)
+        rows.scores = RowMatrix(rows.scores(kept, Eigen::placeholders::all));
     collector.finish(info, rows.labels, rows.predictions);
     return std::make_shared<VectorSet>(std::move(info), std::move(rows), std::move(kept));
 }

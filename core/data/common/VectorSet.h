@@ -13,6 +13,7 @@ struct VectorRows
     std::vector<int> labels;      ///< Empty if there are none.
     std::vector<int> predictions; ///< Likewise.
     std::vector<std::string> ids; ///< Likewise.
+    RowMatrix scores;             ///< Likewise.
 };
 
 /// Whether no id is blank or repeated.

@@ -62,7 +62,7 @@ bool isNamedAsId(const Column &column)
             isOneOf(name, owners) || isOneOf(join(words, ""), "mrn pid timestamp"));
 }
 
-std::vector<std::string> readIds(const Table &table, Progress &progress)
+std::vector<std::string> readIds(const TextTable &table, Progress &progress)
 {
     std::vector<Column> columns = table.columnsWhere([](const Column &column) {
         return column.kind != Column::Kind::Blank && !isRowCount(column) &&
@@ -86,7 +86,7 @@ std::vector<std::string> readIds(const Table &table, Progress &progress)
     return tellRowsApart(joined) ? joined : std::vector<std::string>();
 }
 
-void refuseUnnamedIds(const Table &table, std::span<const Column> values, Progress &progress)
+void refuseUnnamedIds(const TextTable &table, std::span<const Column> values, Progress &progress)
 {
     // Among counts or pixels, some column is bound to have no repeat.
     const bool amongFractions = std::ranges::any_of(values, &Column::hasFractions);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/tables/Table.h"
+#include "core/data/tables/TextTable.h"
 
 namespace latentlens::data {
 
@@ -10,9 +10,9 @@ bool isNamedAsId(const Column &column);
 
 /// What each row is called: its cell in the first column of files or ids that tells all rows apart, or its
 /// cells in all of them. Empty if they do not. A mere count of the rows is no id.
-std::vector<std::string> readIds(const Table &table, Progress &progress);
+std::vector<std::string> readIds(const TextTable &table, Progress &progress);
 
 /// Refuses a column of the vector that by its content may hold ids.
-void refuseUnnamedIds(const Table &table, std::span<const Column> values, Progress &progress);
+void refuseUnnamedIds(const TextTable &table, std::span<const Column> values, Progress &progress);
 
 } // namespace latentlens::data

@@ -1,10 +1,10 @@
 #include "core/data/tables/ImageLocator.h"
 
 #include "core/base/Text.h"
+#include "core/data/common/Listing.h"
 #include "core/data/common/Names.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/Listing.h"
-#include "core/data/tables/TextFile.h"
+#include "core/data/common/TextFile.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,8 @@
 #include "core/base/Text.h"
 #include "core/data/common/Labels.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/FileImages.h"
+#include "core/data/images/FileImages.h"
+#include "core/data/tables/Metadata.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +21,7 @@ bool namesFiles(const Column &column)
 }
 
 /// Likeliest first. Names without an extension look like any other text or number.
-std::vector<Column> fileColumns(const Table &table)
+std::vector<Column> fileColumns(const TextTable &table)
 {
     std::vector<Column> columns = table.columnsWhere(namesFiles);
     if (columns.empty())
@@ -38,7 +39,7 @@ std::vector<Column> fileColumns(const Table &table)
 }
 
 /// The columns that could hold the labels, where none is named so.
-std::vector<Column> otherColumns(const Table &table, const Column &files)
+std::vector<Column> otherColumns(const TextTable &table, const Column &files)
 {
     std::vector<Column> others = table.columnsWhere([&](const Column &column) {
         return column.index != files.index && column.role == ColumnRole::Unknown &&
@@ -59,7 +60,7 @@ std::vector<Column> otherColumns(const Table &table, const Column &files)
 }
 
 /// One column a class, as ISIC and Roboflow write them. Nothing unless all the cells are 0 or 1.
-std::optional<std::vector<std::string>> oneHotLabels(const Table &table, std::span<const Column> classes,
+std::optional<std::vector<std::string>> oneHotLabels(const TextTable &table, std::span<const Column> classes,
                                                      Progress &progress)
 {
     std::vector<std::string> labels;
@@ -79,18 +80,21 @@ std::optional<std::vector<std::string>> oneHotLabels(const Table &table, std::sp
     return binary ? std::optional(std::move(labels)) : std::nullopt;
 }
 
-std::vector<std::string> readLabels(const Table &table, const Column &files, std::vector<Finding> &findings,
-                                    Progress &progress)
+/// The first of the used columns names the files. Those of the labels join them.
+std::vector<std::string> readLabels(const TextTable &table, std::vector<Column> &used,
+                                    std::vector<Finding> &findings, Progress &progress)
 {
     std::optional<Column> column = table.columnFor(ColumnRole::Label, "label");
     const bool plain = column && table.columnsWhere([](const Column &each) {
                                           return each.role == ColumnRole::Label;
                                       }).size() == 1;
-    if (const std::vector<Column> others = otherColumns(table, files); !column && others.size() == 1) {
+    if (const std::vector<Column> others = otherColumns(table, used.front()); !column && others.size() == 1) {
         column = others.front();
     } else if (!column && !others.empty()) {
-        if (std::optional<std::vector<std::string>> labels = oneHotLabels(table, others, progress))
+        if (std::optional<std::vector<std::string>> labels = oneHotLabels(table, others, progress)) {
+            used.append_range(others);
             return std::move(*labels);
+        }
         throw inputError(table.file(),
                          fmt::format("It is not clear whether column {} or {} holds the labels.",
                                      others[0].title(), others[1].title()),
@@ -101,12 +105,13 @@ std::vector<std::string> readLabels(const Table &table, const Column &files, std
     if (!plain && table.columns().size() > 2)
         findings.push_back({Finding::Severity::Note, "label-column",
                             fmt::format("The labels are taken from column {}.", column->title())});
+    used.push_back(*column);
     return labelCells(table, *column, progress);
 }
 
 } // namespace
 
-void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,
+void addRows(const TextTable &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,
              std::span<const std::int64_t> lines, ListedImages &images, Progress &progress)
 {
     std::unordered_map<std::string, std::size_t> rowOfKey(entries.size());
@@ -122,6 +127,7 @@ void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLoc
         } else if (const auto [first, added] = rowOfKey.try_emplace(*key, row); added) {
             images.keys.push_back(std::move(*key));
             images.labels.push_back(entries[row].label);
+            images.rows.push_back(int(row));
         } else if (entries[first->second].label == entries[row].label) {
             ++repeats;
         } else {
@@ -142,12 +148,12 @@ void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLoc
                                                (images.root / *folder).lexically_normal().string())});
 }
 
-bool hasFileColumn(const Table &table)
+bool hasFileColumn(const TextTable &table)
 {
     return std::ranges::any_of(table.columns(), namesFiles);
 }
 
-std::optional<ListedImages> listImages(const Table &table, Progress &progress)
+std::optional<ListedImages> listImages(const TextTable &table, Progress &progress)
 {
     ImageLocator locator(table.file(), progress);
     const std::optional<Column> namedLabels = table.columnFor(ColumnRole::Label, "label");
@@ -167,10 +173,13 @@ std::optional<ListedImages> listImages(const Table &table, Progress &progress)
             continue;
         checkSampleCount(table.file(), std::ssize(entries));
         ListedImages images{.root = locator.root(), .findings = table.findings()};
-        std::vector<std::string> labels = readLabels(table, files, images.findings, progress);
+        std::vector used{files};
+        std::vector<std::string> labels = readLabels(table, used, images.findings, progress);
         for (std::size_t row = 0; row < labels.size(); ++row)
             entries[row].label = std::move(labels[row]);
         addRows(table, locator, entries, lines, images, progress);
+        for (const SampleColumn &column : readMetadata(table, used, progress))
+            images.metadata.push_back(column.rows(images.rows));
         if (labels.empty())
             images.labels.clear();
         if (!images.keys.empty())
@@ -179,7 +188,7 @@ std::optional<ListedImages> listImages(const Table &table, Progress &progress)
     return std::nullopt;
 }
 
-Error noImagesError(const Table &table)
+Error noImagesError(const TextTable &table)
 {
     const std::vector<Column> columns = fileColumns(table);
     const std::vector<std::string> names =
@@ -202,6 +211,7 @@ std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages i
     LabelCollector collector(info.path);
     std::vector<int> labels = collector.addCells(images.labels);
     describeListing(images, info);
+    info.metadata = std::move(images.metadata);
     collector.finish(info, labels);
     return makeFileImages(std::move(info), std::move(labels), std::move(images.root), std::move(images.keys));
 }

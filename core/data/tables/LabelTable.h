@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/Dataset.h"
+#include "core/data/common/Dataset.h"
 #include "core/data/tables/ImageLocator.h"
-#include "core/data/tables/Table.h"
+#include "core/data/tables/TextTable.h"
 
 #include <memory>
 
@@ -16,20 +16,22 @@ struct ListedImages
     std::vector<std::string> labels; ///< Empty if the table has no column of labels.
     std::vector<SkippedSample> skipped;
     std::vector<Finding> findings;
+    std::vector<int> rows; ///< For each key, its place among the data rows.
+    std::vector<SampleColumn> metadata;
 };
 
 /// Whether a column's name or cells say that it names image files.
-bool hasFileColumn(const Table &table);
+bool hasFileColumn(const TextTable &table);
 
 /// Nothing if no column names images that can be found.
-std::optional<ListedImages> listImages(const Table &table, Progress &progress);
+std::optional<ListedImages> listImages(const TextTable &table, Progress &progress);
 
 /// Adds each entry's file once, or lists the entry as skipped. The locator has learnt its rule.
-void addRows(const Table &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,
+void addRows(const TextTable &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,
              std::span<const std::int64_t> lines, ListedImages &images, Progress &progress);
 
 /// Why listImages() gave nothing.
-Error noImagesError(const Table &table);
+Error noImagesError(const TextTable &table);
 
 std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages images);
 /// Adds the findings and the rows that were left out.

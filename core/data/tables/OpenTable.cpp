@@ -1,9 +1,9 @@
 #include "core/data/tables/OpenTable.h"
 
-#include "core/data/arrays/ByteSource.h"
+#include "core/data/common/ByteSource.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/common/TextFile.h"
 #include "core/data/tables/SplitColumn.h"
-#include "core/data/tables/TextFile.h"
 #include "core/data/tables/ValueColumns.h"
 #include "core/data/tables/VectorTable.h"
 
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 namespace {
 
 /// The file's first lines, or nothing if they are no table.
-std::optional<Table> tableStart(const fs::path &file)
+std::optional<TextTable> tableStart(const fs::path &file)
 {
     try {
         constexpr std::size_t length = 1 << 18;
@@ -25,14 +25,14 @@ std::optional<Table> tableStart(const fs::path &file)
         std::string text = decodeText(std::move(head));
         if (cut && text.contains('\n'))
             text.resize(text.rfind('\n'));
-        return Table(file, std::move(text));
+        return TextTable(file, std::move(text));
     } catch (const Error &) {
         return std::nullopt;
     }
 }
 
 /// Vectors may come with their images' names, and a table of images with a score or a box.
-bool clearlyHoldsVectors(const Table &table)
+bool clearlyHoldsVectors(const TextTable &table)
 {
     std::vector<Column> values = valueColumns(table);
     // Sizes prove nothing until the images have been looked for.
@@ -47,7 +47,7 @@ bool clearlyHoldsVectors(const Table &table)
 
 std::shared_ptr<const Dataset> openTable(const fs::path &file, const std::string &set, Progress &progress)
 {
-    Table table(file, readText(file, progress));
+    TextTable table(file, readText(file, progress));
     chooseSet(table, set, progress);
     const fs::path path = set.empty() ? file : file / set;
     if (!clearlyHoldsVectors(table)) {
@@ -69,20 +69,21 @@ std::shared_ptr<const Dataset> openTable(const fs::path &file, const std::string
 
 std::vector<std::string> setsInTable(const fs::path &file)
 {
-    const std::optional<Table> start = tableStart(file);
+    const std::optional<TextTable> start = tableStart(file);
     if (!start || std::ranges::none_of(start->columns(), maySplitRows))
         return {};
-    const std::optional<SplitColumn> column = findSplitColumn(Table(file, readText(file)), Progress::none());
+    const std::optional<SplitColumn> column =
+        findSplitColumn(TextTable(file, readText(file)), Progress::none());
     return column ? column->sets() : std::vector<std::string>();
 }
 
 std::optional<ListedImages> tryLabelTable(const fs::path &file, Progress &progress)
 {
-    const std::optional<Table> start = tableStart(file);
+    const std::optional<TextTable> start = tableStart(file);
     if (!start || start->columns().size() < 2 || clearlyHoldsVectors(*start))
         return std::nullopt;
     try {
-        std::optional<ListedImages> images = listImages(Table(file, readText(file, progress)), progress);
+        std::optional<ListedImages> images = listImages(TextTable(file, readText(file, progress)), progress);
         return images && !images->labels.empty() ? images : std::nullopt;
     } catch (const Error &error) {
         if (error.kind() != Error::Kind::Input || hasFileColumn(*start))
@@ -93,7 +94,7 @@ std::optional<ListedImages> tryLabelTable(const fs::path &file, Progress &progre
 
 bool isVectorTable(const fs::path &file)
 {
-    const std::optional<Table> start = tableStart(file);
+    const std::optional<TextTable> start = tableStart(file);
     return start && clearlyHoldsVectors(*start);
 }
 

@@ -1,12 +1,13 @@
 #include "core/data/tables/SiblingLabels.h"
 
 #include "core/base/Text.h"
-#include "core/data/arrays/ArraySet.h"
+#include "core/data/arrays/LabelArrays.h"
+#include "core/data/common/Listing.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/Listing.h"
+#include "core/data/common/TextFile.h"
 #include "core/data/tables/IdColumns.h"
+#include "core/data/tables/Metadata.h"
 #include "core/data/tables/SplitColumn.h"
-#include "core/data/tables/TextFile.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,7 @@ namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
 
-Column labelColumn(const Table &table)
+Column labelColumn(const TextTable &table)
 {
     if (const std::optional<Column> named = table.columnFor(ColumnRole::Label, "label"))
         return *named;
@@ -72,8 +73,8 @@ TextLabels readSiblingLabels(const fs::path &file, std::int64_t samples, Dataset
     const std::string text = readText(file, progress);
     // In a one-column .tsv file, commas are part of the names.
     const bool oneColumn = extensionOf(file.filename().string()) == "tsv" && !text.contains('\t') &&
-                           !Table(file, text, Table::punctuation).columnFor(ColumnRole::Label);
-    const Table table(file, text, oneColumn ? "" : Table::punctuation);
+                           !TextTable(file, text, TextTable::punctuation).columnFor(ColumnRole::Label);
+    const TextTable table(file, text, oneColumn ? "" : TextTable::punctuation);
     if (const std::optional<SplitColumn> split = findSplitColumn(table, progress);
         split && split->sets().size() > 1)
         throw inputError(
@@ -83,9 +84,13 @@ TextLabels readSiblingLabels(const fs::path &file, std::int64_t samples, Dataset
             "Save each set in files of its own. To read all rows as one set, remove that column.");
     TextLabels result{.labels = labelCells(table, labelColumn(table), progress),
                       .ids = readIds(table, progress)};
+    std::vector used{labelColumn(table)};
     if (const std::optional<Column> column = table.columnFor(ColumnRole::Prediction);
-        column && table.columns().size() > 1)
+        column && table.columns().size() > 1) {
         result.predictions = labelCells(table, *column, progress);
+        used.push_back(*column);
+    }
+    result.metadata = readMetadata(table, used, progress);
     checkLabelCount(file, std::ssize(result.labels), samples);
     return result;
 }
@@ -101,12 +106,16 @@ void alignLabels(TextLabels &text, std::span<const std::string> ids, const fs::p
     if (const auto missing = std::ranges::find_if_not(ids, isListed); missing != ids.end())
         throw inputError(file, fmt::format("It has no row for the sample {}.", excerpt(*missing)),
                          "Give one label for each sample, under the same id.");
+    std::vector<int> rows(ids.size());
+    std::ranges::transform(ids, rows.begin(), [&](const std::string &id) { return int(rowOfId[id]); });
     for (std::vector<std::string> *cells : {&text.labels, &text.predictions}) {
         std::vector<std::string> ordered(cells->size());
         for (std::size_t row = 0; row < ordered.size(); ++row)
-            ordered[row] = std::move((*cells)[rowOfId[ids[row]]]);
+            ordered[row] = std::move((*cells)[rows[row]]);
         *cells = std::move(ordered);
     }
+    for (SampleColumn &column : text.metadata)
+        column = column.rows(rows);
 }
 
 std::pair<std::vector<int>, std::vector<int>> addTextLabels(LabelCollector &collector, TextLabels text,

@@ -14,6 +14,7 @@ struct TextLabels
     std::vector<std::string> labels;
     std::vector<std::string> predictions; ///< Empty if there are none.
     std::vector<std::string> ids;         ///< Likewise.
+    std::vector<SampleColumn> metadata;
 };
 
 /// From an .npy array, one label a line, or a table with a header, as the TensorBoard Projector's metadata

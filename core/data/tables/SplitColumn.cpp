@@ -47,7 +47,7 @@ int doubtOf(const Column &column)
     return std::ranges::any_of(wordsOf(column.name), suggestsSplit) ? 1 : 2;
 }
 
-SplitColumn readSplitColumn(const Table &table, const Column &column, Progress &progress)
+SplitColumn readSplitColumn(const TextTable &table, const Column &column, Progress &progress)
 {
     Words words;
     table.forEachRow(progress, [&](const Row &row) { words.emplace(row[column.index]); });
@@ -69,7 +69,7 @@ bool maySplitRows(const Column &column)
            mayAskForSet(column);
 }
 
-std::optional<SplitColumn> findSplitColumn(const Table &table, Progress &progress)
+std::optional<SplitColumn> findSplitColumn(const TextTable &table, Progress &progress)
 {
     std::optional<SplitColumn> best;
     std::int64_t bestEvidence = 0;
@@ -91,7 +91,7 @@ std::optional<SplitColumn> findSplitColumn(const Table &table, Progress &progres
     return best;
 }
 
-void chooseSet(Table &table, const std::string &name, Progress &progress)
+void chooseSet(TextTable &table, const std::string &name, Progress &progress)
 {
     std::optional<SplitColumn> column = findSplitColumn(table, progress);
     std::vector<std::string> sets = column ? column->sets() : std::vector<std::string>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/tables/Table.h"
+#include "core/data/tables/TextTable.h"
 
 namespace latentlens::data {
 
@@ -8,9 +8,9 @@ namespace latentlens::data {
 bool maySplitRows(const Column &column);
 
 /// Reads all rows if a column may. Nothing if none does.
-std::optional<SplitColumn> findSplitColumn(const Table &table, Progress &progress);
+std::optional<SplitColumn> findSplitColumn(const TextTable &table, Progress &progress);
 
 /// Keeps the rows of the named set. Without a name, refuses a table that holds several.
-void chooseSet(Table &table, const std::string &name, Progress &progress);
+void chooseSet(TextTable &table, const std::string &name, Progress &progress);
 
 } // namespace latentlens::data

@@ -17,13 +17,13 @@ bool isCalled(const Column &column, std::string_view names)
     return isOneOf(join(wordsOf(column.name), ""), names);
 }
 
-bool hasWidthAndHeight(const Table &table)
+bool hasWidthAndHeight(const TextTable &table)
 {
     return std::ranges::count(table.columns(), ColumnRole::Size, &Column::role) > 1;
 }
 
 /// An image's width and height are whole numbers and come together, and a box's come with the image's name.
-bool sizesAreMeasurements(const Table &table)
+bool sizesAreMeasurements(const TextTable &table)
 {
     const auto namesSamples = [](const Column &column) {
         return column.role == ColumnRole::Id && column.kind == Column::Kind::Text;
@@ -36,7 +36,7 @@ bool sizesAreMeasurements(const Table &table)
                                           std::ranges::any_of(table.columns(), isFractionalSize)));
 }
 
-std::vector<Column> numbersWithoutRole(const Table &table)
+std::vector<Column> numbersWithoutRole(const TextTable &table)
 {
     const bool withSizes = sizesAreMeasurements(table);
     return table.columnsWhere([&](const Column &column) {
@@ -66,7 +66,7 @@ std::string familyOfVector(std::span<const Column> numbers)
 
 } // namespace
 
-std::vector<Column> valueColumns(const Table &table)
+std::vector<Column> valueColumns(const TextTable &table)
 {
     std::vector<Column> values = numbersWithoutRole(table);
     if (const std::string family = familyOfVector(values); !family.empty())
@@ -78,7 +78,7 @@ std::vector<Column> valueColumns(const Table &table)
     return values;
 }
 
-bool mayHoldBoxes(const Table &table)
+bool mayHoldBoxes(const TextTable &table)
 {
     const auto isOfBox = [](const Column &column) {
         return column.role == ColumnRole::Size || column.role == ColumnRole::Region ||
@@ -92,7 +92,7 @@ bool mayHoldBoxes(const Table &table)
            std::ranges::all_of(numbersWithoutRole(table), isOfBox);
 }
 
-void refuseUnclearValues(const Table &table, std::span<const Column> values)
+void refuseUnclearValues(const TextTable &table, std::span<const Column> values)
 {
     const std::vector<Column> numbers = numbersWithoutRole(table);
     const std::string family = familyOfVector(numbers);

@@ -4,6 +4,7 @@
 #include "core/data/common/Refusals.h"
 #include "core/data/common/VectorSet.h"
 #include "core/data/tables/IdColumns.h"
+#include "core/data/tables/Metadata.h"
 #include "core/data/tables/SiblingLabels.h"
 #include "core/data/tables/ValueColumns.h"
 
@@ -23,7 +24,7 @@ using Kind = Column::Kind;
 class NumberReader
 {
 public:
-    explicit NumberReader(const Table &table)
+    explicit NumberReader(const TextTable &table)
         : m_table(table)
     {
     }
@@ -59,14 +60,14 @@ public:
     }
 
 private:
-    const Table &m_table;
+    const TextTable &m_table;
     bool m_sawPoint = false;
     bool m_sawDecimalComma = false;
     std::optional<std::pair<std::int64_t, std::string>> m_firstComma;
 };
 
 template <typename Matrix>
-Matrix readVectors(const Table &table, std::span<const Column> columns, Progress &progress)
+Matrix readVectors(const TextTable &table, std::span<const Column> columns, Progress &progress)
 {
     checkDimensions(table.file(), std::ssize(columns));
     std::size_t needed = std::ranges::max(columns, {}, &Column::index).index + 1;
@@ -97,7 +98,7 @@ Matrix readVectors(const Table &table, std::span<const Column> columns, Progress
 }
 
 /// Labels repeat, unlike ids, and vary, unlike a unit that never fires.
-bool couldBeLabels(const Table &table, const Column &column, Progress &progress)
+bool couldBeLabels(const TextTable &table, const Column &column, Progress &progress)
 {
     if (column.role != ColumnRole::Unknown || column.hasFractions || column.countsRows ||
         (column.kind != Kind::Text && column.kind != Kind::Number))
@@ -113,7 +114,8 @@ bool couldBeLabels(const Table &table, const Column &column, Progress &progress)
 
 /// Without a name to go by: a column of text, a column outside the vectors' family, or else a first or last
 /// column of whole numbers among fractions.
-std::optional<Column> guessLabelColumn(const Table &table, std::span<const Column> values, Progress &progress)
+std::optional<Column> guessLabelColumn(const TextTable &table, std::span<const Column> values,
+                                       Progress &progress)
 {
     std::vector<Column> candidates = table.columnsWhere([&](const Column &column) {
         return !std::ranges::binary_search(values, column.index, {}, &Column::index) &&
@@ -147,7 +149,7 @@ std::optional<Column> guessLabelColumn(const Table &table, std::span<const Colum
     return std::nullopt;
 }
 
-void noteUnusedColumns(const Table &table, std::span<const Column> values,
+void noteUnusedColumns(const TextTable &table, std::span<const Column> values,
                        const std::optional<Column> &labels, DatasetInfo &info)
 {
     const std::vector<Column> unused = table.columnsWhere([&](const Column &column) {
@@ -167,7 +169,7 @@ void noteUnusedColumns(const Table &table, std::span<const Column> values,
 }
 
 /// Its scores would pass for a latent vector.
-void refuseOwnExport(const Table &table)
+void refuseOwnExport(const TextTable &table)
 {
     constexpr std::array header{"set", "sample", "label", "prediction", "distance"};
     if (table.columns().size() >= header.size() &&
@@ -179,12 +181,12 @@ void refuseOwnExport(const Table &table)
 
 } // namespace
 
-RowMatrixD readNumbers(const Table &table, std::span<const Column> columns, Progress &progress)
+RowMatrixD readNumbers(const TextTable &table, std::span<const Column> columns, Progress &progress)
 {
     return readVectors<RowMatrixD>(table, columns, progress);
 }
 
-std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &table, Progress &progress)
+std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable &table, Progress &progress)
 {
     refuseOwnExport(table);
     info.findings = table.findings();
@@ -222,8 +224,16 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const Table &ta
     } else if (labels) {
         text.labels = labelCells(table, *labels, progress);
     }
-    if (const std::optional<Column> predictions = table.columnFor(ColumnRole::Prediction, "prediction"))
+    std::vector<Column> used = values;
+    used.push_back(labels.value_or(values.front()));
+    if (const std::optional<Column> predictions = table.columnFor(ColumnRole::Prediction, "prediction")) {
         text.predictions = labelCells(table, *predictions, progress);
+        used.push_back(*predictions);
+    }
+    info.metadata = readMetadata(table, used, progress);
+    std::erase_if(text.metadata,
+                  [&](const SampleColumn &column) { return findColumn(info.metadata, column.name); });
+    info.metadata.append_range(text.metadata);
     LabelCollector collector(table.file());
     std::tie(rows.labels, rows.predictions) = addTextLabels(collector, std::move(text), table.file());
     return makeVectorSet(std::move(info), std::move(rows), collector);

@@ -1,5 +1,5 @@
-#include "core/data/ImageFiles.h"
 #include "core/data/images/Codecs.h"
+#include "core/data/images/ImageFiles.h"
 #include "core/data/images/Resize.h"
 #include "core/data/transforms/Effects.h"
 

@@ -1,7 +1,12 @@
 #pragma once
 
+#include "core/base/Random.h"
+
 #include <opencv2/core/mat.hpp>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,6 +16,7 @@
 // Corruptions at five severities. Images are 8-bit grey or RGB, of any size. All is safe from any thread.
 namespace latentlens {
 
+/// The numbers seed the random streams of stored cases, so a new one comes last.
 enum class Transformation : std::uint8_t {
     Fog,
     Rain,
@@ -34,6 +40,24 @@ enum class Transformation : std::uint8_t {
 
 inline constexpr int highestSeverity = 5;
 
+/// One step's severity, on an image with that shorter side.
+struct Strength
+{
+    using Levels = std::array<double, highestSeverity>;
+
+    int severity = 1;
+    int side = 0;
+    RandomStream random;
+
+    /// Between the levels for a side of up to 64, and those for 224 or more.
+    double level(const Levels &small, const Levels &large) const
+    {
+        return std::lerp(small.at(severity - 1), large.at(severity - 1),
+                         std::clamp((side - 64.0) / (224.0 - 64.0), 0.0, 1.0));
+    }
+    double eitherWay(double amount) { return amount * severity * (random.below(2) ? 1 : -1); }
+};
+
 struct TransformationInfo
 {
     Transformation transformation;
@@ -43,6 +67,7 @@ struct TransformationInfo
     bool isRandom = false;    ///< Whether a step's key matters.
     bool isGeometric = false; ///< It may change the true class.
     bool needsColour = false; ///< It does nothing to a grey image.
+    cv::Mat (*apply)(const cv::Mat &image, Strength &strength) = nullptr;
 };
 
 /// In the order of the enum.

@@ -1,7 +1,7 @@
 #include "core/data/transforms/WorkingImage.h"
 
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 
 namespace latentlens {
 

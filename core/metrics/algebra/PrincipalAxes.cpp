@@ -2,7 +2,7 @@
 
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
-#include "core/metrics/Stage.h"
+#include "core/metrics/algebra/Stage.h"
 
 #include <algorithm>
 

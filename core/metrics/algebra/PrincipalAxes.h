@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/metrics/ClassRows.h"
 #include "core/metrics/algebra/Algebra.h"
+#include "core/metrics/algebra/ClassRows.h"
 
 namespace latentlens {
 

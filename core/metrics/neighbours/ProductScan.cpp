@@ -1,7 +1,7 @@
 #include "core/metrics/neighbours/ProductScan.h"
 
 #include "core/base/Parallel.h"
-#include "core/metrics/ClassRows.h"
+#include "core/metrics/algebra/ClassRows.h"
 #include "core/metrics/algebra/Panels.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "core/base/Hash.h"
 #include "core/base/Parallel.h"
-#include "core/metrics/ClassRows.h"
+#include "core/metrics/algebra/ClassRows.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/metrics/Neighbours.h"
 #include "core/metrics/algebra/Kernels.h"
+#include "core/metrics/neighbours/Neighbours.h"
 
 namespace latentlens {
 

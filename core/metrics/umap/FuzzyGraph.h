@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/Neighbours.h"
+#include "core/metrics/neighbours/Neighbours.h"
 
 namespace latentlens {
 

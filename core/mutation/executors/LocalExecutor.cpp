@@ -1,8 +1,7 @@
 #include "core/base/ChildProcess.h"
 #include "core/base/Files.h"
+#include "core/base/System.h"
 #include "core/mutation/executors/Executor.h"
-
-#include <unistd.h>
 
 #include <deque>
 
@@ -54,7 +53,7 @@ public:
 private:
     void launch(const std::string &job)
     {
-        const std::vector<std::string> words{m_worker, m_folder / job, std::to_string(::getpid())};
+        const std::vector<std::string> words{m_worker, m_folder / job, std::to_string(processId())};
         m_running.emplace(job, std::make_unique<ChildProcess>(words));
         m_statuses[job] = {JobStatus::State::Running};
     }

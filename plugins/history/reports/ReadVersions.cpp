@@ -3,7 +3,7 @@
 #include "core/base/Hash.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
-#include "core/data/tables/TextFile.h"
+#include "core/data/common/TextFile.h"
 #include "core/store/Project.h"
 #include "plugins/history/reports/Formats.h"
 #include "plugins/history/reports/Sources.h"

@@ -1,6 +1,6 @@
 #include "plugins/history/verb/Outcomes.h"
 
-#include "core/analyses/Json.h"
+#include "core/base/Json.h"
 
 #include <algorithm>
 #include <cmath>

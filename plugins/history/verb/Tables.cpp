@@ -1,4 +1,4 @@
-#include "core/analyses/study/Csv.h"
+#include "core/base/Csv.h"
 #include "core/base/Text.h"
 #include "plugins/history/verb/Outcomes.h"
 

@@ -8,7 +8,6 @@
 #include "widgets/state/Strings.h"
 
 #include <QBoxLayout>
-#include <QTabWidget>
 
 namespace latentlens::relations {
 namespace {
@@ -35,7 +34,7 @@ public:
         });
         connect(&resultView(), &ResultView::plotClicked, this, [this](int plot, int series, int index) {
             if (series == relationSeries(plot))
-                choose(index);
+                resultView().chooseRow(0, index);
         });
     }
 
@@ -48,18 +47,7 @@ private:
         m_details = Details(result() ? result()->json : "");
         m_side->setVisible(m_details.count() > 0);
         if (m_details.count() > 0)
-            choose(m_details.mostTelling());
-    }
-
-    void choose(int index)
-    {
-        auto *tabs = resultView().findChild<QTabWidget *>();
-        if (auto *table = qobject_cast<QTableView *>(tabs->widget(0))) {
-            table->selectRow(index);
-            // Before the page is laid out, the table does not know how many rows it shows.
-            QMetaObject::invokeMethod(
-                table, [table] { table->scrollTo(table->currentIndex()); }, Qt::QueuedConnection);
-        }
+            resultView().chooseRow(0, m_details.mostTelling());
     }
 
     void showRelation(int index)

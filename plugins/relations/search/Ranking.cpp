@@ -1,7 +1,7 @@
 #include "plugins/relations/search/Ranking.h"
 
 #include "core/metrics/algebra/Algebra.h"
-#include "plugins/relations/Wording.h"
+#include "plugins/relations/model/Wording.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Matrix.h"
-#include "plugins/relations/Relation.h"
+#include "plugins/relations/model/Relation.h"
 
 namespace latentlens::relations {
 

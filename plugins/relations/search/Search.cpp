@@ -1,8 +1,8 @@
 #include "plugins/relations/search/Search.h"
 
 #include "core/base/Text.h"
-#include "plugins/relations/RelationMatrix.h"
-#include "plugins/relations/Wording.h"
+#include "plugins/relations/model/RelationMatrix.h"
+#include "plugins/relations/model/Wording.h"
 #include "plugins/relations/search/Ranking.h"
 #include "plugins/relations/search/Refiner.h"
 
@@ -259,7 +259,7 @@ private:
 
     bool accept(const Relation &relation, const std::string &family, const std::vector<std::string> &notes)
     {
-        Verdict verdict = m_fresh.check(relation);
+        RelationOutcome verdict = m_fresh.check(relation);
         if (verdict.violations > 0 || 2 * verdict.tested < std::ssize(m_fresh.samples()))
             return false;
         m_outcome.relations.push_back({relation, family, join(notes, "; "), m_cost.novelty(relation)});

@@ -35,8 +35,8 @@ struct Outcome
     };
 
     std::vector<Discovery> relations;
-    std::vector<Verdict> verdicts; ///< Of each on the fresh samples.
-    std::vector<Point> costs;      ///< The best so far in each restart.
+    std::vector<RelationOutcome> verdicts; ///< Of each on the fresh samples.
+    std::vector<Point> costs;              ///< The best so far in each restart.
     std::vector<Point> finds;
     int restarts = 0;
     std::string stopReason = "exhausted"; ///< Or "relations" or "evaluations", for the limit that was met.

@@ -95,9 +95,9 @@ double Trial::residual(std::span<const Sample> followUps) const
     return columns ? columns->colwise().norm().mean() : infinity;
 }
 
-Verdict Trial::check(const Relation &relation) const
+RelationOutcome Trial::check(const Relation &relation) const
 {
-    Verdict verdict;
+    RelationOutcome verdict;
     for (std::size_t next = 0; next < m_samples.size();) {
         Samples batch;
         std::vector<std::size_t> sources;

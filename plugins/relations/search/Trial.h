@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugins/relations/Relation.h"
+#include "plugins/relations/model/Relation.h"
 #include "plugins/relations/subjects/Subject.h"
 
 #include <optional>
@@ -8,7 +8,7 @@
 namespace latentlens::relations {
 
 /// How a relation fared on one implementation.
-struct Verdict
+struct RelationOutcome
 {
     int tested = 0; ///< Follow-ups that the implementation does not admit are left out.
     int violations = 0;
@@ -39,7 +39,7 @@ public:
     double residual(const Relation &relation) const { return residual(followUps(relation)); }
     bool holds(const Relation &relation) const { return residual(relation) <= m_tolerance; }
 
-    Verdict check(const Relation &relation) const;
+    RelationOutcome check(const Relation &relation) const;
 
 private:
     double gap(std::size_t sample, const Output &output) const;

@@ -1,14 +1,14 @@
 #include "plugins/relations/subjects/Network.h"
 
-#include "core/analyses/study/InputArguments.h"
+#include "core/analyses/InputArguments.h"
 #include "core/base/Error.h"
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/Preprocess.h"
 #include "core/data/RegressionSet.h"
-#include "core/extraction/SetupCheck.h"
-#include "core/metrics/ClassRows.h"
+#include "core/extraction/NormalisationCheck.h"
+#include "core/metrics/algebra/ClassRows.h"
 
 #include <fmt/format.h>
 
@@ -58,16 +58,15 @@ public:
         OpenedModel opened = openModel(path, parseDevice(arguments.text("device")), context);
         m_preprocessing = settlePreprocessing(inputSettings(arguments), opened, *m_images, opened.findings);
         m_runner = opened.model->createRunner(
-            {.input = m_preprocessing.shape, .output = arguments.text("output"), .threads = threadBudget()});
+            {.input = m_preprocessing.shape, .threads = threadBudget()});
         m_hash = opened.hash + " " + m_images->contentHash(context);
         setSignature(signatureOf(m_preprocessing.shape));
         for (const Finding &finding : opened.findings)
             context.note(finding);
         // A network that is fed wrongly hardly reacts to its input, and so has relations that it lacks in
         // use.
-        checkNormalisation(
-            {.model = path, .input = inputSettings(arguments), .force = arguments.flag("force")}, opened,
-            {m_runner, m_preprocessing}, m_images, context);
+        checkNormalisation(inputSettings(arguments), arguments.flag("force"), opened,
+                           {m_runner, m_preprocessing}, m_images, context);
     }
 
     std::string hash() const override { return m_hash; }

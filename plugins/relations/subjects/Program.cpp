@@ -5,7 +5,7 @@
 #include "core/base/Random.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
-#include "plugins/relations/RelationFile.h"
+#include "plugins/relations/model/RelationFile.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/Progress.h"
-#include "plugins/relations/Inputs.h"
+#include "plugins/relations/model/Inputs.h"
 
 namespace latentlens::relations {
 

@@ -3,7 +3,7 @@
 #include "core/base/Files.h"
 #include "core/base/Text.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/tables/TextFile.h"
+#include "core/data/common/TextFile.h"
 #include "plugins/stability/model/Readers.h"
 
 #include <fmt/format.h>

@@ -7,7 +7,7 @@
 
 namespace latentlens::stability {
 
-enum class Verdict { Stable, Unstable, Unknown };
+enum class ProofStatus { Stable, Unstable, Unknown };
 
 struct Budget
 {

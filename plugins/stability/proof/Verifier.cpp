@@ -41,7 +41,7 @@ Verifier::Verifier(const Cuts &cuts, double levels, Progress &progress)
     , m_levels(levels)
     , m_progress(progress)
     , m_trees(cuts)
-    , m_duel(m_trees)
+    , m_margins(m_trees)
 {
 }
 
@@ -51,7 +51,7 @@ Outcome Verifier::verify(const Box &box, std::span<const double> original, int k
     Meter meter(budget, m_progress);
     m_trees.restrictTo(box, original);
     Outcome outcome;
-    const Duel::Judge judge = [&](std::span<const Cells> cells) {
+    const MarginSearch::Judge judge = [&](std::span<const Cells> cells) {
         std::vector<double> point = pointIn(cells, box, original);
         const int answer = m_cuts.ensemble().predict(point);
         if (answer != keptClass) {
@@ -67,18 +67,18 @@ Outcome Verifier::verify(const Box &box, std::span<const double> original, int k
         std::vector<int> undecided;
         for (const int rival : rivals) {
             const bool isAlone = undecided.empty() && rival == rivals.back();
-            const Verdict verdict =
-                m_duel.fight(keptClass, rival, isAlone ? budget.splits : round, meter, judge);
-            if (verdict != Verdict::Stable)
+            const ProofStatus verdict =
+                m_margins.search(keptClass, rival, isAlone ? budget.splits : round, meter, judge);
+            if (verdict != ProofStatus::Stable)
                 undecided.push_back(rival);
-            if (verdict == Verdict::Unstable)
+            if (verdict == ProofStatus::Unstable)
                 break;
         }
         rivals = std::move(undecided);
     }
-    outcome.verdict = outcome.rival >= 0 ? Verdict::Unstable
-                      : rivals.empty()   ? Verdict::Stable
-                                         : Verdict::Unknown;
+    outcome.verdict = outcome.rival >= 0 ? ProofStatus::Unstable
+                      : rivals.empty()   ? ProofStatus::Stable
+                                         : ProofStatus::Unknown;
     outcome.splits = meter.splits();
     return outcome;
 }

@@ -3,13 +3,13 @@
 #include "core/base/Progress.h"
 #include "plugins/stability/proof/Box.h"
 #include "plugins/stability/proof/Cuts.h"
-#include "plugins/stability/proof/Duel.h"
+#include "plugins/stability/proof/MarginSearch.h"
 
 namespace latentlens::stability {
 
 struct Outcome
 {
-    Verdict verdict = Verdict::Unknown;
+    ProofStatus verdict = ProofStatus::Unknown;
     /// Where it is unstable: a point of the box, and the class that the ensemble itself gives it.
     std::vector<double> counterexample;
     int rival = -1;
@@ -37,7 +37,7 @@ private:
     double m_levels;
     Progress &m_progress;
     OpenTrees m_trees;
-    Duel m_duel;
+    MarginSearch m_margins;
 };
 
 } // namespace latentlens::stability

@@ -64,7 +64,7 @@ Witness WitnessSearch::run(std::span<const double> image, int keptClass, Verifie
             return {};
         const Perturbation &part = parts.front();
         const Box box = Region(m_canvas, part, Region::Original::LeftOut).box(image, m_cuts);
-        if (verifier.verify(box, image, keptClass, {.splits = splitsInPart}).verdict == Verdict::Stable)
+        if (verifier.verify(box, image, keptClass, {.splits = splitsInPart}).verdict == ProofStatus::Stable)
             continue;
         for (const double light : {part.light.low, part.light.high}) {
             const Warp warp(m_canvas, part.change, {part.amount.middle(), part.down.middle(), light + 0.0});

@@ -1,4 +1,4 @@
-#include "core/analyses/study/Csv.h"
+#include "core/base/Csv.h"
 #include "core/base/Files.h"
 #include "core/base/Parallel.h"
 #include "core/data/ArrayFiles.h"

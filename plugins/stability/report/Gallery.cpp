@@ -37,7 +37,7 @@ ImageSet::Entry entryOf(const Examination &examination, const Record &record)
              highlightChanges(samples.canvas(), original, changed)},
             fmt::format("Sample {}: {} → {}\n{}, {}", samples.key(record.sample),
                         samples.classNames()[record.prediction], samples.classNames()[record.rival],
-                        nameOf(standingOf(record, Verdict::Unstable)), how)};
+                        nameOf(standingOf(record, ProofStatus::Unstable)), how)};
 }
 
 void addPictures(const Examination &examination, Result &result)

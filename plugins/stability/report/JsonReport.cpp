@@ -1,4 +1,4 @@
-#include "core/analyses/Json.h"
+#include "core/base/Json.h"
 #include "plugins/stability/report/Report.h"
 #include "plugins/stability/report/Tally.h"
 

@@ -9,10 +9,10 @@ namespace latentlens::stability {
 enum class Standing { Robust, Fragile, Vulnerable, Broken, Unknown, Stable, Unstable };
 
 /// Without a label, a sample is just stable or unstable.
-inline Standing standingOf(const Record &record, Verdict verdict)
+inline Standing standingOf(const Record &record, ProofStatus verdict)
 {
-    const bool isStable = verdict == Verdict::Stable;
-    if (verdict == Verdict::Unknown)
+    const bool isStable = verdict == ProofStatus::Stable;
+    if (verdict == ProofStatus::Unknown)
         return Standing::Unknown;
     if (record.label == noClass)
         return isStable ? Standing::Stable : Standing::Unstable;
@@ -44,11 +44,11 @@ public:
         ++m_count;
         ++m_standings[std::size_t(standing)];
         if (standing < Standing::Unknown)
-            ++m_standings[std::size_t(trial.verdict == Verdict::Stable ? Standing::Stable
-                                                                       : Standing::Unstable)];
+            ++m_standings[std::size_t(trial.verdict == ProofStatus::Stable ? Standing::Stable
+                                                                           : Standing::Unstable)];
         m_hasLabels = record.label != noClass;
         m_correct += int(record.label == record.prediction);
-        m_realities[std::size_t(record.witness.reality)] += int(trial.verdict == Verdict::Unstable);
+        m_realities[std::size_t(record.witness.reality)] += int(trial.verdict == ProofStatus::Unstable);
         m_seconds += trial.seconds;
     }
 

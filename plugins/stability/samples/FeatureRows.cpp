@@ -1,13 +1,11 @@
 #include "plugins/stability/samples/FeatureRows.h"
 
 #include "core/base/Text.h"
-#include "core/data/arrays/ArrayFormats.h"
-#include "core/data/arrays/ByteSource.h"
+#include "core/data/OpenDataset.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/folders/FileFormat.h"
+#include "core/data/common/TextFile.h"
 #include "core/data/tables/LabelTable.h"
 #include "core/data/tables/SiblingLabels.h"
-#include "core/data/tables/TextFile.h"
 #include "core/data/tables/VectorTable.h"
 
 #include <fmt/format.h>
@@ -36,7 +34,7 @@ bool isAmong(std::span<const Column> columns, const Column &column)
 }
 
 /// Nothing where the model or the table has no names to go by.
-std::vector<Column> columnsByName(const data::Table &table, const Ensemble &ensemble)
+std::vector<Column> columnsByName(const data::TextTable &table, const Ensemble &ensemble)
 {
     std::vector<Column> columns;
     if (ensemble.featureNames.empty() || !table.hasHeader())
@@ -61,7 +59,7 @@ std::vector<Column> columnsByName(const data::Table &table, const Ensemble &ense
     return columns;
 }
 
-Column chosenColumn(const data::Table &table, const std::string &choice)
+Column chosenColumn(const data::TextTable &table, const std::string &choice)
 {
     const std::vector<Column> &columns = table.columns();
     if (const auto named = std::ranges::find(columns, choice, &Column::name); named != columns.end())
@@ -73,7 +71,7 @@ Column chosenColumn(const data::Table &table, const std::string &choice)
 }
 
 /// Without a name to go by: the one column of text, or a spare column of whole numbers at either end.
-std::optional<Column> guessLabelColumn(const data::Table &table, std::span<const Column> others,
+std::optional<Column> guessLabelColumn(const data::TextTable &table, std::span<const Column> others,
                                        bool hasSpare)
 {
     std::vector<Column> candidates;
@@ -98,7 +96,7 @@ std::optional<Column> guessLabelColumn(const data::Table &table, std::span<const
 }
 
 /// A dump writes "f1" both for the second value of an array and for a column of that name.
-void checkNumberedNames(const data::Table &table, std::span<const Column> features, int featureOffset)
+void checkNumberedNames(const data::TextTable &table, std::span<const Column> features, int featureOffset)
 {
     for (int place = featureOffset; const Column &column : features) {
         const auto number = parseInteger(std::string_view(column.name).substr(column.name.starts_with('f')));
@@ -114,7 +112,7 @@ void checkNumberedNames(const data::Table &table, std::span<const Column> featur
 }
 
 /// The columns of text would otherwise only be missed in the count.
-void checkColumnCount(const data::Table &table, const Ensemble &ensemble, std::span<const Column> columns,
+void checkColumnCount(const data::TextTable &table, const Ensemble &ensemble, std::span<const Column> columns,
                       int featureOffset)
 {
     const auto text = std::ranges::find(columns, Column::Kind::Text, &Column::kind);
@@ -127,7 +125,7 @@ void checkColumnCount(const data::Table &table, const Ensemble &ensemble, std::s
     checkFeatureCount(table.file(), ensemble, numbers, featureOffset);
 }
 
-FeatureRows readTable(const data::Table &table, const Ensemble &ensemble, const ColumnSettings &settings,
+FeatureRows readTable(const data::TextTable &table, const Ensemble &ensemble, const ColumnSettings &settings,
                       Progress &progress)
 {
     FeatureRows rows{.info = {.path = table.file(), .format = "table", .findings = table.findings()}};
@@ -199,15 +197,12 @@ std::optional<FeatureRows> readFeatureRows(const fs::path &path, const Ensemble 
                                            const ColumnSettings &settings, Progress &progress)
 {
     std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored))
-        return std::nullopt;
-    const std::string head = data::openStream(path)->readUpTo(data::formatHeadLength);
-    if (head.empty() || data::formatOf(head) != data::FileFormat::Text)
+    if (!fs::is_regular_file(path, ignored) || !isTextFile(path))
         return std::nullopt;
     std::string text = data::readText(path, progress);
     if (looksLikeLibsvm(text))
         return readLibsvm(path, text, ensemble, settings, progress);
-    const data::Table table(path, std::move(text));
+    const data::TextTable table(path, std::move(text));
     if (data::hasFileColumn(table) ||
         !std::ranges::contains(table.columns(), Column::Kind::Number, &Column::kind))
         return std::nullopt;

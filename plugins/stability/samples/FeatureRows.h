@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/Dataset.h"
+#include "core/data/common/Dataset.h"
 #include "plugins/stability/model/Ensemble.h"
 
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plugins/stability/Settings.h"
+#include "plugins/stability/setup/Settings.h"
 
 namespace latentlens::stability {
 

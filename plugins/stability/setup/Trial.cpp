@@ -3,7 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Random.h"
 #include "core/base/Text.h"
-#include "core/metrics/ClassRows.h"
+#include "core/metrics/algebra/ClassRows.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 #include "core/analyses/Analysis.h"
 #include "core/base/Files.h"
 #include "core/store/Project.h"
+#include "core/verbs/Verbs.h"
 #include "tests/app/Cli.h"
 
 #include <QProcess>

@@ -1,8 +1,8 @@
-#include "core/analyses/review/Audit.h"
-#include "core/analyses/review/CaseExport.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
-#include "core/data/ImageFiles.h"
+#include "core/data/images/ImageFiles.h"
+#include "core/fuzzing/review/Audit.h"
+#include "core/fuzzing/review/CaseExport.h"
 #include "core/metrics/Proportion.h"
 #include "tests/app/Cli.h"
 #include "tests/app/MadeUpCampaign.h"
@@ -75,8 +75,8 @@ private slots:
     void theAuditsIntervalHoldsTheTrueShare()
     {
         // The real failures come first, so a draw that favoured early cases would show.
-        std::vector<Judgement> truth(2000, {Verdict::InvalidImage, Seen::Singly});
-        std::fill_n(truth.begin(), 1400, Judgement{Verdict::RealFailure, Seen::Singly});
+        std::vector<Judgement> truth(2000, {CaseVerdict::InvalidImage, Seen::Singly});
+        std::fill_n(truth.begin(), 1400, Judgement{CaseVerdict::RealFailure, Seen::Singly});
         const std::vector all = firstNumbers(2000);
         int held = 0;
         for (int seed = 0; seed < 1000; ++seed) {
@@ -124,7 +124,7 @@ private slots:
         QCOMPARE(whole["verdicts"]["real"].toInt(), 39);
         QCOMPARE(whole["seen"].toObject(), (QJsonObject{{"not-seen", 80}, {"singly", 1}, {"group", 39}}));
         QCOMPARE(storedJudgements(*review.project, review.campaign)[3],
-                 (Judgement{Verdict::WrongLabel, Seen::Singly, note}));
+                 (Judgement{CaseVerdict::WrongLabel, Seen::Singly, note}));
 
         QCOMPARE(review({"--undo"})["changed"].toInt(), 39);
         QCOMPARE(review.count({"--seen", "not-seen"}), 119);

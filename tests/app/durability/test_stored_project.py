@@ -1,11 +1,17 @@
 """Each project that an earlier version wrote still opens, and still gives what it gave then."""
 
+import ctypes
 import json
 import math
+import os
+import resource
+import sqlite3
+import subprocess
 import sys
 import tarfile
 import tempfile
 import unittest
+from contextlib import closing
 from pathlib import Path
 
 from small_project import verb
@@ -52,10 +58,58 @@ class StoredProjectTest(unittest.TestCase):
                 mutants = verb(PROGRAM, name, "correlate")
                 verb(PROGRAM, name, "analyze --model lenet5.pt")
                 self.assert_holds(verb(PROGRAM, name, "correlate")["mutants"], mutants["mutants"], "mutants")
+                self.assertEqual(verb(PROGRAM, name, "layout --space features")["space_dimensions"], 84)
                 self.assertIn("History", verb(PROGRAM, name, "report --out report.html")["sections"])
                 self.assertEqual(
                     verb(PROGRAM, name, "fuzz --name found --resume --iterations 40")["iterations"], 40
                 )
+
+    def format_1(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        with tarfile.open(Path(__file__).parent / "project-format-1.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        return folder
+
+    def start(self, folder, line, prepare):
+        words = [PROGRAM.resolve(), *line.split(), "--project", "project", "--json"]
+        return subprocess.run(words, cwd=folder, capture_output=True, text=True, preexec_fn=prepare)
+
+    def version(self, folder):
+        with closing(sqlite3.connect(folder / "project/project.sqlite")) as database:
+            self.assertEqual(database.execute("PRAGMA integrity_check").fetchone()[0], "ok")
+            return database.execute("PRAGMA user_version").fetchone()[0]
+
+    def test_a_migration_that_is_cut_short_leaves_format_1(self):
+        folder = self.format_1()
+        tags, size = verb(PROGRAM, folder, "tag"), (folder / "project/project.sqlite").stat().st_size
+        # The writes fail at ever later bytes: in the journal, and then in the database.
+        for limit in range(4096, size + 1, size // 8):
+            with self.subTest(limit):
+                done = self.start(
+                    folder,
+                    "tag --name new --set test --sample 1",
+                    lambda most=limit: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)),
+                )
+                self.assertEqual((done.returncode, self.version(folder)), (2, 1), done.stderr)
+                self.assertEqual(verb(PROGRAM, folder, "tag"), tags)
+        verb(PROGRAM, folder, "tag --name new --set test --sample 1")
+        self.assertEqual(self.version(folder), 2)
+
+    def test_format_1_is_read_where_it_may_not_be_written(self):
+        folder = self.format_1()
+        for path in [*(folder / "project").rglob("*"), folder / "project"]:
+            os.chmod(path, 0o555)
+
+        def lose_root_rights():
+            ctypes.CDLL(None).prctl(24, 1, 0, 0, 0)  # Drops CAP_DAC_OVERRIDE.
+
+        for line, then in json.loads((folder / "readings.json").read_text()).items():
+            done = self.start(folder, line, lose_root_rights)
+            self.assertTrue(done.stdout, f"{line}: {done.stderr}")
+            self.assert_holds(json.loads(done.stdout), then, line)
+        done = self.start(folder, "layout --space features", lose_root_rights)
+        self.assertEqual(json.loads(done.stdout)["space_dimensions"], 84)
+        self.assertEqual(self.version(folder), 1)
 
 
 if __name__ == "__main__":

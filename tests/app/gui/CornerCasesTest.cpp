@@ -5,8 +5,8 @@
 #include "widgets/common/ImageStrip.h"
 #include "widgets/common/ParameterForm.h"
 #include "widgets/common/Picture.h"
-#include "widgets/pages/CornerCasesPage.h"
 #include "widgets/pages/cases/CaseGallery.h"
+#include "widgets/pages/cases/CornerCasesPage.h"
 #include "widgets/pages/cases/LaunchDialog.h"
 #include "widgets/pages/cases/ResultTab.h"
 
@@ -111,7 +111,7 @@ private slots:
                            user.folder / "inputs/test-images-idx3-ubyte.gz"});
         user.window.showPage("corner-cases");
         user.settle();
-        const QSignalSpy curves(&user.workspace().jobs(), &JobQueue::shown);
+        const QSignalSpy curves(&user.workspace().jobs(), &JobChannel::shown);
         const auto state = [&] { return user.label("campaignState"); };
         user.openLaunchDialog({{"name", "endless"}, {"iterations", "1000000000"}});
         user.launch();
@@ -156,11 +156,11 @@ private slots:
         user.workspace().close();
         fs::remove_all(user.folder / "inputs");
         user.reopen();
-        const std::vector<Judgement> expected{{Verdict::RealFailure, Seen::Singly},
-                                              {Verdict::InvalidImage, Seen::Singly},
-                                              {Verdict::WrongLabel, Seen::Singly},
+        const std::vector<Judgement> expected{{CaseVerdict::RealFailure, Seen::Singly},
+                                              {CaseVerdict::InvalidImage, Seen::Singly},
+                                              {CaseVerdict::WrongLabel, Seen::Singly},
                                               {},
-                                              {Verdict::Unsure, Seen::Singly, "rain or a wrinkle?"},
+                                              {CaseVerdict::Unsure, Seen::Singly, "rain or a wrinkle?"},
                                               {}};
         for (std::size_t index = 0; index < expected.size(); ++index)
             QCOMPARE(user.judgementOf(listed[index]), expected[index]);
@@ -274,7 +274,7 @@ private slots:
         user.press(Qt::Key_W);
         user.press(Qt::Key_R, Qt::ShiftModifier);
         QCOMPARE(user.label("listedCases"), "cat → <b>&owl (20)");
-        QCOMPARE(user.judgementOf(single).verdict, Verdict::WrongLabel);
+        QCOMPARE(user.judgementOf(single).verdict, CaseVerdict::WrongLabel);
         QCOMPARE(user.label("reviewProgress"), "1 seen singly, 19 judged with a group, 100 not seen");
 
         for (int step = 0; step < 2; ++step)

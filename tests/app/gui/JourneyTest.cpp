@@ -1,5 +1,5 @@
-#include "core/analyses/study/ImportArguments.h"
 #include "core/base/Files.h"
+#include "core/study/ImportArguments.h"
 #include "tests/app/driver/Driver.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Banner.h"
@@ -50,7 +50,7 @@ private slots:
 
         user.clickBar(6, 1);
         QCOMPARE(std::ssize(user.listed()), sets["test"]["per_class"][6]["count"].toInt());
-        const std::vector distances = user.snapshot().pointScores("distance");
+        const std::vector distances = user.snapshot().pointNumbers("distance");
         QVERIFY(std::ranges::all_of(user.listed(),
                                     [&](int point) { return point >= 12'000 && user.labelOf(point) == 6; }));
         QVERIFY(std::ranges::is_sorted(user.listed(), std::greater(),

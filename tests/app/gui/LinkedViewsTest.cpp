@@ -138,7 +138,7 @@ private slots:
         const QJsonValue shirts = test["per_class"][6];
         QCOMPARE(user.find<QListWidget>("diagnoses").currentItem()->data(Qt::UserRole + 1).toString(),
                  shirts["diagnosis"]["sentence"].toString());
-        QTest::mouseClick(&user.find<QPushButton>("showErrors"), Qt::LeftButton);
+        QTest::mouseClick(&user.find<QPushButton>("show-misclassified"), Qt::LeftButton);
         QCOMPARE(std::ssize(user.listed()), std::lround(400 * (1 - shirts["accuracy"].toDouble())));
 
         user.showTab("Distances");
@@ -160,7 +160,7 @@ private slots:
         Driver &user = *m_user;
         user.choose("colourBy", "Colour: DSA");
         user.choose("sortBy", "Sort: DSA");
-        const std::vector surprises = user.snapshot().pointScores("dsa");
+        const std::vector surprises = user.snapshot().pointNumbers("dsa");
         const QJsonValue expected = cliJson(
             {"analyze", "--project", user.folder / "project", "--metrics", "dsa"})["sets"]["test"]["dsa"];
         QCOMPARE(double(surprises[user.listed().front()]), expected["max"].toDouble());
@@ -203,7 +203,7 @@ private slots:
         user.clickBar(1, 1);
         QCOMPARE(user.workspace().selection().filter().onlyClass, "Trouser");
         user.toggleItem("sets", 1);
-        QTest::mouseClick(&user.find<QPushButton>("showErrors"), Qt::LeftButton);
+        QTest::mouseClick(&user.find<QPushButton>("show-misclassified"), Qt::LeftButton);
         QVERIFY(user.find<QLabel>("listHeading").text().endsWith("more hidden"));
     }
 
@@ -212,7 +212,7 @@ private slots:
         Driver &user = *m_user;
         user.choose("projection", "LDA");
         user.workspace().setLayout({LayoutRequest::Method::Umap});
-        user.workspace().busyQueue()->cancel();
+        user.workspace().busyChannel()->cancel();
         user.settle();
         QCOMPARE(user.workspace().wantedLayout().method, LayoutRequest::Method::Lda);
         QVERIFY(user.view().statusText().startsWith("LDA"));

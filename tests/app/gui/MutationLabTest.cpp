@@ -91,8 +91,8 @@ private slots:
             QCOMPARE(user.find<ResultView>("estimate").findChild<QTableView *>()->model()->rowCount(), 4);
             QVERIFY(studyOf(user).storedMutants().empty());
 
-            JobQueue &jobs = user.workspace().jobs();
-            connect(&jobs, &JobQueue::shown, &jobs, [&jobs] { jobs.setPaused(true); });
+            JobChannel &jobs = user.workspace().jobs();
+            connect(&jobs, &JobChannel::shown, &jobs, [&jobs] { jobs.setPaused(true); });
             click(user, "run");
             QTRY_VERIFY_WITH_TIMEOUT(jobs.isPaused(), patience);
             QVERIFY(user.find<VerbTab>("mutateTab").isVisible());

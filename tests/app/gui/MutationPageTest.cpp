@@ -192,8 +192,8 @@ private slots:
     {
         for (const bool closes : {false, true}) {
             std::atomic<int> leaving = -1;
-            JobQueue queue;
-            queue.submit({}, [&](Context &context) -> JobQueue::Delivery {
+            JobChannel queue;
+            queue.submit({}, [&](Context &context) -> JobChannel::Delivery {
                 while (errorOf([&] { context.checkpoint(); }) == "no error")
                     std::this_thread::yield();
                 leaving = isLeaving(context);

@@ -1,4 +1,4 @@
-foreach(name gate outputs stored setup)
+foreach(name columns gate outputs stored setup)
     add_test(NAME integrity.${name}
         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py" $<TARGET_FILE:latentlens>)
 endforeach()
@@ -8,4 +8,6 @@ if(EXISTS "${LATENTLENS_REFERENCE_DATA}/photos")
         COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_photographs.py" $<TARGET_FILE:latentlens>
             "${LATENTLENS_REFERENCE_DATA}/photos")
     set_tests_properties(integrity.photographs PROPERTIES LABELS reference SKIP_RETURN_CODE 77)
+else()
+    latentlens_skip_reference_test(integrity.photographs)
 endif()

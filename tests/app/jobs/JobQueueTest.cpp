@@ -1,4 +1,4 @@
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 #include "core/base/Leaving.h"
 #include "tests/support/TestSupport.h"
@@ -15,14 +15,14 @@ namespace {
 
 /// Waits for the jobs so far, and delivers what they posted. An event loop would do, but the thread sanitizer
 /// cannot see the locks inside Qt's.
-void finish(JobQueue &queue)
+void finish(JobChannel &queue)
 {
     const auto reached = std::make_shared<std::promise<void>>();
     std::promise<void> delivered;
     queue.submit({}, [reached, held = delivered.get_future().share()](Context &) {
         reached->set_value();
         held.wait();
-        return JobQueue::Delivery();
+        return JobChannel::Delivery();
     });
     reached->get_future().wait();
     QCoreApplication::sendPostedEvents();
@@ -35,7 +35,7 @@ void waitUntil(const std::function<bool()> &holds)
         std::this_thread::yield();
 }
 
-JobQueue::Delivery countUntilCancelled(Context &context)
+JobChannel::Delivery countUntilCancelled(Context &context)
 {
     for (std::int64_t step = 1;; ++step) {
         context.report("Counting", step, 0);
@@ -49,13 +49,13 @@ struct Listener
 {
     Listener()
     {
-        QObject::connect(&queue, &JobQueue::failed, [this](const Error &error) { heard << error.what(); });
-        QObject::connect(&queue, &JobQueue::shown, [this](const QString &verb, const ResultPointer &soFar) {
+        QObject::connect(&queue, &JobChannel::failed, [this](const Error &error) { heard << error.what(); });
+        QObject::connect(&queue, &JobChannel::shown, [this](const QString &verb, const ResultPointer &soFar) {
             heard << verb + ' ' + soFar->json.c_str();
         });
     }
 
-    JobQueue::Work saying(const QString &text)
+    JobChannel::Work saying(const QString &text)
     {
         return [this, text](Context &context) {
             context.checkpoint();
@@ -64,7 +64,7 @@ struct Listener
     }
 
     QStringList heard;
-    JobQueue queue;
+    JobChannel queue;
 };
 
 } // namespace
@@ -76,7 +76,7 @@ class JobQueueTest : public QObject
 private slots:
     void workIsDoneElsewhereAndDeliveredHere()
     {
-        JobQueue queue;
+        JobChannel queue;
         std::thread::id worked;
         std::thread::id delivered;
         const auto work = [&](Context &) {
@@ -94,7 +94,7 @@ private slots:
     void jobsKeepTheirOrderPastAFailure()
     {
         Listener window;
-        const auto failing = [](Context &context) -> JobQueue::Delivery {
+        const auto failing = [](Context &context) -> JobChannel::Delivery {
             context.show({.json = "half"});
             throw Error(Error::Kind::Input, {}, "Broken.", {});
         };
@@ -130,7 +130,7 @@ private slots:
 
     void aPauseHoldsTheWorkAtItsCheckpoint()
     {
-        JobQueue queue;
+        JobChannel queue;
         queue.setPaused(true);
         queue.submit({}, countUntilCancelled);
         waitUntil([&] { return queue.status().done > 0; });
@@ -144,11 +144,11 @@ private slots:
     {
         for (const bool abandons : {false, true}) {
             std::atomic<bool> leaving = !abandons;
-            JobQueue queue;
+            JobChannel queue;
             queue.submit({}, [&](Context &context) {
                 errorOf([&] { countUntilCancelled(context); });
                 leaving = isLeaving(context);
-                return JobQueue::Delivery();
+                return JobChannel::Delivery();
             });
             abandons ? queue.abandon() : queue.cancel();
             finish(queue);
@@ -160,11 +160,11 @@ private slots:
     {
         std::string ending;
         {
-            JobQueue queue;
+            JobChannel queue;
             queue.setPaused(true);
             queue.submit({}, [&](Context &context) {
                 ending = errorOf([&] { countUntilCancelled(context); });
-                return JobQueue::Delivery();
+                return JobChannel::Delivery();
             });
         }
         QCOMPARE(ending, "Cancelled.");

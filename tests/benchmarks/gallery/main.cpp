@@ -5,8 +5,8 @@
 #include "tests/app/MadeUpCampaign.h"
 #include "tests/benchmarks/WindowTiming.h"
 #include "widgets/common/Theme.h"
-#include "widgets/pages/CornerCasesPage.h"
 #include "widgets/pages/cases/CaseGallery.h"
+#include "widgets/pages/cases/CornerCasesPage.h"
 #include "widgets/space/Graphics.h"
 
 #include <QApplication>

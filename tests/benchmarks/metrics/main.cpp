@@ -4,11 +4,11 @@
 // prints the least time on two threads, and writes the result as raw floats to a file named after the task.
 #include "core/base/Files.h"
 #include "core/base/Parallel.h"
-#include "core/metrics/Diagnosis.h"
+#include "core/diagnosis/Diagnosis.h"
 #include "core/metrics/LinearProjection.h"
 #include "core/metrics/NeuronCoverage.h"
 #include "core/metrics/Surprise.h"
-#include "core/metrics/Umap.h"
+#include "core/metrics/umap/Umap.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "core/base/Installation.h"
 #include "core/data/ArrayFiles.h"
-#include "core/data/ImageFiles.h"
+#include "core/data/images/ImageFiles.h"
 #include "tests/core/data/DataSupport.h"
 
 #include <sys/resource.h>

@@ -1,5 +1,5 @@
 #include "core/data/ArrayFiles.h"
-#include "core/data/CasePack.h"
+#include "core/data/readers/CasePack.h"
 #include "tests/core/data/DataSupport.h"
 
 using namespace latentlens;

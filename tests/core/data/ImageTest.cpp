@@ -1,7 +1,7 @@
 #include "core/base/Hash.h"
 #include "core/data/ArrayFiles.h"
-#include "core/data/ImageFiles.h"
 #include "core/data/Preprocess.h"
+#include "core/data/images/ImageFiles.h"
 #include "tests/core/data/DataSupport.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "core/base/Random.h"
-#include "core/data/ImageFiles.h"
+#include "core/data/images/ImageFiles.h"
 #include "core/data/images/Resize.h"
 #include "core/data/tables/Rows.h"
 #include "tests/core/data/DataSupport.h"

@@ -1,4 +1,5 @@
 #include "core/base/Text.h"
+#include "core/data/tables/ClassNames.h"
 #include "tests/core/data/DataSupport.h"
 
 #include <fmt/ranges.h>

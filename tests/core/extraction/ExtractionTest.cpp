@@ -48,7 +48,7 @@ public:
     void run(std::span<const float> images, int count, std::span<float> logits,
              std::span<const std::span<float>>) override
     {
-        if (++m_inside > m_info.lanes)
+        if (++m_inside > m_info.parallelBatches)
             overlapped = true;
         for (int i = 0; i < count; ++i) {
             const float value = std::round(images[i * images.size() / count]);
@@ -62,7 +62,7 @@ public:
     std::atomic<bool> overlapped = false;
 
 private:
-    RunnerInfo m_info{.classCount = 2, .batchSize = 8, .lanes = 2};
+    RunnerInfo m_info{.classCount = 2, .batchSize = 8, .parallelBatches = 2};
     std::atomic<int> m_inside = 0;
 };
 
@@ -99,7 +99,7 @@ private slots:
     {
         for (const int threads : {1, 5}) {
             setThreadBudget(threads);
-            const LatentTable table = extractImages(m_set, m_network, {}, Progress::none());
+            const SampleTable table = extractImages(m_set, m_network, {}, Progress::none());
             QCOMPARE(table.size(), 998);
             for (int row = 0; row < table.size(); ++row) {
                 const int sample = row + (row >= unreadable) + (row >= overflowing - 1);
@@ -142,7 +142,7 @@ private slots:
         std::vector<Batch> batches;
         runPipeline(*m_images, std::vector{900, 3, unreadable}, m_network, Progress::none(),
                     [&](const Batch &batch) { batches.push_back(batch); });
-        const LatentTable table = extractImages(m_set, m_network, {.headStart = batches}, Progress::none());
+        const SampleTable table = extractImages(m_set, m_network, {.headStart = batches}, Progress::none());
         QCOMPARE(m_images->reads.load(), 1000);
         QVERIFY(table.vectors == extractImages(m_set, m_network, {}, Progress::none()).vectors);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/metrics/Diagnosis.h"
+#include "core/diagnosis/Diagnosis.h"
 #include "tests/core/metrics/Samples.h"
 
 namespace latentlens::test {

@@ -1,4 +1,4 @@
-#include "core/metrics/Neighbours.h"
+#include "core/metrics/neighbours/Neighbours.h"
 #include "core/base/Random.h"
 #include "tests/core/metrics/Samples.h"
 

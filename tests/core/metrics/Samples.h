@@ -2,7 +2,7 @@
 
 #include "core/base/Parallel.h"
 #include "core/base/Progress.h"
-#include "core/metrics/LabelledVectors.h"
+#include "core/metrics/algebra/LabelledVectors.h"
 #include "tests/support/TestSupport.h"
 
 #include <atomic>

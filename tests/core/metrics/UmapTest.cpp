@@ -1,5 +1,5 @@
-#include "core/metrics/Umap.h"
-#include "core/metrics/Neighbours.h"
+#include "core/metrics/umap/Umap.h"
+#include "core/metrics/neighbours/Neighbours.h"
 #include "tests/core/metrics/Diagnosed.h"
 
 #include <algorithm>

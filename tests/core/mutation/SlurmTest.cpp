@@ -1,5 +1,6 @@
 #include "core/analyses/Analysis.h"
 #include "core/base/Leaving.h"
+#include "core/verbs/Verbs.h"
 #include "tests/core/mutation/OneMachineSlurm.h"
 #include "tests/core/mutation/SweepSupport.h"
 

@@ -79,7 +79,7 @@ private slots:
         const auto project = Project::open(scratch / "p");
         const LoadedStudy study = loadStudy(*project, Progress::none());
         const MutantStore store(*project, study);
-        const LatentTable tanh = store.table(store.mutants().at(2), 1);
+        const SampleTable tanh = store.table(store.mutants().at(2), 1);
         QCOMPARE(tanh.vectors.cols(), 84);
         QVERIFY(tanh.vectors.minCoeff() < 0 && tanh.vectors.minCoeff() >= -1);
         QCOMPARE(store.studyOf(store.mutants().at(3)).training().vectors.cols(), 60);

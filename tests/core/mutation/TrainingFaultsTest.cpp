@@ -1,7 +1,7 @@
 #include "core/model/Training.h"
-#include "core/mutation/Injection.h"
-#include "core/mutation/KillVerdict.h"
-#include "core/mutation/Selection.h"
+#include "core/mutation/faults/FaultSelection.h"
+#include "core/mutation/faults/Injection.h"
+#include "core/mutation/faults/KillVerdict.h"
 #include "tests/support/TestSupport.h"
 
 #include <fmt/ranges.h>
@@ -23,7 +23,7 @@ Subject leNet()
             .classSizes = std::vector<int>(10, 4800)};
 }
 
-Selection chosen(const std::string &list, const Subject &subject = leNet())
+FaultSelection chosen(const std::string &list, const Subject &subject = leNet())
 {
     return selectFaults(parseOperators(list), subject);
 }
@@ -92,7 +92,7 @@ class TrainingFaultsTest : public QObject
 private slots:
     void paperIsThePublishedTable()
     {
-        const Selection paper = chosen("paper");
+        const FaultSelection paper = chosen("paper");
         QCOMPARE(namesOf(paper.faults),
                  "smaller-batch=64 larger-batch=2048 larger-batch=4096 lower-learning-rate=0.0001 "
                  "higher-learning-rate=0.01 higher-learning-rate=1 optimiser=adagrad no-zero-grad no-step "
@@ -243,7 +243,7 @@ private slots:
     {
         Subject own = leNet();
         own.recipe.network.architecture.clear();
-        const Selection selection = chosen("paper", own);
+        const FaultSelection selection = chosen("paper", own);
         QCOMPARE(selection.faults.size(), 28);
         QCOMPARE(selection.skipped.size(), 4);
         VERIFY_CONTAINS(errorOf([&] { chosen("dropout", own); }), "dropout does not apply");

@@ -1,5 +1,5 @@
 #include "core/model/OpenModel.h"
-#include "core/mutation/Injection.h"
+#include "core/mutation/faults/Injection.h"
 #include "tests/core/mutation/SweepSupport.h"
 
 #include <algorithm>

@@ -13,10 +13,10 @@ namespace fs = std::filesystem;
 
 namespace {
 
-LatentTable smallTable()
+SampleTable smallTable()
 {
-    LatentTable table{.vectors = RowMatrix{{1, 2, 3}, {4, 5, 6}},
-                      .separateLogits = RowMatrix{{0, 1}, {1, 0}},
+    SampleTable table{.vectors = RowMatrix{{1, 2, 3}, {4, 5, 6}},
+                      .logits = RowMatrix{{0, 1}, {1, 0}},
                       .labels = {1, noClass},
                       .predictions = {1, 0},
                       .pixelHashes = {7, ~0ULL},
@@ -56,9 +56,9 @@ private slots:
         const Study stored = fillProject(*Project::openOrCreate(folder / "p"), folder / "data");
         const LoadedStudy loaded = loadStudy(*Project::open(folder / "p"), Progress::none());
         QVERIFY(static_cast<const Study &>(loaded) == stored);
-        const LatentTable expected = smallTable();
-        const LatentTable &table = loaded.training();
-        QVERIFY(table.vectors == expected.vectors && table.logits() == expected.logits());
+        const SampleTable expected = smallTable();
+        const SampleTable &table = loaded.training();
+        QVERIFY(table.vectors == expected.vectors && table.logits == expected.logits);
         QVERIFY(table.labels == expected.labels && table.pixelHashes == expected.pixelHashes &&
                 table.skipped == expected.skipped);
         QCOMPARE(table.keys[1], expected.keys[1]);
@@ -80,7 +80,7 @@ private slots:
     {
         const ScratchFolder folder;
         Project::openOrCreate(folder.path());
-        SQLite::Database(folder / "project.sqlite", SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 2");
+        SQLite::Database(folder / "project.sqlite", SQLite::OPEN_READWRITE).exec("PRAGMA user_version = 3");
         const std::string before = readFile(folder / "project.sqlite");
         VERIFY_CONTAINS(errorOf([&] { Project::openOrCreate(folder.path()); }), "A newer LatentLens");
         QCOMPARE(readFile(folder / "project.sqlite"), before);

@@ -1,5 +1,5 @@
 latentlens_add_fixture(training make_inputs.py "${PROJECT_SOURCE_DIR}/resources/sample")
-latentlens_add_tests(training LIBRARIES latentlens-analyses FIXTURES training)
+latentlens_add_tests(training LIBRARIES latentlens-verbs FIXTURES training)
 add_dependencies(test-training latentlens latentlens-backend-torch latentlens-backend-onnx)
 if(TEST training.TrainingReferenceTest)
     set_property(TEST training.TrainingReferenceTest APPEND PROPERTY FIXTURES_REQUIRED signs)

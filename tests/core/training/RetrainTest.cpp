@@ -87,8 +87,8 @@ private slots:
             halves[index % 2].push_back(index);
         const auto project = Project::open(m_folder / "project");
         VerdictStore verdicts(*project, cases.campaign);
-        verdicts.add({.verdict = Verdict::RealFailure, .cases = halves[0]});
-        verdicts.add({.verdict = Verdict::InvalidImage, .cases = halves[1]});
+        verdicts.add({.verdict = CaseVerdict::RealFailure, .cases = halves[0]});
+        verdicts.add({.verdict = CaseVerdict::InvalidImage, .cases = halves[1]});
 
         const QJsonValue result = runVerb("retrain", arguments + Arguments{{"threads", "1"}});
         const std::set<int> judged = heldOut(result, "from-test");

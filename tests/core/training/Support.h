@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analyses/Analysis.h"
+#include "core/verbs/Verbs.h"
 #include "tests/app/Cli.h"
 
 namespace latentlens::test {

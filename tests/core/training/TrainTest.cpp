@@ -2,6 +2,7 @@
 #include "core/model/ExampleSets.h"
 #include "core/model/Learner.h"
 #include "core/model/Schedule.h"
+#include "core/verbs/Verbs.h"
 #include "tests/core/training/Support.h"
 
 #include <thread>

@@ -1,4 +1,5 @@
 #include "core/metrics/GammaFit.h"
+#include "core/verbs/Verbs.h"
 #include "tests/core/training/Support.h"
 
 using namespace latentlens;

@@ -1,3 +1,4 @@
+#include "core/verbs/PluginLoader.h"
 #include "tests/app/driver/Driver.h"
 #include "widgets/common/ParameterForm.h"
 #include "widgets/common/Theme.h"

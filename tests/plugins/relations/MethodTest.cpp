@@ -1,6 +1,6 @@
 #include "core/base/Random.h"
-#include "plugins/relations/RelationMatrix.h"
-#include "plugins/relations/Wording.h"
+#include "plugins/relations/model/RelationMatrix.h"
+#include "plugins/relations/model/Wording.h"
 #include "plugins/relations/search/Ranking.h"
 #include "plugins/relations/search/Refiner.h"
 #include "plugins/relations/search/Search.h"

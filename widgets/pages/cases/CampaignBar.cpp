@@ -1,6 +1,7 @@
 #include "widgets/pages/cases/CampaignBar.h"
 
 #include "core/base/Text.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/cases/CampaignQueue.h"
 #include "widgets/pages/cases/OpenCampaign.h"

@@ -1,5 +1,6 @@
 #include "widgets/pages/cases/CampaignQueue.h"
 
+#include "core/verbs/Verbs.h"
 #include "widgets/state/Workspace.h"
 
 namespace latentlens {
@@ -7,7 +8,7 @@ namespace latentlens {
 CampaignQueue::CampaignQueue(Workspace &workspace)
     : m_workspace(workspace)
 {
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, [this] { startNext(true); });
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, [this] { startNext(true); });
     connect(&workspace, &Workspace::folderChanged, this, [this] {
         m_waiting.clear();
         emit changed();

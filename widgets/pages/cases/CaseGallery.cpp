@@ -87,7 +87,7 @@ void CaseGallery::paintCell(QPainter &painter, int row) const
         corner.rx() += badgeSide + 2;
     };
     const Judgement &judgement = judged.judgements[number];
-    if (judgement.verdict != Verdict::None)
+    if (judgement.verdict != CaseVerdict::None)
         add(lookOf(judgement.verdict).icon, lookOf(judgement.verdict).colour, judgement.seen == Seen::Singly);
     if (judged.data.validity(number) == Validity::Invalid)
         add("warning", Warning, false);

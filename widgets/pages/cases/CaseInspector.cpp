@@ -1,6 +1,6 @@
 #include "widgets/pages/cases/CaseInspector.h"
 
-#include "core/analyses/review/CaseExport.h"
+#include "core/fuzzing/review/CaseExport.h"
 #include "widgets/common/ImageStrip.h"
 #include "widgets/common/Picture.h"
 #include "widgets/common/PredictionBars.h"
@@ -110,12 +110,12 @@ CaseInspector::CaseInspector(Workspace &workspace, OpenCampaign &campaign, CaseL
     connect(&list, &CaseList::currentChanged, this, &CaseInspector::follow);
     connect(&campaign, &OpenCampaign::casesChanged, this, &CaseInspector::follow);
     connect(&campaign, &OpenCampaign::reviewChanged, this, &CaseInspector::showJudgement);
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, &CaseInspector::showShrunk);
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, &CaseInspector::showShrunk);
     connect(&Theme::instance(), &Theme::changed, this, &CaseInspector::showFacts);
     connect(&actions, &ReviewActions::noteRequested, this, [this] { m_note->setFocus(); });
     connect(m_note, &QLineEdit::editingFinished, this, &CaseInspector::saveNote);
     connect(m_note, &QLineEdit::returnPressed, this, &CaseInspector::noteFinished);
-    connect(&m_reader, &JobQueue::failed, this,
+    connect(&m_reader, &JobChannel::failed, this,
             [this](const Error &error) { showPictures({.problem = qs(error.what())}); });
     follow();
 }
@@ -217,7 +217,7 @@ void CaseInspector::saveNote()
     m_note->setModified(false);
     if (m_case >= 0 && m_campaign.data() && m_campaign.data()->campaign.id == m_campaignId)
         m_campaign.record(
-            {ReviewStep::Kind::Note, Verdict::None, m_note->text().trimmed().toStdString(), {m_case}});
+            {ReviewStep::Kind::Note, CaseVerdict::None, m_note->text().trimmed().toStdString(), {m_case}});
 }
 
 void CaseInspector::follow()

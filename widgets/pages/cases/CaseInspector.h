@@ -65,7 +65,7 @@ private:
     ElidedLabel *m_verdict;
     std::array<QPushButton *, 4> m_verdictButtons{};
     QLineEdit *m_note;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

@@ -28,7 +28,7 @@ CaseThumbnails::CaseThumbnails(OpenCampaign &campaign)
     : m_campaign(campaign)
     , m_cache(cacheKilobytes)
 {
-    connect(&m_reader, &JobQueue::busyChanged, this, &CaseThumbnails::readNext);
+    connect(&m_reader, &JobChannel::busyChanged, this, &CaseThumbnails::readNext);
     connect(&campaign, &OpenCampaign::casesChanged, this, [this](const auto &before) {
         if (before && m_campaign.images())
             return;

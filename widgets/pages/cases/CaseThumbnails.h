@@ -31,7 +31,7 @@ private:
     OpenCampaign &m_campaign;
     QCache<int, QImage> m_cache;
     std::deque<int> m_wanted;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

@@ -1,7 +1,7 @@
 #include "widgets/pages/cases/GroupList.h"
 
-#include "core/analyses/review/Audit.h"
 #include "core/base/Text.h"
+#include "core/fuzzing/review/Audit.h"
 #include "widgets/pages/cases/VerdictLooks.h"
 #include "widgets/state/Strings.h"
 
@@ -56,7 +56,7 @@ public:
         QStringList lines{title};
         const VerdictTally counts = tally(row);
         for (int verdict = 0; verdict < std::ssize(counts.byVerdict); ++verdict)
-            lines << QString("%1: %2").arg(verdictTitle(Verdict(verdict)),
+            lines << QString("%1: %2").arg(verdictTitle(CaseVerdict(verdict)),
                                            qs(grouped(counts.byVerdict[verdict])));
         if (row > 0)
             lines << GroupList::tr("A double click keeps it as a filter.");

@@ -1,7 +1,7 @@
 #include "widgets/pages/cases/GroupPanel.h"
 
-#include "core/analyses/review/Audit.h"
 #include "core/base/Text.h"
+#include "core/fuzzing/review/Audit.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/cases/GroupList.h"
 #include "widgets/state/Strings.h"

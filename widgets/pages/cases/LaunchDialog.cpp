@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/data/transforms/Transformations.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/ParameterForm.h"
 #include "widgets/pages/cases/SeedChooser.h"
 #include "widgets/pages/cases/TransformationChooser.h"
@@ -57,7 +58,7 @@ LaunchDialog::LaunchDialog(Workspace &workspace, const Arguments &start, QWidget
                                      {"seconds", tr("no limit")},
                                      {"cases", tr("no limit")},
                                      {"plateau", tr("iterations without new coverage")}})
-        form().findChild<QLineEdit *>(name)->setPlaceholderText(hint);
+        form().setPlaceholder(name, hint);
     addBesideForm(m_transformations);
     resize(QSize(980, 700).boundedTo(screen()->availableSize()));
     if (start.has("transformations"))
@@ -70,7 +71,7 @@ LaunchDialog::LaunchDialog(Workspace &workspace, const Arguments &start, QWidget
     connect(m_transformations, &TransformationChooser::changed, this, &LaunchDialog::check);
     connect(&form(), &ParameterForm::changed, this, &LaunchDialog::check);
     // The command names the selection, so the project must hold it.
-    connect(findChild<QPushButton *>("copyCommand"), &QPushButton::clicked, this, [this] { saveSeeds({}); });
+    connect(this, &AnalysisDialog::commandCopied, this, [this] { saveSeeds({}); });
     m_transformations->setSeeds(m_seeds->seeds());
     check();
 }

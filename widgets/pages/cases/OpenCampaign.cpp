@@ -8,17 +8,17 @@ OpenCampaign::OpenCampaign(Workspace &workspace)
     : m_workspace(workspace)
 {
     connect(&workspace, &Workspace::snapshotChanged, this, &OpenCampaign::refresh);
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, &OpenCampaign::refresh);
-    connect(&workspace.jobs(), &JobQueue::shown, this, [this](const QString &verb) {
-        if (verb == "fuzz" && m_wish.followsAfter)
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, &OpenCampaign::refresh);
+    connect(&workspace.jobs(), &JobChannel::shown, this, [this](const QString &verb) {
+        if (verb == "fuzz" && m_request.followsAfter)
             refresh();
     });
-    connect(&m_queue, &JobQueue::busyChanged, this, [this] {
+    connect(&m_queue, &JobChannel::busyChanged, this, [this] {
         if (m_isStale)
             refresh();
     });
     // The screen must not go on showing a verdict that the project does not hold.
-    connect(&m_queue, &JobQueue::failed, this, [this](const Error &error) {
+    connect(&m_queue, &JobChannel::failed, this, [this](const Error &error) {
         m_isStale = true;
         emit m_workspace.failed(error);
     });
@@ -32,26 +32,26 @@ void OpenCampaign::setWatched(bool watched)
 
 void OpenCampaign::choose(std::int64_t id)
 {
-    m_wish = {id};
+    m_request = {id};
     refresh();
 }
 
 void OpenCampaign::followNext()
 {
-    m_wish.followsAfter = m_state.campaigns.empty() ? -1 : m_state.campaigns.back().id;
+    m_request.followsAfter = m_state.campaigns.empty() ? -1 : m_state.campaigns.back().id;
 }
 
-OpenCampaign::State OpenCampaign::read(const Project &project, const Wish &wish)
+OpenCampaign::State OpenCampaign::read(const Project &project, const CampaignRequest &request)
 {
     State state;
     try {
         state.campaigns = listCampaigns(project);
         if (state.campaigns.empty())
             return state;
-        const auto wanted = std::ranges::find(state.campaigns, wish.id, &Campaign::id);
+        const auto wanted = std::ranges::find(state.campaigns, request.id, &Campaign::id);
         const Campaign &newest = state.campaigns.back();
         const bool takesNewest =
-            wanted == state.campaigns.end() || (wish.followsAfter && newest.id > *wish.followsAfter);
+            wanted == state.campaigns.end() || (request.followsAfter && newest.id > *request.followsAfter);
         const auto data =
             std::make_shared<const CampaignCases>(readCases(project, takesNewest ? newest : *wanted));
         const VerdictStore store(project, data->campaign);
@@ -71,40 +71,41 @@ void OpenCampaign::refresh()
 {
     if (m_project != m_workspace.project()) {
         m_project = m_workspace.project();
-        m_wish = {};
+        m_request = {};
         install({});
     }
     m_isStale = m_project != nullptr;
     if (!m_project || !m_isWatched || m_queue.isBusy())
         return;
     m_isStale = false;
-    m_queue.submit({}, [this, project = m_project, wish = m_wish, writeCount = m_writeCount](Context &) {
-        return [this, project, wish, writeCount, state = read(*project, wish)]() mutable {
-            if (project != m_project || wish != m_wish) {
-                m_isStale = true;
-                return;
-            }
-            const bool isSame =
-                state.data && m_state.data && state.data->campaign.id == m_state.data->campaign.id;
-            if (isSame && writeCount != m_writeCount) {
-                state.log = m_state.log;
-                state.audit = m_state.audit;
-                m_isStale = true;
-            }
-            install(std::move(state));
-        };
-    });
+    m_queue.submit(
+        {}, [this, project = m_project, request = m_request, writeCount = m_writeCount](Context &) {
+            return [this, project, request, writeCount, state = read(*project, request)]() mutable {
+                if (project != m_project || request != m_request) {
+                    m_isStale = true;
+                    return;
+                }
+                const bool isSame =
+                    state.data && m_state.data && state.data->campaign.id == m_state.data->campaign.id;
+                if (isSame && writeCount != m_writeCount) {
+                    state.log = m_state.log;
+                    state.audit = m_state.audit;
+                    m_isStale = true;
+                }
+                install(std::move(state));
+            };
+        });
 }
 
 void OpenCampaign::install(State state)
 {
     const std::shared_ptr before = m_state.data;
     m_state = std::move(state);
-    const std::int64_t id = m_state.data ? m_state.data->campaign.id : m_wish.id;
-    m_wish.id = id;
-    if (m_wish.followsAfter &&
-        ((m_state.isRunning && id > *m_wish.followsAfter) || m_workspace.jobs().unfinished("fuzz") == 0))
-        m_wish.followsAfter.reset();
+    const std::int64_t id = m_state.data ? m_state.data->campaign.id : m_request.id;
+    m_request.id = id;
+    if (m_request.followsAfter &&
+        ((m_state.isRunning && id > *m_request.followsAfter) || m_workspace.jobs().unfinished("fuzz") == 0))
+        m_request.followsAfter.reset();
     replayLog();
     emit casesChanged(before && m_state.data && before->campaign.id == id ? before : nullptr);
 }

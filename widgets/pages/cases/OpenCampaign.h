@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analyses/review/CaseGroups.h"
-#include "widgets/state/JobQueue.h"
+#include "core/fuzzing/review/CaseGroups.h"
+#include "widgets/state/JobChannel.h"
 
 namespace latentlens {
 
@@ -60,15 +60,15 @@ private:
         std::optional<Error> problem;
     };
 
-    struct Wish
+    struct CampaignRequest
     {
         std::int64_t id = -1;
         std::optional<std::int64_t> followsAfter; ///< A newer campaign than this one wins.
 
-        bool operator==(const Wish &) const = default;
+        bool operator==(const CampaignRequest &) const = default;
     };
 
-    static State read(const Project &project, const Wish &wish);
+    static State read(const Project &project, const CampaignRequest &request);
     void refresh();
     void install(State state);
     void replayLog();
@@ -78,11 +78,11 @@ private:
     std::shared_ptr<Project> m_project;
     State m_state;
     std::vector<Judgement> m_judgements;
-    Wish m_wish;
+    CampaignRequest m_request;
     int m_writeCount = 0;
     bool m_isWatched = false;
     bool m_isStale = false;
-    JobQueue m_queue; ///< One for reading and writing, so that a read holds all earlier steps.
+    JobChannel m_queue; ///< One for reading and writing, so that a read holds all earlier steps.
 };
 
 } // namespace latentlens

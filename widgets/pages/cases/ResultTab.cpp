@@ -1,6 +1,7 @@
 #include "widgets/pages/cases/ResultTab.h"
 
-#include "core/analyses/campaigns/CampaignResult.h"
+#include "core/fuzzing/campaigns/CampaignResult.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Theme.h"
@@ -48,7 +49,7 @@ ResultTab::ResultTab(Workspace &workspace, OpenCampaign &campaign)
         }
         refresh();
     });
-    connect(&m_reader, &JobQueue::failed, &workspace, &Workspace::failed);
+    connect(&m_reader, &JobChannel::failed, &workspace, &Workspace::failed);
 }
 
 void ResultTab::refresh()
@@ -74,7 +75,7 @@ CurvesTab::CurvesTab(Workspace &workspace, OpenCampaign &campaign)
 {
     setObjectName("curvesTab");
     emptyState().setMessage(tr("The curves of coverage, failures and LSCD will appear here."));
-    connect(&workspace.jobs(), &JobQueue::shown, this,
+    connect(&workspace.jobs(), &JobChannel::shown, this,
             [this](const QString &verb, const ResultPointer &soFar) {
                 if (verb == "fuzz" && isVisible() && isLive())
                     showResult(soFar);
@@ -107,6 +108,7 @@ CampaignVerbTab::CampaignVerbTab(Workspace &workspace, OpenCampaign &campaign, c
     m_history->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     auto *run = new QPushButton(command);
     auto *header = new Panel;
+    m_header = header;
     header->setObjectName("verbHeader");
     header->column()->addLayout(row({summary, m_history, run}, Theme::grid));
     static_cast<QBoxLayout *>(layout())->insertWidget(0, header);
@@ -116,12 +118,12 @@ CampaignVerbTab::CampaignVerbTab(Workspace &workspace, OpenCampaign &campaign, c
     connect(m_runAction, &QAction::triggered, this, &CampaignVerbTab::openDialog);
     connect(m_history, &QComboBox::activated, this, &CampaignVerbTab::readKept);
     connect(&campaign, &OpenCampaign::casesChanged, this, &CampaignVerbTab::showState);
-    connect(&workspace.jobs(), &JobQueue::shown, this,
+    connect(&workspace.jobs(), &JobChannel::shown, this,
             [this](const QString &shownVerb, const ResultPointer &soFar) {
                 if (shownVerb == m_verb && isLive())
                     showResult(soFar);
             });
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, [this](const QString &changedVerb) {
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, [this](const QString &changedVerb) {
         if (changedVerb != m_verb)
             return;
         // The figures of a run that failed or was cancelled must not pass for a result.
@@ -204,7 +206,7 @@ void CampaignVerbTab::showState()
 {
     const bool hasCases = campaign().data() && !campaign().data()->cases.empty();
     m_runAction->setEnabled(hasCases);
-    findChild<QWidget *>("verbHeader")->setVisible(!m_kept.empty());
+    m_header->setVisible(!m_kept.empty());
     if (isLive())
         emptyState().setMessage(tr("The result will appear here. The bar below shows the progress."));
     else

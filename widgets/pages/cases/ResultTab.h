@@ -34,7 +34,7 @@ protected:
     Workspace &workspace() const { return m_workspace; }
     OpenCampaign &campaign() const { return m_campaign; }
     EmptyState &emptyState() const { return *m_empty; }
-    JobQueue &reader() { return m_reader; }
+    JobChannel &reader() { return m_reader; }
 
 private:
     Workspace &m_workspace;
@@ -43,7 +43,7 @@ private:
     EmptyState *m_empty;
     ResultView *m_view;
     ResultPointer m_result;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 /// Coverage, failures and LSCD over the iterations: live from this window's run, and else from the project.
@@ -91,6 +91,7 @@ private:
     QComboBox *m_history;
     Arguments m_lastArguments;
     std::vector<KeptResult> m_kept;
+    QWidget *m_header = nullptr;
 };
 
 } // namespace latentlens

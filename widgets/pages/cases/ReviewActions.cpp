@@ -1,7 +1,8 @@
 #include "widgets/pages/cases/ReviewActions.h"
 
-#include "core/analyses/review/CaseExport.h"
 #include "core/base/Text.h"
+#include "core/fuzzing/review/CaseExport.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/cases/VerdictLooks.h"
@@ -82,7 +83,7 @@ void ReviewActions::addVerdicts()
     auto *menu = new QMenu(tr("Judge all listed"), m_parent);
     menu->menuAction()->setObjectName("judgeListed");
     for (const VerdictLook &look : verdictLooks) {
-        const Verdict verdict = look.verdict;
+        const CaseVerdict verdict = look.verdict;
         const QString name = qs(verdictNames()[int(verdict)]);
         const QIcon icon = themedIcon(look.icon, look.colour);
         m_edit << add("judge-" + name, {}, verdictTitle(verdict),
@@ -94,10 +95,11 @@ void ReviewActions::addVerdicts()
         m_all.last()->setIcon(icon);
     }
     m_edit << add("judge-none", "close", tr("Take the verdict back"),
-                  {Qt::Key_Delete, Qt::Key_Backspace, Qt::Key_0}, [this] { judgePicked(Verdict::None); })
+                  {Qt::Key_Delete, Qt::Key_Backspace, Qt::Key_0}, [this] { judgePicked(CaseVerdict::None); })
            << menu->menuAction();
     menu->addAction(add("judgeListed-none", "close", tr("Take group verdicts back"),
-                        {QKeySequence(Qt::SHIFT | Qt::Key_Delete)}, [this] { judgeListed(Verdict::None); }));
+                        {QKeySequence(Qt::SHIFT | Qt::Key_Delete)},
+                        [this] { judgeListed(CaseVerdict::None); }));
     m_all << menu->menuAction();
 }
 
@@ -156,10 +158,10 @@ void ReviewActions::enable()
     }
 }
 
-void ReviewActions::judgePicked(Verdict verdict)
+void ReviewActions::judgePicked(CaseVerdict verdict)
 {
     const std::vector picked = m_list.pickedCases();
-    if (verdict == Verdict::None) {
+    if (verdict == CaseVerdict::None) {
         m_campaign.record({Kind::Single, verdict, {}, picked});
         return;
     }
@@ -178,17 +180,17 @@ void ReviewActions::judgePicked(Verdict verdict)
                                        : tr("That was the last listed case. G goes to the next group."));
 }
 
-void ReviewActions::judgeListed(Verdict verdict)
+void ReviewActions::judgeListed(CaseVerdict verdict)
 {
     // Shift may still be down from picking.
     if (m_list.pickedCases().size() > 1)
         return judgePicked(verdict);
     judgeAsGroup(verdict, m_list.description(), m_list.listed());
-    if (m_list.query().group && verdict != Verdict::None)
+    if (m_list.query().group && verdict != CaseVerdict::None)
         m_list.stepGroup(1);
 }
 
-void ReviewActions::judgeAsGroup(Verdict verdict, const QString &what, const std::vector<int> &cases)
+void ReviewActions::judgeAsGroup(CaseVerdict verdict, const QString &what, const std::vector<int> &cases)
 {
     const std::span judgements = m_campaign.judged().judgements;
     const auto spared =

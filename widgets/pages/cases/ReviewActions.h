@@ -35,9 +35,9 @@ private:
     void addVerdicts();
     void addMoves();
     void enable();
-    void judgePicked(Verdict verdict);
-    void judgeListed(Verdict verdict);
-    void judgeAsGroup(Verdict verdict, const QString &what, const std::vector<int> &cases);
+    void judgePicked(CaseVerdict verdict);
+    void judgeListed(CaseVerdict verdict);
+    void judgeAsGroup(CaseVerdict verdict, const QString &what, const std::vector<int> &cases);
     void stepThroughLog(bool forwards);
     void shrink();
     void showInCloud();

@@ -120,7 +120,7 @@ void SeedChooser::describeClasses()
     std::vector<int> counts(study.classCount());
     std::vector<int> right(study.classCount());
     for (const SampleRef sample : samples()) {
-        const LatentTable &table = m_snapshot->tableOf(sample);
+        const SampleTable &table = m_snapshot->tableOf(sample);
         if (const int label = table.labels[sample.row]; label != noClass) {
             ++counts[label];
             right[label] += table.prediction(sample.row) == label ? 1 : 0;
@@ -146,7 +146,7 @@ void SeedChooser::findSeeds()
     const std::vector chosen = chosenClasses();
     m_seeds = samples();
     std::erase_if(m_seeds, [&](SampleRef sample) {
-        const LatentTable &table = m_snapshot->tableOf(sample);
+        const SampleTable &table = m_snapshot->tableOf(sample);
         const int label = table.labels[sample.row];
         return label == noClass || table.prediction(sample.row) != label ||
                (!chosen.empty() && !std::ranges::binary_search(chosen, label));

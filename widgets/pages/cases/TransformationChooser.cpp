@@ -74,7 +74,7 @@ TransformationChooser::TransformationChooser(SnapshotPointer snapshot)
     column()->addWidget(scroll, 1);
 
     connect(another, &QPushButton::clicked, this, &TransformationChooser::previewAnotherSeed);
-    connect(&m_reader, &JobQueue::failed, this, [this](const Error &error) {
+    connect(&m_reader, &JobChannel::failed, this, [this](const Error &error) {
         m_preview = {.caption = qs(error.what())};
         showPreview();
     });
@@ -142,7 +142,7 @@ TransformationChooser::Preview TransformationChooser::makePreview(Sources &sourc
                                                                   Progress &progress)
 {
     const LoadedStudy &study = snapshot.study;
-    const LatentTable &table = snapshot.tableOf(seed);
+    const SampleTable &table = snapshot.tableOf(seed);
     // Not cancellable, or quick clicks would start opening it again and again.
     const auto opened = sources.bySet.try_emplace(seed.set, study.sets[seed.set].path, study.tables[seed.set],
                                                   Progress::none());

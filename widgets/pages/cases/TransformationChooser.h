@@ -2,7 +2,7 @@
 
 #include "widgets/common/Controls.h"
 #include "widgets/common/ImageStrip.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
 class QCheckBox;
@@ -57,7 +57,7 @@ private:
     QLabel *m_caption;
     std::vector<QCheckBox *> m_boxes;
     std::vector<ImageStrip *> m_strips;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

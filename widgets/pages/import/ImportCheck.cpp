@@ -1,11 +1,12 @@
 #include "widgets/pages/import/ImportCheck.h"
 
-#include "core/analyses/study/Import.h"
-#include "core/analyses/study/ImportArguments.h"
-#include "core/analyses/study/ModelLayers.h"
-#include "core/analyses/study/PlanReport.h"
 #include "core/data/Preprocess.h"
+#include "core/study/Import.h"
+#include "core/study/ImportArguments.h"
+#include "core/study/ModelLayers.h"
+#include "core/study/PlanReport.h"
 
+#include "core/verbs/Verbs.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Strings.h"
 

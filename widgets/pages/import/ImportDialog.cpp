@@ -2,6 +2,7 @@
 
 #include "core/base/Installation.h"
 #include "core/model/OpenModel.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/JobBar.h"
 #include "widgets/common/ParameterForm.h"
@@ -97,7 +98,7 @@ ImportDialog::ImportDialog(const Arguments &start, const Study &study, QWidget *
     connect(&form(), &ParameterForm::changed, this, &ImportDialog::formChanged);
     connect(m_preview, &ImportPreview::fixRequested, this,
             [this](const auto &fix) { form().setArguments(Arguments(fix)); });
-    connect(&m_checker, &JobQueue::failed, this, [this](const Error &error) { showCheck({error}); });
+    connect(&m_checker, &JobChannel::failed, this, [this](const Error &error) { showCheck({error}); });
     m_preview->showHint(
         tr("Choose or drop a model and a training set.\n\nBefore the long run, this shows the classes, what "
            "the model will see, and its accuracy on about 200 training images."));

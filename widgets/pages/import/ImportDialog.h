@@ -3,7 +3,7 @@
 #include "core/store/Study.h"
 #include "widgets/pages/AnalysisDialog.h"
 #include "widgets/pages/import/ImportCheck.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 #include <QTimer>
 
@@ -44,7 +44,7 @@ private:
     Arguments m_checked;
     QTimer m_delay;
     Listings m_listings; ///< Used on the checker's thread alone.
-    JobQueue m_checker;
+    JobChannel m_checker;
 };
 
 QStringList localPaths(const QMimeData &data);

@@ -1,9 +1,10 @@
 #include "widgets/pages/latent/BarsTab.h"
 
-#include "core/analyses/study/ScoreReport.h"
 #include "core/base/Text.h"
+#include "core/study/ScoreReport.h"
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Controls.h"
+#include "widgets/pages/latent/ColumnBox.h"
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
@@ -43,27 +44,34 @@ BarsTab::BarsTab(Workspace &workspace)
     , m_chart(new BarChart)
     , m_figure(new QComboBox)
     , m_order(new QComboBox)
+    , m_groupBy(new ColumnBox(workspace, {tr("By class")}, tr("By %1"), ColumnBox::Scores::LeftOut))
 {
+    m_groupBy->setObjectName("groupBy");
+    m_groupBy->setAccessibleName(tr("Group by"));
     m_figure->setObjectName("barFigure");
     m_figure->setAccessibleName(tr("Figure"));
     m_figure->addItems({tr("LSCD"), tr("LSCD ratio"), tr("Accuracy"), tr("Count")});
     m_order->setObjectName("barOrder");
     m_order->setAccessibleName(tr("Order of the bars"));
-    m_order->addItems({tr("In class order"), tr("Highest first"), tr("Lowest first")});
+    m_order->addItems({tr("In order"), tr("Highest first"), tr("Lowest first")});
     m_order->setCurrentIndex(HighestFirst);
     m_chart->setEmptyText(tr("Each class gets a bar here for each visible set."));
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 4, 0, 0);
     layout->setSpacing(0);
-    layout->addLayout(row({m_figure, m_order, nullptr}));
+    layout->addLayout(row({m_figure, m_groupBy, m_order, nullptr}));
     layout->addWidget(m_chart, 1);
 
     whenShownDataChanges(workspace, this, [this] { refresh(); });
     connect(&workspace.selection(), &Selection::filterChanged, this, &BarsTab::refresh);
-    for (QComboBox *box : {m_figure, m_order})
+    for (QComboBox *box : {m_figure, m_order, static_cast<QComboBox *>(m_groupBy)})
         connect(box, &QComboBox::currentIndexChanged, this, &BarsTab::refresh);
     connect(m_chart, &BarChart::barClicked, this, [this](int category, int series) {
-        showClass(m_workspace, category, series < 0 ? -1 : m_setOfSeries[series]);
+        const int set = series < 0 ? -1 : m_setOfSeries[series];
+        if (m_groupBy->column().empty())
+            showClass(m_workspace, category, set);
+        else
+            showGroup(m_workspace, m_groupBy->column(), category, set);
     });
 }
 
@@ -72,6 +80,9 @@ void BarsTab::refresh()
     const SnapshotPointer snapshot = m_workspace.snapshot();
     if (!snapshot)
         return m_chart->setData({});
+    if (const StudyGroups *found = snapshot->groups(m_groupBy->column()))
+        return showGroups(*found);
+    m_chart->setEmptyText(tr("Each class gets a bar here for each visible set."));
     const LoadedStudy &study = snapshot->study;
     const Selection &selection = m_workspace.selection();
     const int figure = m_figure->currentIndex();
@@ -108,6 +119,55 @@ void BarsTab::refresh()
     m_chart->setData(data.order.empty() ? BarData() : std::move(data));
     if (m_chart->highlighted() != selection.focusClass())
         m_chart->setHighlighted(selection.focusClass());
+}
+
+void BarsTab::showGroups(const StudyGroups &found)
+{
+    const LoadedStudy &study = m_workspace.snapshot()->study;
+    const Filter &filter = m_workspace.selection().filter();
+    const int figure = m_figure->currentIndex();
+    m_chart->setEmptyText(figure == Ratio
+                              ? tr("A ratio is of a class. Choose another figure.")
+                              : tr("Each of up to %1 visible values gets a bar here.").arg(mostShownGroups));
+    if (figure == Ratio || found.groups.values.size() > mostShownGroups)
+        return m_chart->setData({});
+    const auto valueOf = [&](const GroupFigures &figures) {
+        return figure == Lscd       ? figures.distance
+               : figure == Accuracy ? figures.accuracy
+                                    : double(figures.count);
+    };
+    BarData data{.title = figure == Lscd       ? tr("Mean distance to the class's centroid")
+                          : figure == Accuracy ? tr("Accuracy")
+                                               : tr("Samples"),
+                 .percent = figure == Accuracy};
+    m_setOfSeries.clear();
+    for (int set = 0; set < study.setCount(); ++set) {
+        if (filter.hiddenSets.contains(study.sets[set].name))
+            continue;
+        m_setOfSeries.push_back(set);
+        BarSeries series{qs(study.sets[set].name), dataSetColour(set)};
+        for (const GroupFigures &figures : found.sets[set]) {
+            series.values.push_back(valueOf(figures));
+            series.notes << tr("%1, accuracy %2")
+                                .arg(qs(counted(figures.count, "sample")),
+                                     qs(formatValue(figures.accuracy, ValueFormat::Share)));
+        }
+        data.series.push_back(series);
+    }
+    std::vector<float> keys;
+    for (const QColor &colour : groupColours(m_workspace, found.groups)) {
+        data.categories << qs(found.groups.values[keys.size()]);
+        data.chips << colour;
+        const GroupFigures &inFocus = found.sets[m_workspace.selection().focusSet()][keys.size()];
+        keys.push_back(m_order->currentIndex() == ByClass ? 0 : float(valueOf(inFocus)));
+    }
+    data.order =
+        testOrder(keys, m_order->currentIndex() == LowestFirst ? TestFirst::Lowest : TestFirst::Highest);
+    if (const auto hidden = filter.hiddenGroups.find(found.groups.name); hidden != filter.hiddenGroups.end())
+        std::erase_if(data.order,
+                      [&](int group) { return hidden->second.contains(found.groups.values[group]); });
+    m_chart->setData(data.order.empty() ? BarData() : std::move(data));
+    m_chart->setHighlighted(-1);
 }
 
 } // namespace latentlens

@@ -54,7 +54,7 @@ CaseLinks::CaseLinks(Workspace &workspace, SpaceView &view, QAction &toggle)
     toggle.setVisible(false);
     connect(&workspace, &Workspace::snapshotChanged, this, &CaseLinks::follow);
     connect(&toggle, &QAction::toggled, this, &CaseLinks::follow);
-    connect(&m_reader, &JobQueue::failed, &workspace, &Workspace::failed);
+    connect(&m_reader, &JobChannel::failed, &workspace, &Workspace::failed);
 }
 
 void CaseLinks::follow()

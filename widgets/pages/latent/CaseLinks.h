@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
 class QAction;
@@ -28,7 +28,7 @@ private:
     SpaceView &m_view;
     QAction &m_toggle;
     SnapshotPointer m_linked; ///< Whose points the links are.
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

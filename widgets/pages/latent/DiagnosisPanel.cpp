@@ -1,6 +1,7 @@
 #include "widgets/pages/latent/DiagnosisPanel.h"
 
 #include "core/base/Text.h"
+#include "core/diagnosis/Detector.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/latent/Linking.h"
@@ -118,14 +119,14 @@ DiagnosisPanel::DiagnosisPanel(Workspace &workspace)
     grid->setSpacing(4);
     m_figures->setFont(Theme::smallFont());
     grid->addWidget(m_figures, 0, 0, 1, 2);
-    for (int index = 0; const char *name : {"showErrors", "showRival", "showLabelErrors", "showLeaks"}) {
-        QPushButton *button = m_buttons[index] = new QPushButton;
-        button->setObjectName(name);
+    for (int index = 0; const Detector &detector : detectors()) {
+        QPushButton *button = m_buttons.emplace_back(new QPushButton);
+        button->setObjectName(QString("show-") + detector.code);
         button->setFont(Theme::smallFont());
         button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         button->setStyleSheet("padding: 2px 4px; min-height: 0");
         grid->addWidget(button, 1 + index / 2, index % 2);
-        connect(button, &QPushButton::clicked, this, [this, index] { showEvidence(Evidence(index)); });
+        connect(button, &QPushButton::clicked, this, [this, index] { showEvidence(index); });
         ++index;
     }
     column()->addLayout(row({plainLabel(tr("What stands out"), "heading"), nullptr, m_set}));
@@ -195,43 +196,29 @@ void DiagnosisPanel::showFocus()
     if (!std::isnan(found.misclassifiedShare))
         figures << tr("%1% of LSCD from errors.").arg(std::lround(100 * found.misclassifiedShare));
     m_figures->setFullText(figures.join(' '));
-    const auto offer = [&](Evidence evidence, std::int64_t count, const QString &text,
-                           const QString &toolTip) {
-        m_buttons[evidence]->setText(text.arg(qs(grouped(count))));
-        m_buttons[evidence]->setToolTip(plainToolTip(toolTip));
-        m_buttons[evidence]->setEnabled(count > 0);
-    };
-    offer(Errors, found.misclassified, tr("Misclassified: %1"), tr("The samples that the model gets wrong."));
-    offer(Rival, std::ssize(found.rivalRows), tr("Near the rival: %1"),
-          tr("The far samples that lean to %1.").arg(classNameOf(m_workspace, found.rival)));
-    offer(LabelErrors, std::ssize(found.labelErrors),
-          found.has(Symptom::LabelErrors) ? tr("Label errors: %1") : tr("Confident errors: %1"),
-          tr("Confidently another class, with training neighbours that agree. They count as label errors "
-             "where a class has more than a healthy one would."));
-    offer(Leaks, std::ssize(found.leaks), tr("Leaks: %1"),
-          diagnosis->vectorsShowLeaks ? tr("Samples that are also in the training set.")
-                                      : tr("Samples with the same pixels as a training image. The vectors "
-                                           "here are too alike to show leaks."));
+    for (std::size_t kind = 0; const Detector &detector : detectors()) {
+        const std::string &obstacle = diagnosis->detections[kind].obstacle;
+        const auto count = std::ssize(rowsOf(kind));
+        QPushButton *button = m_buttons[kind++];
+        button->setText(
+            QString("%1: %2").arg(detector.title, obstacle.empty() ? qs(grouped(count)) : tr("no data")));
+        button->setToolTip(plainToolTip(qs(obstacle.empty() ? detector.meaning : obstacle)));
+        button->setEnabled(count > 0);
+    }
 }
 
-void DiagnosisPanel::showEvidence(Evidence evidence)
+std::vector<int> DiagnosisPanel::rowsOf(std::size_t kind) const
 {
-    const int focus = m_workspace.selection().focusClass();
-    const ClassDiagnosis &found = m_workspace.diagnosis()->perClass[focus];
-    const LatentTable &table = *m_workspace.snapshot()->study.tables[m_workspace.selection().focusSet()];
-    std::vector<int> rows = evidence == Rival ? found.rivalRows : std::vector<int>();
-    for (int row = 0; evidence == Errors && row < table.size(); ++row) {
-        if (table.labels[row] == focus && table.isMisclassified(row))
-            rows.push_back(row);
-    }
-    if (evidence == LabelErrors)
-        std::ranges::transform(found.labelErrors, std::back_inserter(rows), &LabelError::row);
-    if (evidence == Leaks)
-        std::ranges::transform(found.leaks, std::back_inserter(rows), &Leak::row);
-    const QStringList kinds{
-        tr("misclassified"), tr("near %1").arg(classNameOf(m_workspace, found.rival)),
-        found.has(Symptom::LabelErrors) ? tr("likely label errors") : tr("confident errors"), tr("leaks")};
-    showRows(m_workspace, rows, QString("%1, %2").arg(classNameOf(m_workspace, focus), kinds[evidence]));
+    const Selection &selection = m_workspace.selection();
+    return m_workspace.diagnosis()->detections[kind].rows(
+        selection.focusClass(), m_workspace.snapshot()->study.tables[selection.focusSet()]->labels);
+}
+
+void DiagnosisPanel::showEvidence(std::size_t kind)
+{
+    showRows(m_workspace, rowsOf(kind),
+             QString("%1, %2").arg(classNameOf(m_workspace, m_workspace.selection().focusClass()),
+                                   QString(detectors()[kind].title).toLower()));
 }
 
 } // namespace latentlens

@@ -24,11 +24,10 @@ signals:
     void setRequested();
 
 private:
-    enum Evidence { Errors, Rival, LabelErrors, Leaks, EvidenceCount };
-
     void showDiagnosis();
     void showFocus();
-    void showEvidence(Evidence evidence);
+    std::vector<int> rowsOf(std::size_t kind) const;
+    void showEvidence(std::size_t kind);
 
     Workspace &m_workspace;
     QComboBox *m_set;
@@ -37,7 +36,7 @@ private:
     QStackedWidget *m_stack;
     QWidget *m_evidence;
     ElidedLabel *m_figures;
-    std::array<QPushButton *, EvidenceCount> m_buttons{};
+    std::vector<QPushButton *> m_buttons; ///< One for each detector.
     std::shared_ptr<const void> m_shown;
 };
 

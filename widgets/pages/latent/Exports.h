@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analyses/study/Export.h"
+#include "core/study/Export.h"
 
 #include <QString>
 

@@ -33,7 +33,7 @@ HeatMapData squareOf(const LoadedStudy &study)
 
 HeatMapData confusionOf(const Snapshot &snapshot, int set)
 {
-    const LatentTable &table = *snapshot.study.tables[set];
+    const SampleTable &table = *snapshot.study.tables[set];
     HeatMapData data = squareOf(snapshot.study);
     data.rowTitle = MatrixTab::tr("True");
     data.columnTitle = MatrixTab::tr("Predicted");
@@ -153,7 +153,7 @@ void MatrixTab::selectCell(int row, int column)
         return;
     Selection &selection = m_workspace.selection();
     const bool isConfusion = m_content == Content::Confusion;
-    const auto inCell = [&](const LatentTable &table, int sample) {
+    const auto inCell = [&](const SampleTable &table, int sample) {
         const int label = table.labels[sample];
         return isConfusion ? label == row && table.prediction(sample) == column
                            : label == row || label == column;

@@ -2,7 +2,7 @@
 
 #include "widgets/charts/HeatMap.h"
 #include "widgets/charts/Histogram.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 namespace latentlens {
 
@@ -46,7 +46,7 @@ private:
 
     Workspace &m_workspace;
     Content m_content;
-    JobQueue m_filler;
+    JobChannel m_filler;
 };
 
 } // namespace latentlens

@@ -1,7 +1,8 @@
 #include "widgets/pages/latent/Inspector.h"
 
-#include "core/analyses/study/Import.h"
+#include "core/diagnosis/Detector.h"
 #include "core/extraction/Saliency.h"
+#include "core/study/Import.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/ImageStrip.h"
 #include "widgets/common/Picture.h"
@@ -26,7 +27,7 @@ constexpr int neighbourCount = 5;
 /// Costly to make, so each is made once for a latent space, by the one queue that uses it.
 struct Inspector::Tools
 {
-    std::shared_ptr<const LatentTable> training;
+    std::shared_ptr<const SampleTable> training;
     std::optional<NeighbourIndex> index;
     std::optional<Network> network;
 };
@@ -38,6 +39,7 @@ Inspector::Inspector(Workspace &workspace)
     , m_label(new ElidedLabel("heading"))
     , m_source(new ElidedLabel("muted"))
     , m_facts(wrappingLabel())
+    , m_metadata(wrappingLabel())
     , m_predictions(new PredictionBars)
     , m_saliencyAction(createAction(this, "saliency", {}, tr("Saliency")))
 {
@@ -66,7 +68,7 @@ Inspector::Inspector(Workspace &workspace)
     connect(&workspace.images(), &ImageStore::arrived, this, &Inspector::showImages);
     connect(&workspace, &Workspace::folderChanged, this, [this] { m_saliencyAction->setChecked(false); });
     connect(m_saliencyAction, &QAction::toggled, this, &Inspector::computeSaliency);
-    connect(&m_occluder, &JobQueue::failed, this, [this](const Error &error) {
+    connect(&m_occluder, &JobChannel::failed, this, [this](const Error &error) {
         m_saliencyAction->setChecked(false);
         emit m_workspace.failed(error);
     });
@@ -93,6 +95,9 @@ QWidget *Inspector::createContent()
     top->setAlignment(m_picture, Qt::AlignTop);
     top->addLayout(text, 1);
     layout->addLayout(top);
+    m_metadata->setObjectName("inspectedMetadata");
+    m_metadata->setFont(Theme::smallFont());
+    layout->addWidget(m_metadata);
     layout->addWidget(m_predictions);
     for (std::size_t side = 0; side < 2; ++side) {
         layout->addWidget(m_headings[side] = new ElidedLabel("muted"));
@@ -128,7 +133,7 @@ void Inspector::showFacts()
         return;
     const Snapshot &snapshot = *m_workspace.snapshot();
     const SampleRef sample = snapshot.sampleOf(point);
-    const LatentTable &table = snapshot.tableOf(sample);
+    const SampleTable &table = snapshot.tableOf(sample);
     const int label = table.labels[sample.row];
     m_label->setFullText(label == noClass ? tr("No label") : classNameOf(m_workspace, label));
     m_source->setFullText(
@@ -139,9 +144,11 @@ void Inspector::showFacts()
         facts << tr("Taken for %1").arg(classNameOf(m_workspace, prediction));
     if (const std::shared_ptr diagnosis = m_workspace.diagnosis();
         diagnosis && sample.set == m_workspace.selection().focusSet()) {
-        const auto leak = std::ranges::lower_bound(diagnosis->leaks, sample.row, {}, &Leak::row);
-        if (leak != diagnosis->leaks.end() && leak->row == sample.row)
-            facts << tr("Leak: also in training");
+        // The first kind is an error, which the line before has named.
+        for (std::size_t kind = 1; kind < detectors().size(); ++kind) {
+            if (std::ranges::contains(diagnosis->detections[kind].rows(label, table.labels), sample.row))
+                facts << tr("Among: %1").arg(detectors()[kind].title);
+        }
     }
     QStringList scores;
     for (const SampleScore &score : sampleScores()) {
@@ -154,6 +161,13 @@ void Inspector::showFacts()
         facts << tr("Tags: %1").arg(tags.join(", "));
     facts << m_workspace.images().problem(point);
     m_facts->setText(facts.join('\n').trimmed());
+    QStringList metadata;
+    for (const SampleColumn &own : snapshot.metadata()) {
+        if (const QString text = qs(own.text(point)).simplified(); !text.isEmpty())
+            metadata << QString("%1: %2").arg(qs(own.name).simplified(), text.left(200));
+    }
+    m_metadata->setText(metadata.join('\n'));
+    m_metadata->setVisible(!metadata.isEmpty());
 
     const ClassColours colours = classColoursOf(m_workspace);
     QList<PredictionBars::Entry> entries;

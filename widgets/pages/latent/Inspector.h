@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analyses/study/Explainer.h"
+#include "core/study/Explainer.h"
 #include "widgets/common/Controls.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 class QStackedWidget;
 
@@ -23,7 +23,7 @@ public:
     ~Inspector() override;
 
     bool isBusy() const { return m_finder.isBusy() || m_occluder.isBusy(); }
-    JobQueue &saliencyQueue() { return m_occluder; }
+    JobChannel &saliencyQueue() { return m_occluder; }
     /// Null until it has been asked for and computed.
     QImage saliency() const { return m_saliency; }
 
@@ -43,6 +43,7 @@ private:
     ElidedLabel *m_label;
     ElidedLabel *m_source;
     QLabel *m_facts;
+    QLabel *m_metadata;
     PredictionBars *m_predictions;
     std::array<ElidedLabel *, 2> m_headings{};
     std::array<ImageStrip *, 2> m_strips{};
@@ -50,8 +51,8 @@ private:
     NearestTraining m_nearest;
     QImage m_saliency;
     std::shared_ptr<Tools> m_tools;
-    JobQueue m_finder;
-    JobQueue m_occluder;
+    JobChannel m_finder;
+    JobChannel m_occluder;
 };
 
 } // namespace latentlens

@@ -3,6 +3,8 @@
 #include "widgets/common/Theme.h"
 #include "widgets/state/Strings.h"
 
+#include <QListWidget>
+
 namespace latentlens {
 
 ClassColours classColoursOf(Workspace &workspace)
@@ -29,18 +31,58 @@ void showClass(Workspace &workspace, int classIndex, int set)
     selection.setFocus(classIndex, set > 0 ? set : selection.focusSet());
 
     selection.selectRows(
-        set, [&](const LatentTable &table, int row) { return table.labels[row] == classIndex; },
+        set, [&](const SampleTable &table, int row) { return table.labels[row] == classIndex; },
         set < 0 ? name : QObject::tr("%1 in %2").arg(name, setNameOf(workspace, set)));
     workspace.list().setOrder(SampleList::orderByScore("distance"));
 
     // The list may still be sorting, so the farthest sample is found here.
-    const std::vector distances = workspace.snapshot()->pointScores("distance");
+    const std::vector distances = workspace.snapshot()->pointNumbers("distance");
     int farthest = -1;
     for (const int point : workspace.list().points()) {
         if (farthest < 0 || distances[point] > distances[farthest])
             farthest = point;
     }
     selection.setCurrent(farthest);
+}
+
+void showGroup(Workspace &workspace, const std::string &column, int group, int set)
+{
+    const Snapshot &snapshot = *workspace.snapshot();
+    const SampleColumn &groups = snapshot.groups(column)->groups;
+    std::vector<int> points;
+    for (int point = set < 0 ? 0 : snapshot.firstPoint(set);
+         point < (set < 0 ? snapshot.size() : snapshot.firstPoint(set + 1)); ++point) {
+        if (groups.codes[point] == group)
+            points.push_back(point);
+    }
+    const QString name = qs(groups.values[group]);
+    workspace.selection().select(
+        points, set < 0 ? name : QObject::tr("%1 in %2").arg(name, setNameOf(workspace, set)));
+    inspectFirst(workspace);
+}
+
+std::vector<QColor> groupColours(Workspace &workspace, const SampleColumn &groups)
+{
+    const std::vector<std::string> &classes = workspace.snapshot()->study.classNames;
+    const ClassColours palette =
+        groups.areNames
+            ? classColoursOf(workspace)
+            : ClassColours(int(std::min<std::size_t>(groups.values.size(), ClassColours::paletteSize)));
+    std::vector<QColor> colours;
+    for (const std::string &value : groups.values) {
+        const auto index = groups.areNames ? std::ranges::find(classes, value) - classes.begin()
+                                           : std::ssize(colours) % ClassColours::paletteSize;
+        colours.push_back(palette.colour(value == gapGroup ? -1 : int(index)));
+    }
+    return colours;
+}
+
+void resizeList(QListWidget &list, int count)
+{
+    while (list.count() > count)
+        delete list.takeItem(list.count() - 1);
+    while (list.count() < count)
+        list.addItem(QString());
 }
 
 void inspectFirst(Workspace &workspace)

@@ -3,6 +3,8 @@
 #include "widgets/common/ClassColours.h"
 #include "widgets/state/Workspace.h"
 
+class QListWidget;
+
 // What several panels do in the same way.
 namespace latentlens {
 
@@ -12,6 +14,17 @@ QString setNameOf(const Workspace &workspace, int set);
 
 /// Lights the class up in that set, or in all for -1, and lists its farthest samples first.
 void showClass(Workspace &workspace, int classIndex, int set);
+
+/// Selects a group of a column in that set, or in all for -1.
+void showGroup(Workspace &workspace, const std::string &column, int group, int set);
+/// One for each. Predictions have their classes' colours; past the palette's end, the colours of others
+/// repeat.
+std::vector<QColor> groupColours(Workspace &workspace, const SampleColumn &groups);
+/// A column with more is one of ids.
+inline constexpr std::size_t mostShownGroups = 2000;
+
+/// Keeps the items that are there, so that the scroll position and the keyboard's place stay.
+void resizeList(QListWidget &list, int count);
 
 /// Puts the first listed sample into the inspector.
 void inspectFirst(Workspace &workspace);

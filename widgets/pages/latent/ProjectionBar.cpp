@@ -25,6 +25,9 @@ QComboBox *createBox(const QString &name, const QString &purpose, const QStringL
 
 ProjectionBar::ProjectionBar(Workspace &workspace)
     : m_workspace(workspace)
+    , m_space(createBox("space",
+                        tr("Vector space: the latent one, or the features that feed the last dense layer"),
+                        {tr("Latent"), tr("Features")}))
     , m_method(createBox("projection", tr("Projection"), {"PCA", "LDA", "UMAP", tr("Boundary")}))
     , m_dimensions(createBox("dimensions", tr("Dimensions"), {"3D", "2D"}))
     , m_first(createBox("firstClass", tr("First class"), {}))
@@ -36,7 +39,7 @@ ProjectionBar::ProjectionBar(Workspace &workspace)
                                tr("A plane through two centroids, with their boundary")};
     for (int index = 0; index < purposes.size(); ++index)
         m_method->setItemData(index, purposes[index], Qt::ToolTipRole);
-    setLayout(row({m_method, m_dimensions}));
+    setLayout(row({m_space, m_method, m_dimensions}));
     m_boundaryRow->setLayout(row(
         {plainLabel(tr("Between"), "muted"), m_first, plainLabel(tr("and"), "muted"), m_second, nullptr}, 8));
     m_boundaryRow->hide();
@@ -46,7 +49,7 @@ ProjectionBar::ProjectionBar(Workspace &workspace)
         box->view()->setTextElideMode(Qt::ElideMiddle);
     }
     connect(m_method, &QComboBox::activated, this, &ProjectionBar::chooseMethod);
-    for (QComboBox *box : {m_dimensions, m_first, m_second})
+    for (QComboBox *box : {m_space, m_dimensions, m_first, m_second})
         connect(box, &QComboBox::activated, this, &ProjectionBar::request);
     connect(&workspace, &Workspace::snapshotChanged, this, &ProjectionBar::showWanted);
     connect(&workspace, &Workspace::layoutChanged, this, &ProjectionBar::showWanted);
@@ -66,6 +69,8 @@ void ProjectionBar::showWanted()
         }
     }
     const LayoutRequest wanted = m_workspace.wantedLayout();
+    m_space->setCurrentIndex(wanted.ofFeatures);
+    m_space->setVisible(!m_workspace.snapshot()->study.model.empty());
     m_method->setCurrentIndex(int(wanted.method));
     m_dimensions->setCurrentIndex(3 - wanted.dimensions);
     m_first->setCurrentIndex(std::min(wanted.firstClass, m_first->count() - 1));
@@ -95,8 +100,8 @@ void ProjectionBar::request()
 {
     const auto method = LayoutRequest::Method(m_method->currentIndex());
     m_boundaryRow->setVisible(method == LayoutRequest::Method::Boundary);
-    m_workspace.setLayout(
-        {method, 3 - m_dimensions->currentIndex(), m_first->currentIndex(), m_second->currentIndex()});
+    m_workspace.setLayout({method, 3 - m_dimensions->currentIndex(), m_first->currentIndex(),
+                           m_second->currentIndex(), m_space->currentIndex() == 1});
 }
 
 } // namespace latentlens

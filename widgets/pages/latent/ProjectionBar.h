@@ -8,7 +8,7 @@ namespace latentlens {
 
 class Workspace;
 
-/// Chooses the projection, its dimensions, and for a boundary its two classes.
+/// Chooses the vector space, the projection, its dimensions, and for a boundary its two classes.
 class ProjectionBar : public QWidget
 {
     Q_OBJECT
@@ -25,6 +25,7 @@ private:
     void request();
 
     Workspace &m_workspace;
+    QComboBox *m_space;
     QComboBox *m_method;
     QComboBox *m_dimensions;
     QComboBox *m_first;

@@ -4,8 +4,8 @@
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Gallery.h"
 #include "widgets/common/ResultTable.h"
+#include "widgets/pages/latent/ColumnBox.h"
 #include "widgets/pages/latent/Linking.h"
-#include "widgets/pages/latent/ScoreBox.h"
 #include "widgets/state/Strings.h"
 
 #include <QAction>
@@ -21,7 +21,7 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
     , m_table(new QTableView)
     , m_empty(new EmptyState)
     , m_stack(new QStackedWidget)
-    , m_order(new ScoreBox(workspace, {}, tr("Sort: %1")))
+    , m_order(new ColumnBox(workspace, {}, tr("Sort: %1")))
     , m_heading(new ElidedLabel("muted"))
 {
     auto *tabs = new QTabBar;
@@ -59,7 +59,7 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
             tabs->setCurrentIndex(hadModel ? 0 : 1);
     });
     connect(m_order, &QComboBox::activated, this,
-            [this, &list] { list.setOrder(SampleList::orderByScore(m_order->score())); });
+            [this, &list] { list.setOrder(list.orderBy(m_order->column())); });
     connect(m_gallery, &Gallery::rowChosen, this,
             [&list, &selection](int row) { selection.setCurrent(list.points()[row]); });
     connect(m_gallery, &Gallery::rowDropped, this, &SamplePanel::drop);
@@ -88,7 +88,7 @@ void SamplePanel::setUpTable()
     m_table->setTextElideMode(Qt::ElideMiddle);
     QHeaderView *header = m_table->horizontalHeader();
     header->setDefaultSectionSize(100);
-    header->resizeSection(SampleList::SampleColumn, 68);
+    header->resizeSection(SampleList::KeyColumn, 68);
     header->resizeSection(SampleList::LabelColumn, 80);
     header->resizeSection(SampleList::PredictionColumn, 84);
     header->setSortIndicatorShown(true);
@@ -103,8 +103,7 @@ void SamplePanel::setUpTable()
         else if (reverses || column < SampleList::FirstScoreColumn)
             list.setOrder({column, reverses ? opposite : Qt::AscendingOrder});
         else
-            list.setOrder(
-                SampleList::orderByScore(sampleScores()[column - SampleList::FirstScoreColumn].name));
+            list.setOrder(list.orderBy(list.columnName(column)));
     });
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this, &list](const QItemSelection &chosen) {
@@ -130,13 +129,13 @@ void SamplePanel::showList()
                         snapshot ? tr("Show everything") : QString());
     m_stack->setCurrentIndex(count == 0 ? 2 : m_showsTable ? 1 : 0);
     for (int column = SampleList::FirstScoreColumn; const SampleScore &score : sampleScores())
-        m_table->setColumnHidden(column++, !snapshot || !snapshot->hasScore(score.name));
+        m_table->setColumnHidden(column++, !snapshot || !snapshot->column(score.name));
 }
 
 void SamplePanel::showOrder()
 {
     const SampleList &list = m_workspace.list();
-    m_order->setCurrentIndex(list.orderScore() ? m_order->findData(list.orderScore()->name) : -1);
+    m_order->setCurrentIndex(m_order->findData(qs(list.columnName(list.order().column))));
     m_table->horizontalHeader()->setSortIndicator(list.order().column, list.order().direction);
     m_gallery->viewport()->update();
 }

@@ -9,7 +9,7 @@ namespace latentlens {
 
 class EmptyState;
 class Gallery;
-class ScoreBox;
+class ColumnBox;
 class Workspace;
 
 /// The listed samples as a gallery or a table.
@@ -32,7 +32,7 @@ private:
     QTableView *m_table;
     EmptyState *m_empty;
     QStackedWidget *m_stack;
-    ScoreBox *m_order;
+    ColumnBox *m_order;
     ElidedLabel *m_heading;
     bool m_showsTable = false;
 };

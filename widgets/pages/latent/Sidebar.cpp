@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "widgets/common/Icons.h"
+#include "widgets/pages/latent/GroupFilter.h"
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
@@ -25,15 +26,6 @@ QListWidget *createList(const QString &name, const QString &purpose)
     list->setTextElideMode(Qt::ElideMiddle);
     list->setResizeMode(QListView::Adjust);
     return list;
-}
-
-/// Keeps the items that are there, so that the scroll position and the keyboard's place stay.
-void resizeList(QListWidget &list, int count)
-{
-    while (list.count() > count)
-        delete list.takeItem(list.count() - 1);
-    while (list.count() < count)
-        list.addItem(QString());
 }
 
 void fitHeight(QListWidget &list, int mostRows)
@@ -78,6 +70,7 @@ Sidebar::Sidebar(Workspace &workspace, QAction *editProject, QAction *addSet)
     m_search->setClearButtonEnabled(true);
     column()->addWidget(m_search);
     column()->addWidget(m_classes, 1);
+    column()->addWidget(new GroupFilter(workspace, createList("groups", tr("Values of the column"))), 1);
     addHeading(tr("Tags and selections"), nullptr);
     column()->addWidget(m_marks);
     column()->addWidget(m_noMarks);
@@ -127,7 +120,7 @@ void Sidebar::connectSets()
         const int set = m_sets->row(item);
         Selection &selection = m_workspace.selection();
         selection.setFocus(selection.focusClass(), set > 0 ? set : selection.focusSet());
-        selection.selectRows(set, [](const LatentTable &, int) { return true; }, setNameOf(m_workspace, set));
+        selection.selectRows(set, [](const SampleTable &, int) { return true; }, setNameOf(m_workspace, set));
     });
 }
 

@@ -3,10 +3,10 @@
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Theme.h"
 #include "widgets/pages/latent/CaseLinks.h"
+#include "widgets/pages/latent/ColumnBox.h"
 #include "widgets/pages/latent/Exports.h"
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/pages/latent/ProjectionBar.h"
-#include "widgets/pages/latent/ScoreBox.h"
 #include "widgets/space/SpaceView.h"
 #include "widgets/state/Strings.h"
 
@@ -29,7 +29,7 @@ std::shared_ptr<const Cloud> cloudOf(const Snapshot &snapshot, const Layout &lay
     auto cloud = std::make_shared<Cloud>();
     cloud->positions.resize(snapshot.size());
     for (int set = 0; set < snapshot.study.setCount(); ++set) {
-        const LatentTable &table = *snapshot.study.tables[set];
+        const SampleTable &table = *snapshot.study.tables[set];
         std::memcpy(&cloud->positions[snapshot.firstPoint(set)], layout.coordinates[set].data(),
                     table.size() * sizeof(Position));
         cloud->classes.append_range(table.labels);
@@ -64,6 +64,29 @@ std::vector<Centroid> centroidsOf(const Snapshot &snapshot, const Layout &layout
     return centroids;
 }
 
+GroupLooks groupLooksOf(Workspace &workspace, const SampleColumn &groups)
+{
+    GroupLooks looks;
+    std::vector<std::uint8_t> placeOfGroup;
+    for (const QColor &colour : groupColours(workspace, groups)) {
+        placeOfGroup.push_back(
+            std::uint8_t(std::ranges::find(looks.palette, colour) - looks.palette.begin()));
+        if (placeOfGroup.back() == looks.palette.size())
+            looks.palette.push_back(colour);
+    }
+    std::vector<bool> isShown(groups.values.size());
+    for (std::size_t point = 0; const int group : groups.codes) {
+        looks.places.push_back(placeOfGroup[group]);
+        isShown[group] = workspace.selection().visible()[point++] || isShown[group];
+    }
+    for (std::size_t group = 0; group < isShown.size(); ++group) {
+        if (isShown[group])
+            looks.keys.emplace_back(qs(groups.values[group]).simplified(),
+                                    looks.palette[placeOfGroup[group]]);
+    }
+    return looks;
+}
+
 Selection::Combine asCombine(SpaceView::Combine combine)
 {
     using enum Selection::Combine;
@@ -79,7 +102,7 @@ SpacePanel::SpacePanel(Workspace &workspace)
     , m_view(new SpaceView)
     , m_empty(new EmptyState)
     , m_stack(new QStackedWidget)
-    , m_colourBy(new ScoreBox(workspace, {tr("Colour: class"), tr("Colour: set")}, tr("Colour: %1")))
+    , m_colourBy(new ColumnBox(workspace, {tr("Colour: class"), tr("Colour: set")}, tr("Colour: %1")))
     , m_pictureAction(createAction(this, "saveView", "camera", tr("Save the view as a picture…")))
 {
     addTools();
@@ -105,7 +128,7 @@ SpacePanel::SpacePanel(Workspace &workspace)
     connect(m_pictureAction, &QAction::triggered, this,
             [this] { askAndSavePicture(this, m_workspace, m_view->picture()); });
     connect(&workspace, &Workspace::snapshotChanged, this, &SpacePanel::showSnapshot);
-    connect(&workspace.jobs(), &JobQueue::busyChanged, this, [this] {
+    connect(&workspace.jobs(), &JobChannel::busyChanged, this, [this] {
         if (!m_workspace.snapshot())
             showSnapshot();
     });
@@ -120,6 +143,11 @@ SpacePanel::SpacePanel(Workspace &workspace)
             [this] { m_view->setClassColours(classColoursOf(m_workspace)); });
     connect(&selection, &Selection::focusSetChanged, this, &SpacePanel::showCentroids);
     showSnapshot();
+}
+
+bool SpacePanel::isSettled() const
+{
+    return !m_links->isBusy() && (!m_view->isVisible() || m_view->isAtRest());
 }
 
 void SpacePanel::addTools()
@@ -163,8 +191,9 @@ void SpacePanel::addToggles()
             &QAction::toggled, m_view, &SpaceView::setShellsShown);
     connect(addToggle("thumbnails", tr("Thumbnails when close"), Qt::Key_P, true), &QAction::toggled, m_view,
             &SpaceView::setThumbnailsShown);
-    new CaseLinks(m_workspace, *m_view,
-                  *addToggle("links", tr("Lines from originals to their corner cases"), Qt::Key_C, true));
+    m_links =
+        new CaseLinks(m_workspace, *m_view,
+                      *addToggle("links", tr("Lines from originals to their corner cases"), Qt::Key_C, true));
 }
 
 void SpacePanel::isolate(bool on)
@@ -205,7 +234,7 @@ void SpacePanel::connectView()
                 if (combine == SpaceView::Combine::Replace)
                     return showClass(m_workspace, classIndex, -1);
                 selection.selectRows(
-                    -1, [&](const LatentTable &table, int row) { return table.labels[row] == classIndex; },
+                    -1, [&](const SampleTable &table, int row) { return table.labels[row] == classIndex; },
                     {}, asCombine(combine));
             });
 }
@@ -215,7 +244,7 @@ void SpacePanel::showSnapshot()
     const SnapshotPointer snapshot = m_workspace.snapshot();
     m_stack->setCurrentIndex(snapshot ? 1 : 0);
     m_pictureAction->setEnabled(snapshot != nullptr);
-    const bool isWaiting = m_workspace.busyQueue() && !m_workspace.project();
+    const bool isWaiting = m_workspace.busyChannel() && !m_workspace.project();
     m_empty->setMessage(isWaiting || m_workspace.jobs().isBusy()
                             ? tr("The latent space fills in here as the vectors arrive.")
                             : tr("The latent space will show here. This project has no finished data set."),
@@ -251,8 +280,9 @@ void SpacePanel::showCloud()
     m_view->setBoundaryShown(layout->request.method == LayoutRequest::Method::Boundary);
     m_view->setCloud(cloudOf(snapshot, *layout));
     showCentroids();
-    m_view->setCaption(tr("%1%2. Scores use the full space (%3D).")
+    m_view->setCaption(tr("%1%2. Scores use the %3 space (%4D).")
                            .arg(snapshot.isPartial ? tr("Provisional ") : QString(), qs(layout->description),
+                                layout->request.ofFeatures ? tr("latent") : tr("full"),
                                 QString::number(snapshot.study.training().vectors.cols())));
     if (!before || before->request != layout->request)
         m_view->resetView();
@@ -266,12 +296,22 @@ void SpacePanel::showCentroids()
 
 void SpacePanel::showColours()
 {
-    const std::string score = m_colourBy->score();
-    if (!score.empty() && m_workspace.snapshot())
-        m_view->setScores(m_workspace.snapshot()->pointScores(score), sampleScore(score).title);
-    m_view->setColourBy(!score.empty()                    ? ColourBy::Score
-                        : m_colourBy->currentIndex() == 0 ? ColourBy::Class
-                                                          : ColourBy::Set);
+    const std::string name = m_colourBy->column();
+    const SnapshotPointer snapshot = m_workspace.snapshot();
+    if (name.empty() || !snapshot)
+        return m_view->setColourBy(m_colourBy->currentIndex() == 1 ? ColourBy::Set : ColourBy::Class);
+    const SampleScore *score = findSampleScore(name);
+    const SampleColumn *values = snapshot->column(name);
+    // Numbers that only ranges would group get a scale.
+    const bool isShaded =
+        score || !values ||
+        (values->isNumeric() && snapshot->groups(name)->groups.values.size() < values->values.size()) ||
+        !values->numbers.empty();
+    if (isShaded)
+        m_view->setScores(snapshot->pointNumbers(name), qs(score ? score->title : name));
+    else
+        m_view->setGroups(groupLooksOf(m_workspace, snapshot->groups(name)->groups));
+    m_view->setColourBy(isShaded ? ColourBy::Score : ColourBy::Group);
 }
 
 void SpacePanel::showFilter()
@@ -280,6 +320,9 @@ void SpacePanel::showFilter()
     m_view->setVisibleMask(selection.visible());
     m_isolate->setChecked(selection.filter().onlyClass.has_value());
     m_onlyErrors->setChecked(selection.filter().onlyErrors);
+    // The legend lists the groups that show.
+    if (!findSampleScore(m_colourBy->column()))
+        showColours();
 }
 
 } // namespace latentlens

@@ -1,14 +1,15 @@
 #pragma once
 
-#include "core/analyses/study/Layout.h"
+#include "core/study/Layout.h"
 #include "widgets/common/Controls.h"
 
 class QStackedWidget;
 
 namespace latentlens {
 
+class CaseLinks;
 class EmptyState;
-class ScoreBox;
+class ColumnBox;
 class SpaceView;
 class Workspace;
 
@@ -21,6 +22,7 @@ public:
     explicit SpacePanel(Workspace &workspace);
 
     QList<QAction *> viewActions() const { return m_viewActions; }
+    bool isSettled() const;
     QAction *pictureAction() const { return m_pictureAction; }
 
 signals:
@@ -42,9 +44,10 @@ private:
     SpaceView *m_view;
     EmptyState *m_empty;
     QStackedWidget *m_stack;
-    ScoreBox *m_colourBy;
+    ColumnBox *m_colourBy;
     QList<QAction *> m_viewActions;
     QAction *m_pictureAction;
+    CaseLinks *m_links = nullptr;
     QAction *m_isolate = nullptr;
     QAction *m_onlyErrors = nullptr;
     std::shared_ptr<const Layout> m_shownLayout;

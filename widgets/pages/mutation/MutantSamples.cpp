@@ -1,7 +1,7 @@
 #include "widgets/pages/mutation/MutantSamples.h"
 
-#include "core/analyses/study/Layout.h"
 #include "core/store/MutantStore.h"
+#include "core/study/Layout.h"
 #include "widgets/state/Strings.h"
 
 #include <QObject>
@@ -21,7 +21,7 @@ QString MutantSamples::describe(int index) const
 {
     const LoadedStudy &study = snapshot->study;
     const SampleRef sample = snapshot->sampleOf(points[index]);
-    const LatentTable &table = snapshot->tableOf(sample);
+    const SampleTable &table = snapshot->tableOf(sample);
     return QObject::tr("%1 in %2\nLabel: %3\nOriginal: %4\nMutant: %5")
         .arg(qs(table.keys[sample.row]), qs(study.sets[sample.set].name),
              qs(study.className(table.labels[sample.row])), qs(study.className(table.prediction(sample.row))),
@@ -43,7 +43,7 @@ MutantSamples readMutantSamples(Project &project, const SnapshotPointer &snapsho
     MutantSamples samples{.snapshot = snapshot, .projection = qs(layout.description)};
     auto cloud = std::make_shared<Cloud>();
     for (const SampleRef sample : set.samples) {
-        const LatentTable &table = *seen.tables[seenSet[sample.set]];
+        const SampleTable &table = *seen.tables[seenSet[sample.set]];
         samples.points.push_back(snapshot->pointOf(sample));
         samples.predictions.push_back(table.prediction(sample.row));
         samples.kills.push_back(table.prediction(sample.row) !=

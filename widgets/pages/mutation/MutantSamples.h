@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analyses/correlation/CorrelationStudy.h"
+#include "core/mutation/correlation/CorrelationStudy.h"
 #include "widgets/space/Cloud.h"
 #include "widgets/state/Snapshot.h"
 

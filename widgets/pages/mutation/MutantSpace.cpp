@@ -50,7 +50,7 @@ MutantSpace::MutantSpace(MutantStudy &study)
         m_study.choose({choice.mutant, choice.set, classIndex == choice.classIndex ? noClass : classIndex});
     });
     connect(m_select, &QPushButton::clicked, this, &MutantSpace::selectKilling);
-    connect(&m_reader, &JobQueue::failed, &study.workspace(), &Workspace::failed);
+    connect(&m_reader, &JobChannel::failed, &study.workspace(), &Workspace::failed);
     connect(&study, &MutantStudy::changed, this, &MutantSpace::read);
     connect(&study, &MutantStudy::choiceChanged, this, [this] {
         read();

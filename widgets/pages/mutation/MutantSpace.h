@@ -2,7 +2,7 @@
 
 #include "widgets/common/Controls.h"
 #include "widgets/pages/mutation/KillingList.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 class QPushButton;
 
@@ -41,7 +41,7 @@ private:
     std::shared_ptr<const MutantSamples> m_samples;
     /// Stands for all that decides the samples, so that they are not read again for nothing.
     std::tuple<std::string, ScoredSet, std::vector<StudySet>, CentroidRule> m_wanted;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

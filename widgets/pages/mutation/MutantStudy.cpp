@@ -39,12 +39,12 @@ MutantStudy::MutantStudy(Workspace &workspace)
         m_scorer.abandon();
         install({});
     });
-    connect(&workspace.jobs(), &JobQueue::shown, this, [this](const QString &verb) {
+    connect(&workspace.jobs(), &JobChannel::shown, this, [this](const QString &verb) {
         if (verb == "mutate")
             ask(Need::NewMutantsOnly);
     });
-    connect(&m_scorer, &JobQueue::busyChanged, this, &MutantStudy::startScoring);
-    connect(&m_scorer, &JobQueue::failed, this, [this](const Error &error) {
+    connect(&m_scorer, &JobChannel::busyChanged, this, &MutantStudy::startScoring);
+    connect(&m_scorer, &JobChannel::failed, this, [this](const Error &error) {
         // Figures under other rules must not pass for those that were asked for.
         install({});
         emit m_workspace.failed(error);
@@ -95,7 +95,7 @@ void MutantStudy::startScoring()
         tr("Scoring mutants"),
         [this, snapshot, need = std::exchange(m_need, Need::None), project = m_workspace.project(),
          device = m_workspace.device(), arguments = m_arguments.checked(correlationParameters()),
-         earlier = m_found](Context &context) -> JobQueue::Delivery {
+         earlier = m_found](Context &context) -> JobChannel::Delivery {
             const LoadedStudy &study = snapshot->study;
             const MutantStore store(*project, study);
             Found found{snapshot, store.mutants()};

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analyses/correlation/CorrelationStudy.h"
-#include "core/analyses/sweep/KillVerdicts.h"
+#include "core/mutation/correlation/CorrelationStudy.h"
+#include "core/mutation/sweep/KillVerdicts.h"
 #include "widgets/state/Workspace.h"
 
 namespace latentlens {
@@ -39,7 +39,7 @@ public:
     void setArgument(const std::string &name, const std::string &value);
     /// Nothing is computed while nobody looks.
     void setWatched(bool isWatched);
-    JobQueue &scorer() { return m_scorer; }
+    JobChannel &scorer() { return m_scorer; }
 
     Choice choice() const { return m_choice; }
     void choose(Choice choice);
@@ -70,7 +70,7 @@ private:
     Choice m_choice;
     Need m_need = Need::All;
     bool m_isWatched = false;
-    JobQueue m_scorer;
+    JobChannel m_scorer;
 };
 
 } // namespace latentlens

@@ -1,9 +1,10 @@
 #include "widgets/pages/mutation/MutationPage.h"
 
-#include "core/analyses/correlation/CorrelationReport.h"
-#include "core/analyses/correlation/PointsFile.h"
-#include "core/analyses/study/Export.h"
 #include "core/base/Text.h"
+#include "core/mutation/correlation/CorrelationReport.h"
+#include "core/mutation/correlation/PointsFile.h"
+#include "core/study/Export.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/ResultView.h"
@@ -71,10 +72,10 @@ MutationPage::MutationPage(Workspace &workspace)
     }
     connect(m_exportAction, &QAction::triggered, this, &MutationPage::exportPoints);
     connect(m_study, &MutantStudy::changed, this, &MutationPage::showState);
-    connect(&m_study->scorer(), &JobQueue::busyChanged, this, &MutationPage::showState);
+    connect(&m_study->scorer(), &JobChannel::busyChanged, this, &MutationPage::showState);
     connect(&workspace, &Workspace::snapshotChanged, this, &MutationPage::showState);
-    connect(&workspace, &Workspace::busyQueueChanged, this, &MutationPage::showState);
-    connect(&workspace.jobs(), &JobQueue::verbChanged, this, &MutationPage::showState);
+    connect(&workspace, &Workspace::busyChannelChanged, this, &MutationPage::showState);
+    connect(&workspace.jobs(), &JobChannel::verbChanged, this, &MutationPage::showState);
     showState();
 }
 
@@ -250,7 +251,7 @@ void MutationPage::showNotice()
     const std::int64_t waiting =
         std::ranges::count(m_study->storedMutants(), Mutant::State::Waiting, &Mutant::state);
     const std::int64_t incomplete = m_study->figures() ? countIncomplete(*m_study->figures()) : 0;
-    const bool isCurrent = m_study->snapshot() == m_workspace.snapshot() && !m_workspace.busyQueue();
+    const bool isCurrent = m_study->snapshot() == m_workspace.snapshot() && !m_workspace.busyChannel();
     // While newer figures are on their way it may go, but not come, or it would flash after each sweep.
     m_notice->setVisible(waiting + incomplete > 0 && m_workspace.jobs().unfinished("mutate") == 0 &&
                          (isCurrent || !m_notice->isHidden()));

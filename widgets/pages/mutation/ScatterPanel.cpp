@@ -1,6 +1,6 @@
 #include "widgets/pages/mutation/ScatterPanel.h"
 
-#include "core/analyses/correlation/CorrelationReport.h"
+#include "core/mutation/correlation/CorrelationReport.h"
 #include "widgets/charts/CurveChart.h"
 #include "widgets/charts/PlotView.h"
 #include "widgets/common/Theme.h"

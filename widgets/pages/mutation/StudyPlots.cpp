@@ -1,6 +1,6 @@
 #include "widgets/pages/mutation/StudyPlots.h"
 
-#include "core/analyses/correlation/CorrelationReport.h"
+#include "core/mutation/correlation/CorrelationReport.h"
 
 #include <fmt/format.h>
 

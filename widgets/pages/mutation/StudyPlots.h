@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analyses/Result.h"
-#include "core/analyses/correlation/CorrelationStudy.h"
+#include "core/mutation/correlation/CorrelationStudy.h"
 
 namespace latentlens {
 

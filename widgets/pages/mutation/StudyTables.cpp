@@ -1,6 +1,6 @@
 #include "widgets/pages/mutation/StudyTables.h"
 
-#include "core/analyses/correlation/CorrelationReport.h"
+#include "core/mutation/correlation/CorrelationReport.h"
 #include "widgets/charts/PlotView.h"
 #include "widgets/common/ResultTable.h"
 #include "widgets/pages/mutation/MutantStudy.h"

@@ -1,5 +1,6 @@
 #include "widgets/pages/mutation/SweepDialog.h"
 
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Banner.h"
 #include "widgets/common/EmptyState.h"
 #include "widgets/common/ParameterForm.h"
@@ -73,7 +74,7 @@ SweepDialog::SweepDialog(const Arguments &start, QWidget *parent)
     m_delay.setSingleShot(true);
     connect(&m_delay, &QTimer::timeout, this, &SweepDialog::estimate);
     connect(&form(), &ParameterForm::changed, this, &SweepDialog::awaitEstimate);
-    connect(&m_estimator, &JobQueue::failed, this, [this](const Error &error) {
+    connect(&m_estimator, &JobChannel::failed, this, [this](const Error &error) {
         m_notice->showError(error);
         m_waiting->setMessage(tr("The jobs and their time will show here."));
     });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/pages/AnalysisDialog.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 #include <QTimer>
 
@@ -31,7 +31,7 @@ private:
     ResultView *m_view;
     Banner *m_notice;
     QTimer m_delay;
-    JobQueue m_estimator;
+    JobChannel m_estimator;
 };
 
 } // namespace latentlens

@@ -1,8 +1,9 @@
 #include "widgets/pages/release/GateDialog.h"
 
-#include "core/analyses/release/Gate.h"
 #include "core/base/Files.h"
 #include "core/base/Text.h"
+#include "core/release/gate/Gate.h"
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Banner.h"
 #include "widgets/common/ParameterForm.h"
 #include "widgets/common/Theme.h"
@@ -71,7 +72,8 @@ GateDialog::GateDialog(Workspace &workspace, const Arguments &start, QWidget *pa
     connect(draft, &QPushButton::clicked, this, [this] { load(true); });
     connect(m_editor, &QPlainTextEdit::textChanged, this, &GateDialog::validate);
     connect(&form(), &ParameterForm::changed, this, &GateDialog::followFile);
-    connect(&m_reader, &JobQueue::failed, this, [this](const Error &error) { m_problem->showError(error); });
+    connect(&m_reader, &JobChannel::failed, this,
+            [this](const Error &error) { m_problem->showError(error); });
     followFile();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/pages/AnalysisDialog.h"
-#include "widgets/state/JobQueue.h"
+#include "widgets/state/JobChannel.h"
 
 class QLabel;
 class QPlainTextEdit;
@@ -32,7 +32,7 @@ private:
     Banner *m_problem;
     std::filesystem::path m_file;
     QString m_loadedText;
-    JobQueue m_reader;
+    JobChannel m_reader;
 };
 
 } // namespace latentlens

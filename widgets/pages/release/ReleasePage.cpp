@@ -1,5 +1,6 @@
 #include "widgets/pages/release/ReleasePage.h"
 
+#include "core/verbs/Verbs.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/Theme.h"
 #include "widgets/pages/AnalysisPage.h"

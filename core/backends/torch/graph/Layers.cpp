@@ -52,6 +52,29 @@ public:
         return std::move(m_layers);
     }
 
+    std::optional<Layer> features()
+    {
+        for (Slot slot = m_scores.logits.slot; m_producers[slot] >= 0;) {
+            const int position = m_producers[slot];
+            const Step &step = m_program.steps[position];
+            std::vector<Slot> sources = step.inputs;
+            std::erase_if(sources, [&](Slot input) { return !m_program.values[input].fromPixels; });
+            if (sources.size() != 1)
+                break;
+            slot = sources.front();
+            // A convolution whose whole output is the logits is a dense layer too.
+            if (step.isConvolution() || step.is({"linear", "linear_dynamic", "addmm", "matmul", "mm"})) {
+                if (batchAxisOf(slot) != 0)
+                    break;
+                add({"features", slot, position});
+                return withReading(m_layers.back(), Reading::Values);
+            }
+            if (!step.isRearrangement() && !step.is({"add", "sub", "mul", "div", "batch_norm", "dropout"}))
+                break;
+        }
+        return std::nullopt;
+    }
+
 private:
     void addModules()
     {
@@ -192,6 +215,11 @@ private:
 std::vector<Layer> listLayers(const Recording &recording, const Scores &scores)
 {
     return LayerLister(recording, scores).list();
+}
+
+std::optional<Layer> findFeatures(const Recording &recording, const Scores &scores)
+{
+    return LayerLister(recording, scores).features();
 }
 
 Layer withReading(Layer layer, Reading reading)

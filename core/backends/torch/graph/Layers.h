@@ -4,6 +4,8 @@
 #include "core/model/Model.h"
 #include "core/model/Readings.h"
 
+#include <optional>
+
 namespace latentlens::libtorch {
 
 struct Layer
@@ -20,6 +22,9 @@ struct Layer
 /// Names follow torchvision's feature extraction: a module has its path, an operation has its module's path
 /// and its own name, and repeats get _1, _2 and so on.
 std::vector<Layer> listLayers(const Recording &recording, const Scores &scores);
+
+/// What feeds the dense layer that gives the logits, if one does.
+std::optional<Layer> findFeatures(const Recording &recording, const Scores &scores);
 
 Layer withReading(Layer layer, Reading reading);
 

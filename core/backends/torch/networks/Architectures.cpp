@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <utility>
+
 namespace latentlens::libtorch {
 namespace {
 
@@ -124,7 +126,17 @@ Architecture leNet5(int channels, int classes)
     return net.dense("fc3", 84, classes).finish();
 }
 
-Architecture spatialTransformer(int classes, bool alignCorners)
+bool setAlignCorners(Architecture &architecture, const std::string &choice)
+{
+    bool changes = false;
+    for (auto &layer : architecture.layers) {
+        if (layer.kind == Warp && !choice.empty())
+            changes = std::exchange(layer.alignCorners, choice == "true") != (choice == "true");
+    }
+    return changes;
+}
+
+Architecture spatialTransformer(int classes)
 {
     Builder net("STN", {3, 32, 32});
     net.convolution("localization.0", 3, 8, 7)
@@ -136,7 +148,7 @@ Architecture spatialTransformer(int classes, bool alignCorners)
     net.add({Flatten, "flatten"}).dense("fc_loc.0", 160, 32).relu("fc_loc.0.relu").dense("fc_loc.2", 32, 6);
     const int transform = net.last();
     net.from(NetworkLayer::images)
-        .add({.kind = Warp, .name = "grid_sampler", .inputs = {transform}, .alignCorners = alignCorners});
+        .add({.kind = Warp, .name = "grid_sampler", .inputs = {transform}, .alignCorners = classes == 10});
 
     constexpr std::array channels{3, 100, 150, 250};
     for (int block = 1; block < std::ssize(channels); ++block) {

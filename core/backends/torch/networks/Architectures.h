@@ -73,7 +73,11 @@ void setPooling(Architecture &architecture, const std::string &pooling);
 Architecture leNet5(int channels, int classes);
 
 /// The spatial transformer network of the LSCD paper.
-Architecture spatialTransformer(int classes, bool alignCorners);
+/// With ten classes it aligns corners, as the published network for SVHN does, and otherwise not, as for
+/// GTSRB.
+Architecture spatialTransformer(int classes);
+/// The choice is "true", "false" or empty. Returns whether that changes the network.
+bool setAlignCorners(Architecture &architecture, const std::string &choice);
 
 /// NVIDIA's steering network, with ELU as in most of its public copies. It gives one number.
 Architecture pilotNet();

@@ -4,11 +4,7 @@
 
 namespace latentlens::libtorch {
 
-/// Folds each batch normalisation into the convolution before it. For any device.
+/// Folds each batch normalisation into the convolution before it.
 Program withFoldedNormalisation(Program program);
-
-/// Hands the convolutions to oneDNN, with channels last, their weights packed for this batch size, and their
-/// residual sum and activation done in the same pass over memory. For the CPU.
-Program withPackedConvolutions(Program program, int batchSize);
 
 } // namespace latentlens::libtorch

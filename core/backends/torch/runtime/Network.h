@@ -42,8 +42,8 @@ struct LoadedNetwork
 
 LoadedNetwork loadTorchScript(const std::filesystem::path &file);
 
-/// Puts a file of weights into the built-in network that it fits. The pooling is as in Backend::open().
+/// Puts a file of weights into the built-in network that it fits.
 LoadedNetwork loadWeights(const std::filesystem::path &file, ModelFormat format,
-                          const std::string &pooling = {});
+                          const WeightsOptions &options = {});
 
 } // namespace latentlens::libtorch

@@ -22,8 +22,8 @@ using enum Finding::Severity;
 
 /// As a share of a result's largest value. Rounding alone stays a hundred times below it.
 constexpr double tolerance = 2e-4;
-/// One lane is being filled, one computes and one is being emptied.
-constexpr int gpuLanes = 3;
+/// One stream is being filled, one computes and one is being emptied.
+constexpr int gpuStreams = 3;
 
 /// Two noisy waves in turn: one from 0 to 1, and one from -2 to 2 like a normalised image.
 at::Tensor probeImages(ImageShape shape, int count)
@@ -114,7 +114,7 @@ std::string describeOutputs(const Recording &recording)
            " values, not one row of class scores an image.";
 }
 
-/// The logits, then the requested layers.
+/// The logits, then the requested layers and the features.
 std::vector<Layer> chooseLayers(const Recording &recording, const Scores &scores, const RunRequest &request,
                                 const std::filesystem::path &file)
 {
@@ -133,6 +133,8 @@ std::vector<Layer> chooseLayers(const Recording &recording, const Scores &scores
         }
         chosen.push_back(withReading(*layer, reading));
     }
+    if (const auto features = request.wantsFeatures ? findFeatures(recording, scores) : std::nullopt)
+        chosen.push_back(*features);
     return chosen;
 }
 
@@ -170,8 +172,9 @@ public:
         info.hasLogits = m_scores.hasLogits && !lookLikeProbabilities(scores, m_scores.classCount);
         for (std::size_t index = 1; index < m_layers.size(); ++index)
             info.layerDimensions.push_back(m_layers[index].info.dimensions);
+        info.hasFeatures = m_layers.size() > m_request.layers.size() + 1;
         info.device = m_plan.device.name;
-        info.lanes = m_plan.device.id.is_cuda() ? gpuLanes : std::max(1, m_request.threads);
+        info.parallelBatches = m_plan.device.id.is_cuda() ? gpuStreams : std::max(1, m_request.threads);
         info.batchSize = m_plan.batches.most;
         return std::move(m_plan);
     }
@@ -248,12 +251,12 @@ private:
     }
 
     /// Tries the best batch size, smaller ones while memory is short, and then the recorded one.
-    bool adopt(const std::function<Program(int batch)> &make, const Device &device)
+    bool adopt(const std::function<Program()> &make, const Device &device)
     {
         const int best = chooseBatchSize(m_plain->program(), m_batch, device.id.is_cuda());
         for (int batch = std::max(best, m_plan.batches.least);;) {
             try {
-                if (adopt(std::make_shared<Executable>(make(batch)), device, batch))
+                if (adopt(std::make_shared<Executable>(make()), device, batch))
                     return true;
                 m_failure = "its answers differ from those of the saved model on the CPU.";
             } catch (const std::exception &error) {
@@ -271,8 +274,7 @@ private:
 
     bool planGpu(const Device &device)
     {
-        if (adopt([&](int) { return movedTo(withFoldedNormalisation(m_plain->program()), device.id); },
-                  device))
+        if (adopt([&] { return movedTo(withFoldedNormalisation(m_plain->program()), device.id); }, device))
             return true;
         leaveGpu(device, m_failure);
         return false;
@@ -288,14 +290,11 @@ private:
 
     void planCpu()
     {
-        const auto fused = [&](int batch) {
-            return withPackedConvolutions(withFoldedNormalisation(m_plain->program()), batch);
-        };
-        if (adopt(fused, {}))
+        if (adopt([&] { return withFoldedNormalisation(m_plain->program()); }, {}))
             return;
         note(Note, "not-optimised",
              "The model runs as it was saved, since its faster form fails: " + m_failure);
-        if (!adopt([&](int) { return m_plain->program(); }, {}))
+        if (!adopt([&] { return m_plain->program(); }, {}))
             throw unsteady("The model's answer for an image depends on the size of its batch.");
     }
 

@@ -61,6 +61,8 @@ public:
             RunPlan plan = planRun(*fitted(request.input), request, m_device);
             if (m_loaded.info.pooling == "max")
                 plan.info.variant = "max pooling";
+            if (!m_loaded.info.alignCorners.empty())
+                plan.info.variant = "align_corners " + m_loaded.info.alignCorners;
             return givingLogits(makeRunner(std::move(plan)), request);
         });
     }
@@ -82,7 +84,7 @@ private:
     mutable std::shared_ptr<const FittedNetwork> m_fitted;
 };
 
-LoadedNetwork load(const fs::path &file, ModelFormat format, const std::string &pooling)
+LoadedNetwork load(const fs::path &file, ModelFormat format, const WeightsOptions &options)
 {
     std::error_code failure;
     const std::uintmax_t size = fs::file_size(file, failure);
@@ -96,7 +98,7 @@ LoadedNetwork load(const fs::path &file, ModelFormat format, const std::string &
     case ModelFormat::TorchWeights:
     case ModelFormat::LegacyTorchWeights:
     case ModelFormat::Safetensors:
-        return loadWeights(file, format, pooling);
+        return loadWeights(file, format, options);
     case ModelFormat::TorchExport:
         throw Error(Error::Kind::Model, file,
                     "This is a torch.export program (.pt2), which only Python can load.",
@@ -113,11 +115,11 @@ public:
     TorchBackend() { configureRuntime(); }
 
     std::unique_ptr<Model> open(const fs::path &file, ModelFormat format, DeviceChoice choice,
-                                const std::string &pooling) override
+                                const WeightsOptions &options) override
     {
         return guarded(file, [&] {
             Device device = chooseDevice(choice);
-            return std::make_unique<TorchModel>(file, load(file, format, pooling), std::move(device));
+            return std::make_unique<TorchModel>(file, load(file, format, options), std::move(device));
         });
     }
 

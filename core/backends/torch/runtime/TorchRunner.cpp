@@ -15,11 +15,11 @@
 namespace latentlens::libtorch {
 namespace {
 
-/// One batch's way through the GPU. Its stream lets its copies overlap the other lanes' computing.
-class Lane
+/// One batch's way through the GPU. Its copies overlap the other streams' computing.
+class GpuStream
 {
 public:
-    explicit Lane(c10::Device device)
+    explicit GpuStream(c10::Device device)
         : m_stream(c10::impl::getDeviceGuardImpl(device.type())->getStreamFromGlobalPool(device))
     {
     }
@@ -56,24 +56,24 @@ private:
     std::vector<at::Tensor> m_buffers;
 };
 
-class LanePool
+class StreamPool
 {
 public:
-    LanePool(c10::Device device, int count)
+    StreamPool(c10::Device device, int count)
     {
         for (int index = 0; index < count; ++index)
-            m_free.push_back(&*m_lanes.emplace(m_lanes.end(), device));
+            m_free.push_back(&*m_streams.emplace(m_streams.end(), device));
     }
 
-    /// Waits for a free lane, which goes back when the pointer is dropped.
-    std::shared_ptr<Lane> take()
+    /// Waits for a free stream, which goes back when the pointer is dropped.
+    std::shared_ptr<GpuStream> take()
     {
         std::unique_lock lock(m_mutex);
         m_returned.wait(lock, [&] { return !m_free.empty(); });
-        Lane *lane = m_free.back();
+        GpuStream *stream = m_free.back();
         m_free.pop_back();
         lock.unlock();
-        return {lane, [this](Lane *used) {
+        return {stream, [this](GpuStream *used) {
                     const std::lock_guard again(m_mutex);
                     m_free.push_back(used);
                     m_returned.notify_one();
@@ -81,8 +81,8 @@ public:
     }
 
 private:
-    std::list<Lane> m_lanes;
-    std::vector<Lane *> m_free;
+    std::list<GpuStream> m_streams;
+    std::vector<GpuStream *> m_free;
     std::mutex m_mutex;
     std::condition_variable m_returned;
 };
@@ -93,7 +93,7 @@ public:
     explicit TorchRunner(RunPlan plan)
         : m_plan(std::move(plan))
         , m_batch(m_plan.batches, isOutOfMemory)
-        , m_lanes(m_plan.device.id, m_plan.device.id.is_cuda() ? m_plan.info.lanes : 0)
+        , m_streams(m_plan.device.id, m_plan.device.id.is_cuda() ? m_plan.info.parallelBatches : 0)
     {
     }
 
@@ -107,10 +107,10 @@ public:
         requireRoom(images, count, outputs);
         const InferenceScope scope;
         try {
-            const std::shared_ptr<Lane> lane = m_plan.device.id.is_cuda() ? m_lanes.take() : nullptr;
+            const std::shared_ptr<GpuStream> stream = m_plan.device.id.is_cuda() ? m_streams.take() : nullptr;
             m_batch.forEach(count, [&](int first, int size) {
                 const at::Tensor batch = padded(images.data() + first * m_plan.input.values(), size);
-                const auto results = lane ? lane->run(m_plan.forward, batch) : m_plan.forward(batch);
+                const auto results = stream ? stream->run(m_plan.forward, batch) : m_plan.forward(batch);
                 for (std::size_t index = 0; index < results.size(); ++index) {
                     const std::int64_t width = results[index].size(1);
                     std::copy_n(results[index].data_ptr<float>(), size * width,
@@ -166,7 +166,7 @@ private:
 
     RunPlan m_plan;
     ShrinkingBatch m_batch;
-    LanePool m_lanes;
+    StreamPool m_streams;
 };
 
 } // namespace

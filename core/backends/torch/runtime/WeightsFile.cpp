@@ -74,11 +74,12 @@ private:
 };
 
 LoadedNetwork intoBuiltIn(const Checkpoint &checkpoint, const fs::path &file, const std::string &container,
-                          const std::string &pooling, const StorageReader &storageOf)
+                          const WeightsOptions &options, const StorageReader &storageOf)
 {
     RecognisedNetwork recognised = recognise(checkpoint, file, storageOf);
     Architecture &architecture = recognised.architecture;
-    setPooling(architecture, pooling);
+    setPooling(architecture, options.pooling);
+    const bool isUnusual = setAlignCorners(architecture, options.alignCorners);
     Weights weights;
     for (const auto &[name, stored] : recognised.tensors) {
         const std::vector<float> values = readValues(stored, storageOf(stored));
@@ -89,6 +90,7 @@ LoadedNetwork intoBuiltIn(const Checkpoint &checkpoint, const fs::path &file, co
     loaded.info.format = architecture.name + " weights (" + container + ")";
     loaded.info.builtInNetwork = architecture.name;
     loaded.info.input = architecture.input;
+    loaded.info.alignCorners = isUnusual ? options.alignCorners : "";
     loaded.info.pooling = architecture.pooling;
     if (!architecture.pooling.empty())
         loaded.info.otherPoolings = {architecture.pooling == "max" ? "average" : "max"};
@@ -99,29 +101,29 @@ LoadedNetwork intoBuiltIn(const Checkpoint &checkpoint, const fs::path &file, co
     return loaded;
 }
 
-LoadedNetwork loadArchive(const fs::path &file, const std::string &pooling)
+LoadedNetwork loadArchive(const fs::path &file, const WeightsOptions &options)
 {
     Archive archive(file);
     if (archive.has("byteorder") && archive.read("byteorder") == "big") {
         throw Error(Error::Kind::Model, file, "The weights were saved on a big-endian machine.",
                     "Load them in PyTorch on this machine, and save them again.");
     }
-    return intoBuiltIn(readTorchPickle(archive.read("data.pkl")), file, "torch.save", pooling,
+    return intoBuiltIn(readTorchPickle(archive.read("data.pkl")), file, "torch.save", options,
                        [&](const StoredTensor &tensor) { return archive.read("data/" + tensor.storageKey); });
 }
 
 } // namespace
 
-LoadedNetwork loadWeights(const fs::path &file, ModelFormat format, const std::string &pooling)
+LoadedNetwork loadWeights(const fs::path &file, ModelFormat format, const WeightsOptions &options)
 {
     try {
         if (format == ModelFormat::TorchWeights)
-            return loadArchive(file, pooling);
+            return loadArchive(file, options);
         const MappedFile mapped(file);
         if (format == ModelFormat::Safetensors)
-            return intoBuiltIn(readSafetensors(mapped.bytes()), file, "safetensors", pooling,
+            return intoBuiltIn(readSafetensors(mapped.bytes()), file, "safetensors", options,
                                &StoredTensor::storage);
-        return intoBuiltIn(readLegacyTorchFile(mapped.bytes()), file, "torch.save, old format", pooling,
+        return intoBuiltIn(readLegacyTorchFile(mapped.bytes()), file, "torch.save, old format", options,
                            &StoredTensor::storage);
     } catch (const Malformed &error) {
         throw damagedFile(file, error.what());

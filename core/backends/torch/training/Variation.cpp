@@ -19,11 +19,10 @@ Error refusal(const std::string &cause, const std::string &remedy)
 
 Architecture published(const NetworkChoice &choice)
 {
-    constexpr int svhnClasses = 10;
     if (choice.architecture == "lenet5")
         return leNet5(choice.input.channels, choice.outputs);
     if (choice.architecture == "stn")
-        return spatialTransformer(choice.outputs, choice.outputs == svhnClasses);
+        return spatialTransformer(choice.outputs);
     if (choice.architecture == "pilotnet")
         return pilotNet();
     for (const int depth : {18, 34, 50}) {
@@ -183,6 +182,7 @@ Architecture architectureOf(const NetworkChoice &choice)
     if (!changes.pooling.empty() && architecture.pooling.empty())
         throw refusal(architecture.name + " has no choice of pooling.", "Leave out --pooling.");
     setPooling(architecture, changes.pooling);
+    setAlignCorners(architecture, changes.alignCorners);
     for (const auto &[name, width] : changes.widths) {
         NetworkLayer &layer = weightedLayer(architecture, name);
         if (&layer == &architecture.layers.back())

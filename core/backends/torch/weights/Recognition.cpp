@@ -108,14 +108,13 @@ RecognisedNetwork asLeNet(const Tensors &tensors)
 
 RecognisedNetwork asSpatialTransformer(const Tensors &tensors)
 {
-    constexpr int svhnClasses = 10;
     constexpr int gtsrbClasses = 43;
     const int classes = sideOf(tensors, denseReading(tensors, 350), 0);
-    const Architecture plain = spatialTransformer(classes, classes == svhnClasses);
-    const std::string corners = classes == svhnClasses ? "true, as for SVHN" : "false, as for GTSRB";
+    const Architecture plain = spatialTransformer(classes);
     return {namedByShape(plain, tensors),
             {},
-            "leaky ReLU, max pooling and bilinear sampling with align_corners " + corners,
+            "leaky ReLU, max pooling and bilinear sampling that aligns corners only for ten classes, unless "
+            "--align-corners says otherwise",
             classes == gtsrbClasses};
 }
 

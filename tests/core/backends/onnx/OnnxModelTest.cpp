@@ -187,7 +187,7 @@ private slots:
     void givesTheSameBitsOnManyThreads()
     {
         const auto runner = runnerOf("plain", {.input = fixtureShape, .layers = {"stem"}, .threads = 4});
-        QCOMPARE(runner->info().lanes, 4);
+        QCOMPARE(runner->info().parallelBatches, 4);
         Values images;
         for (int copy = 0; copy < 30; ++copy)
             images.append_range(fromPyTorch("images"));

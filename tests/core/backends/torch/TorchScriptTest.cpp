@@ -114,12 +114,7 @@ private slots:
         VERIFY_CONTAINS(refusalOf("batch-statistics.pt"), "depends on the other images of its batch");
     }
 
-    void fallsBackWhereOptimisingChangesTheAnswers()
-    {
-        const Answers answers(script("strided.pt"));
-        QCOMPARE(answers.differences(), "");
-        VERIFY_CONTAINS(findingOf(answers.runnerFindings(), "not-optimised"), "runs as it was saved");
-    }
+    void keepsTheMemoryLayoutThatAModelReads() { QCOMPARE(Answers(script("strided.pt")).differences(), ""); }
 
     void describesItself()
     {
@@ -174,7 +169,7 @@ private slots:
         Answers answers(script("collecting.pt"));
         const auto runner = answers.model->createRunner({answers.shape, "", {}, 4});
         answers.model.reset();
-        QCOMPARE(runner->info().lanes, 4);
+        QCOMPARE(runner->info().parallelBatches, 4);
         const std::vector<float> untouched = answers.images;
         const auto alone = runAll(*runner, answers.images, answers.shape);
         std::atomic<int> different = 0;

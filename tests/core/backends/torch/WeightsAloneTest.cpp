@@ -17,7 +17,7 @@ class WeightsAloneTest : public QObject
 
     static OpenedModel open(const fs::path &path, const std::string &pooling = {})
     {
-        return openModel(path, {DeviceChoice::Kind::Cpu}, Progress::none(), pooling);
+        return openModel(path, {DeviceChoice::Kind::Cpu}, Progress::none(), {pooling});
     }
 
     /// Single quotes stand for double ones.

@@ -96,8 +96,7 @@ private slots:
             return findingOf(openOnCpu(weights(file))->info().findings, code);
         };
         VERIFY_CONTAINS(finding("plain.pth"), "average pooling");
-        VERIFY_CONTAINS(finding("stn-43.pth"), "align_corners false");
-        VERIFY_CONTAINS(finding("stn-10.pth"), "align_corners true");
+        VERIFY_CONTAINS(finding("stn-10.pth"), "aligns corners only for ten classes");
         VERIFY_CONTAINS(finding("two.pth", "several-state-dicts"), "not the copy under 'model_ema'");
         VERIFY_CONTAINS(finding("ema.ckpt", "several-state-dicts"), "not the copy under 'ema'");
         QCOMPARE(finding("twice.pth", "several-state-dicts"), "no finding");

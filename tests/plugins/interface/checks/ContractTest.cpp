@@ -1,6 +1,7 @@
 #include "core/analyses/KeptResults.h"
 #include "core/base/Files.h"
 #include "core/store/Campaigns.h"
+#include "core/verbs/Verbs.h"
 #include "tests/app/Cli.h"
 #include "widgets/common/ParameterForm.h"
 

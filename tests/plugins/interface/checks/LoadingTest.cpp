@@ -1,5 +1,5 @@
 #include "core/analyses/KeptResults.h"
-#include "core/analyses/Plugins.h"
+#include "core/verbs/PluginLoader.h"
 #include "tests/plugins/interface/checks/UserPlugins.h"
 
 using namespace latentlens;

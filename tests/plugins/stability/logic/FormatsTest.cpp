@@ -199,7 +199,7 @@ private slots:
                 const std::vector<double> origin(ensemble.features);
                 const Box box{origin, std::vector<double>(ensemble.features, 2)};
                 QVERIFY(Verifier(cuts).verify(box, origin, ensemble.predict(origin)).verdict !=
-                        Verdict::Unknown);
+                        ProofStatus::Unknown);
                 ++read;
             }
         }

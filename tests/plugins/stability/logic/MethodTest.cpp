@@ -209,13 +209,13 @@ private slots:
                                                                {3.5, 0, true},
                                                                {-0.25, 1, false},
                                                                {0.25, 1, true}}) {
-            QCOMPARE(against(constant, keptClass).verdict, Verdict::Stable);
+            QCOMPARE(against(constant, keptClass).verdict, ProofStatus::Stable);
             QCOMPARE(against(constant, keptClass).splits > 0, needsSplits);
         }
         const Outcome above = against(3.25, 0);
-        QVERIFY(above.verdict == Verdict::Unstable && above.counterexample[0] > 5 &&
+        QVERIFY(above.verdict == ProofStatus::Unstable && above.counterexample[0] > 5 &&
                 above.counterexample[0] <= 6);
-        QCOMPARE(against(0.5, 1).verdict, Verdict::Unstable);
+        QCOMPARE(against(0.5, 1).verdict, ProofStatus::Unstable);
     }
 
     void theVerifierAgreesWithBruteForce()
@@ -240,7 +240,7 @@ private slots:
                 const int answer = ensemble.predict(original);
                 const Outcome outcome = verifier.verify(box, original, answer);
                 const bool isStable = isStableByBruteForce(ensemble, box, original, answer);
-                QVERIFY2(outcome.verdict == (isStable ? Verdict::Stable : Verdict::Unstable),
+                QVERIFY2(outcome.verdict == (isStable ? ProofStatus::Stable : ProofStatus::Unstable),
                          qPrintable(QString::number(seed)));
                 QVERIFY(isStable || (holds(box, outcome.counterexample) &&
                                      ensemble.predict(outcome.counterexample) != answer));
@@ -260,7 +260,7 @@ private slots:
                                   {staircase(feature, {0}, {0, 1}), staircase(feature, {0}, {1, 0})});
         const Cuts cuts(ensemble);
         const Box box{Numbers(40, -1), Numbers(40, 1)};
-        QCOMPARE(Verifier(cuts).verify(box, Numbers(40), 0, {.seconds = 0.01}).verdict, Verdict::Unknown);
+        QCOMPARE(Verifier(cuts).verify(box, Numbers(40), 0, {.seconds = 0.01}).verdict, ProofStatus::Unknown);
         QCOMPARE(Verifier(cuts).verify(box, Numbers(40), 0, {.splits = 1000}).splits, 1000);
 
         struct Cancelling : Progress
@@ -345,7 +345,7 @@ private slots:
 
             Verifier verifier(cuts);
             const int answer = ensemble.predict(scene.image);
-            if (verifier.verify(quick, scene.image, answer).verdict == Verdict::Stable)
+            if (verifier.verify(quick, scene.image, answer).verdict == ProofStatus::Stable)
                 continue;
             const auto answerAt = [&](const Pose &pose) {
                 return ensemble.predict(

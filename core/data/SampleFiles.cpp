@@ -1,0 +1,71 @@
+#include "core/data/SampleFiles.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/data/common/Names.h"
+#include "core/data/readers/Cifar.h"
+#include "core/data/readers/Reader.h"
+
+#include <algorithm>
+
+namespace latentlens::data {
+namespace fs = std::filesystem;
+namespace {
+
+/// A folder with more such files has one for each sample, and none of them is a set.
+constexpr std::size_t mostCandidates = 64;
+
+bool holdsSamples(const fs::path &file)
+{
+    const std::string name = file.filename();
+    const Role role = partsOf(name).role;
+    if (role == Role::Labels || role == Role::Predictions || role == Role::ClassNames)
+        return false;
+    const Reader *reader = tryReaderOf(file);
+    return reader && (!reader->isSetUnasked || reader->isSetUnasked(file));
+}
+
+} // namespace
+
+std::vector<std::string> sampleFiles(const fs::path &folder, std::span<const std::string> names)
+{
+    std::vector<std::string> files;
+    std::ranges::copy_if(names, std::back_inserter(files), [&](const std::string &name) {
+        return !hasImageExtension(name) &&
+               !(name.ends_with(".gz") && std::ranges::binary_search(names, name.substr(0, name.size() - 3)));
+    });
+    if (files.size() > mostCandidates)
+        return {};
+    std::erase_if(files, [&](const std::string &name) { return !holdsSamples(folder / name); });
+    return files;
+}
+
+std::vector<std::string> tableFiles(std::span<const std::string> names)
+{
+    std::vector<std::string> files;
+    std::ranges::copy_if(names, std::back_inserter(files), [](const std::string &name) {
+        if (hasImageExtension(name))
+            return false;
+        const std::string extension = extensionOf(name);
+        return isOneOf(extension, "csv tsv") ||
+               (extension == "txt" &&
+                (splitIn(name) || !heldOutWordIn(name).empty() || partsOf(name).role == Role::Labels));
+    });
+    return files.size() > mostCandidates ? std::vector<std::string>() : files;
+}
+
+std::vector<fs::path> trainingBatches(const fs::path &folder, std::span<const std::string> names)
+{
+    std::vector<std::string> batches;
+    std::ranges::copy_if(names, std::back_inserter(batches), [&](const std::string &name) {
+        return name.contains("batch") && splitIn(name).value_or(Split::Train) == Split::Train &&
+               extensionOf(name) == "bin" && isCifar(headOf(folder / name));
+    });
+    std::ranges::sort(batches, naturalLess);
+    std::vector<fs::path> paths;
+    std::ranges::transform(batches, std::back_inserter(paths),
+                           [&](const std::string &name) { return folder / name; });
+    return paths;
+}
+
+} // namespace latentlens::data

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/data/common/Dataset.h"
+#include "core/data/common/Listing.h"
+
+#include <memory>
+
+namespace latentlens::data {
+
+/// A set with one file an image. Each key is a path from the root; the labels are final positions.
+std::shared_ptr<const Dataset> makeFileImages(DatasetInfo info, std::vector<int> labels,
+                                              std::filesystem::path root, std::vector<std::string> keys);
+
+/// Class folders, or unlabelled images if the folder has no subfolders with images.
+std::shared_ptr<const Dataset> openImageFolder(DatasetInfo info, const std::filesystem::path &folder,
+                                               const Listing &top, Progress &progress);
+
+} // namespace latentlens::data

@@ -1,0 +1,99 @@
+#include "core/data/readers/ArraySet.h"
+
+#include "core/base/Text.h"
+#include "core/data/arrays/ArrayImages.h"
+#include "core/data/arrays/LabelArrays.h"
+#include "core/data/common/Refusals.h"
+#include "core/data/common/VectorSet.h"
+#include "core/data/tables/SiblingLabels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace latentlens::data {
+namespace fs = std::filesystem;
+namespace {
+
+/// A pooled convolution is often saved as (N, D, 1, 1).
+bool holdsVectors(const ArrayHeader &header)
+{
+    return header.rank() >= 2 &&
+           std::ranges::contains(std::span(header.shape).subspan(1), header.rowLength());
+}
+
+/// Empty unless they tell the rows apart.
+std::vector<std::string> readIdArray(const Array &array, Progress &progress)
+{
+    const std::vector<std::string> ids = readTexts(array, progress);
+    return tellRowsApart(ids) ? ids : std::vector<std::string>();
+}
+
+RowMatrix readVectors(const Array &array, Progress &progress)
+{
+    RowMatrix vectors(array.rows(), array.rowLength());
+    forEachBlock(array, progress, [&](std::int64_t first, std::int64_t rows, const std::byte *bytes) {
+        convertElements(array.type, bytes, std::span(&vectors(first, 0), rows * vectors.cols()));
+    });
+    return vectors;
+}
+
+} // namespace
+
+Array readSamples(ByteStream &stream, Progress &progress)
+{
+    const ArrayHeader header = readArrayHeader(stream);
+    if (header.rank() < 2 || header.type.isText())
+        throw inputError(stream.path(),
+                         fmt::format("It holds {} of shape {}, which may be labels but are not samples.",
+                                     header.type.isText() ? "texts" : "numbers", header.shapeText()),
+                         "Give the file of the images or vectors; their labels are found beside it.");
+    checkSampleCount(stream.path(), header.rows());
+    if (holdsVectors(header))
+        checkDimensions(stream.path(), header.rowLength());
+    else
+        layoutOf(header, stream.path());
+    return readArrayBody(header, stream, progress);
+}
+
+std::shared_ptr<const Dataset> makeArraySet(DatasetInfo info, const SetArrays &arrays, Progress &progress)
+{
+    const Array &samples = arrays.samples;
+    for (const std::optional<Array> &companion : {arrays.labels, arrays.predictions}) {
+        if (companion && companion->file != samples.file)
+            info.companionFiles.push_back(companion->file);
+    }
+    if (arrays.classNames && arrays.classNames->type.isText() && arrays.classNames->rank() == 1) {
+        checkClassCount(info.path, arrays.classNames->rows());
+        info.classNames = readTexts(*arrays.classNames, progress);
+    }
+    LabelReader reader(arrays.labels ? arrays.labels->file : info.path, samples.rows(), progress);
+    std::vector<int> labels(samples.rows(), noClass);
+    std::vector<int> predictions;
+    std::vector<std::string> ids;
+    if (arrays.labels) {
+        labels = reader.labels(*arrays.labels);
+    } else if (!arrays.labelsFile.empty()) {
+        TextLabels text = readSiblingLabels(arrays.labelsFile, samples.rows(), info, progress);
+        ids = std::move(text.ids);
+        info.metadata = std::move(text.metadata);
+        std::tie(labels, predictions) = addTextLabels(reader.collector(), std::move(text), arrays.labelsFile);
+    }
+    if (holdsVectors(samples)) {
+        VectorRows rows{readVectors(samples, progress), std::move(labels), std::move(predictions),
+                        arrays.ids ? readIdArray(*arrays.ids, progress) : std::move(ids)};
+        if (arrays.predictions)
+            rows.predictions = reader.predictions(*arrays.predictions, info.classNames);
+        if (const std::optional<Array> &scores = arrays.scores ? arrays.scores : arrays.predictions;
+            scores && scores->rank() == 2 && scores->rows() == samples.rows() && scores->rowLength() > 1 &&
+            !scores->type.isText())
+            rows.scores = readVectors(*scores, progress);
+        return makeVectorSet(std::move(info), std::move(rows), reader.collector());
+    }
+    reader.collector().finish(info, labels);
+    return makeArrayImages(std::move(info), std::move(labels), layoutOf(samples, samples.file),
+                           {samples.bytes}, progress);
+}
+
+} // namespace latentlens::data

@@ -1,0 +1,43 @@
+#include "core/data/tables/Metadata.h"
+
+#include "core/data/common/TextFile.h"
+
+#include <algorithm>
+
+namespace latentlens::data {
+
+std::vector<SampleColumn> readMetadata(const TextTable &table, std::span<const Column> used,
+                                       Progress &progress)
+{
+    // More are a second vector, which nobody will group by.
+    constexpr std::size_t most = 200;
+    std::vector<Column> kept = table.columnsWhere([&](const Column &column) {
+        return !column.name.empty() && !table.splitsBy(column) &&
+               !std::ranges::contains(used, column.index, &Column::index);
+    });
+    kept.resize(std::min(kept.size(), most));
+    std::vector<std::vector<std::string>> cells(kept.size());
+    if (!kept.empty())
+        table.forEachRow(progress, [&](const Row &row) {
+            for (std::size_t place = 0; place < kept.size(); ++place) {
+                std::string cell = composed(row[kept[place].index]);
+                // "none" and "n/a" can be words among words.
+                if (kept[place].kind == Column::Kind::Number && isMissingMark(cell))
+                    cell.clear();
+                if (kept[place].kind == Column::Kind::Number && cellNumber(cell))
+                    std::ranges::replace(cell, ',', '.');
+                cells[place].push_back(std::move(cell));
+            }
+        });
+    std::vector<SampleColumn> columns;
+    for (std::size_t place = 0; place < kept.size(); ++place) {
+        SampleColumn column = SampleColumn::ofTexts(composed(kept[place].name), cells[place]);
+        while (findColumn(columns, column.name))
+            column.name += " (again)";
+        if (!column.values.empty())
+            columns.push_back(std::move(column));
+    }
+    return columns;
+}
+
+} // namespace latentlens::data

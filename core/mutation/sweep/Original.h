@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/analyses/Analysis.h"
+#include "core/model/Examples.h"
+#include "core/model/OpenModel.h"
+#include "core/mutation/faults/FaultSelection.h"
+#include "core/mutation/sweep/Job.h"
+#include "core/store/LoadedStudy.h"
+
+namespace latentlens::mutation {
+
+/// The study's model, as what mutants are made from. It is loaded when it is first needed.
+class Original
+{
+public:
+    Original(const LoadedStudy &study, const Arguments &arguments, Context &context);
+
+    /// Looks only into what the requests need.
+    FaultSelection select(std::span<const Request> requests);
+
+    /// A job that only runs a model on the study's sets.
+    Job evaluationOf(const std::filesystem::path &model) const;
+    /// For a fault that select() gave.
+    std::pair<Mutant, Job> mutantFor(const Fault &fault, int repeat) const;
+
+    /// On one core of this machine, from a short trial of the faultless network.
+    double estimateSeconds(const Job &job);
+    /// Whether the trial ran on a GPU.
+    bool usesGpu() const { return m_usesGpu; }
+
+private:
+    const OpenedModel &model();
+    const Examples &trialImages();
+    void planTraining();
+    void planWeightChanges();
+    void takeSettings(TrainingSettings settings);
+
+    const LoadedStudy &m_study;
+    const Arguments &m_arguments;
+    Context &m_context;
+    OpenedModel m_model;
+    Subject m_subject;
+    std::optional<NetworkChoice> m_bareNetwork; ///< What a file of bare weights fits.
+    std::vector<std::string> m_weightLayers;    ///< With their shapes, which decide where a seed strikes.
+    std::vector<int> m_trainingRows;
+    std::string m_trainingHash;
+    Examples m_trialImages;
+    double m_secondsToTrain = 0; ///< Each for one image.
+    double m_secondsToRun = 0;
+    bool m_usesGpu = false;
+};
+
+} // namespace latentlens::mutation

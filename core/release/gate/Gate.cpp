@@ -1,0 +1,197 @@
+#include "core/release/gate/Gate.h"
+
+#include "core/analyses/CommonFlags.h"
+#include "core/base/Text.h"
+#include "core/model/OpenModel.h"
+#include "core/release/gate/ReviewedCases.h"
+#include "core/release/gate/Spelling.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace latentlens {
+namespace {
+
+using enum Rule::Scope;
+
+std::string someOf(std::span<const std::string> samples)
+{
+    constexpr std::size_t most = 5;
+    return samples.empty() ? ""
+                           : fmt::format("{} {}.", samples.size() > most ? "Among them:" : "They are:",
+                                         join(samples.first(std::min(most, samples.size())), ", "));
+}
+
+class Gate
+{
+public:
+    Gate(const Release &release, const Release *baseline, const Arguments &machine, Context &context)
+        : m_release(release)
+        , m_study(release.study)
+        , m_baseline(baseline)
+        , m_machine(machine)
+        , m_context(context)
+        , m_scores(scoreStudy(m_study, scoreSettings(storedScoreArguments(m_study)), context))
+    {
+        for (const StudySet &set : m_study.sets)
+            m_setNames.push_back(set.name);
+    }
+
+    /// The label is the output that a rule for one class is about, if the project has it.
+    RuleOutcome apply(const Rule &rule, int label = noClass)
+    {
+        if (rule.scope == CornerCases)
+            return ofCornerCases(rule);
+        if (!hasSet(rule.set))
+            return {rule, undefined, "The project has no such set. " + suggestName(rule.set, m_setNames)};
+        if (rule.scope == OneClass && label == noClass)
+            return {rule, undefined,
+                    "The project has no such class. " + suggestName(rule.className, m_study.classNames)};
+        const int set = m_study.setIndex(rule.set);
+        if (rule.kind.gauge == Gauge::Problems)
+            return ofProblems(rule, set, label);
+        if (rule.kind.gauge == Gauge::Skipped)
+            return ofSkipped(rule, set);
+        const SetDispersion &dispersion = m_scores.sets[set].dispersion;
+        return ofFigures(rule, label == noClass ? dispersion.overall : dispersion.perClass[label]);
+    }
+
+    bool hasSet(const std::string &name) const { return std::ranges::contains(m_setNames, name); }
+
+private:
+    static RuleOutcome ofFigures(const Rule &rule, const Dispersion &figures)
+    {
+        if (rule.kind.gauge == Gauge::Count)
+            return {rule, double(figures.count)};
+        const bool isAccuracy = rule.kind.gauge == Gauge::Accuracy;
+        const double value = isAccuracy ? figures.accuracy : figures.ratio;
+        return {rule, value,
+                !std::isnan(value)   ? ""
+                : figures.count == 0 ? "It has no samples."
+                : isAccuracy         ? "It has no predictions or no labels."
+                                     : "It has no labels, or its training samples are missing or all equal."};
+    }
+
+    /// Each of these is missing from the accuracy, and may be one that the model gets wrong.
+    RuleOutcome ofSkipped(const Rule &rule, int set) const
+    {
+        const SampleTable &table = *m_study.tables[set];
+        const bool hasLabels = std::ranges::count(table.labels, noClass) < table.size();
+        std::vector<std::string> samples;
+        for (const SkippedSample &sample : table.skipped)
+            samples.push_back(sample.path);
+        for (int row = 0; row < table.size(); ++row) {
+            if (!table.predictions.empty() && table.predictions[row] == noClass)
+                samples.push_back(table.keys[row] + " (no prediction)");
+            else if (hasLabels && table.labels[row] == noClass)
+                samples.push_back(table.keys[row] + " (no label)");
+        }
+        return {rule, double(samples.size()), someOf(samples)};
+    }
+
+    RuleOutcome ofProblems(const Rule &rule, int set, int label)
+    {
+        if (set == 0)
+            return {rule, undefined, "These are counted in the other sets, against this one."};
+        if (!m_diagnoses.contains(set))
+            m_diagnoses[set] =
+                diagnoseSet(m_study, m_scores, set, parseDevice(m_machine[flags::common::device]), m_context);
+        const Detection &detection = m_diagnoses.at(set).detections[rule.kind.detector];
+        if (!detection.obstacle.empty())
+            return {rule, undefined, detection.obstacle};
+        const SampleTable &table = *m_study.tables[set];
+        std::vector<std::string> keys;
+        for (const int row : detection.rows(label, table.labels))
+            keys.push_back(table.keys[row]);
+        return {rule, double(keys.size()), someOf(keys)};
+    }
+
+    RuleOutcome ofCornerCases(const Rule &rule)
+    {
+        const bool countsRegressions = rule.kind.gauge == Gauge::Regressions;
+        if (countsRegressions && !m_baseline)
+            return {rule, undefined, "Give the last release's project or model with --baseline."};
+        if (!m_cases)
+            m_cases = runReviewedCases(m_release, m_baseline, m_machine, m_context);
+        if (m_cases->count == 0)
+            return {rule, undefined, "No corner case is reviewed as a real failure."};
+        const std::string all = counted(m_cases->count, "reviewed case");
+        if (!countsRegressions)
+            return {rule, double(m_cases->failing) / double(m_cases->count),
+                    fmt::format("{} of {}.", grouped(m_cases->failing), all)};
+        // So it is with the baseline's own finds, and the rule would then pass any model.
+        if (m_cases->rightInBaseline == 0)
+            return {rule, undefined,
+                    fmt::format("The baseline gets none of the {} right, so none can regress. Use "
+                                "max-failing until a release has fixed some.",
+                                all)};
+        return {rule, double(m_cases->regressions.size()),
+                std::string(trimmed(fmt::format("The baseline gets {} of {} right. {}",
+                                                grouped(m_cases->rightInBaseline), all,
+                                                someOf(m_cases->regressions))))};
+    }
+
+    const Release &m_release;
+    const LoadedStudy &m_study;
+    const Release *m_baseline;
+    const Arguments &m_machine;
+    Context &m_context;
+    StudyScores m_scores;
+    std::vector<std::string> m_setNames;
+    std::map<int, Diagnosis> m_diagnoses;
+    std::optional<ReviewedCases> m_cases;
+};
+
+} // namespace
+
+RuleOutcome::Status RuleOutcome::status() const
+{
+    if (std::isnan(value))
+        return Status::Undefined;
+    return (rule.kind.isMinimum ? value >= rule.limit : value <= rule.limit) ? Status::Passed
+                                                                             : Status::Failed;
+}
+
+std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &release,
+                                    const Release *baseline, const Arguments &machine, Context &context)
+{
+    std::set<std::array<std::string, 3>> ownLimits;
+    for (const Rule &rule : rules) {
+        if (rule.scope == OneClass)
+            ownLimits.insert({rule.set, rule.className, rule.kind.key});
+    }
+    Gate gate(release, baseline, machine, context);
+    std::vector<RuleOutcome> outcomes;
+    const std::vector<std::string> &names = release.study.classNames;
+    for (const Rule &rule : rules) {
+        context.checkpoint();
+        const bool isForClasses = rule.scope == EachClass ||
+                                  (rule.scope == OneClass && std::ranges::contains(names, rule.className));
+        if (!isForClasses || !gate.hasSet(rule.set)) {
+            outcomes.push_back(gate.apply(rule));
+            continue;
+        }
+        for (int output = 0; output < std::ssize(names); ++output) {
+            if (rule.scope == OneClass ? names[output] != rule.className
+                                       : ownLimits.contains({rule.set, names[output], rule.kind.key}))
+                continue;
+            const Rule ofClass{OneClass, rule.set, names[output], rule.kind, rule.limit, rule.line};
+            outcomes.emplace_back(gate.apply(ofClass, output)).output = output;
+        }
+    }
+    for (const StudySet &set : release.study.sets) {
+        const auto limitsIt = [&](const Rule &rule) {
+            return rule.set == set.name && rule.kind.gauge == Gauge::Skipped;
+        };
+        RuleOutcome unwritten = gate.apply({Set, set.name, {}, ruleKind(Gauge::Skipped)});
+        if (unwritten.value > 0 && std::ranges::none_of(rules, limitsIt)) {
+            unwritten.detail +=
+                fmt::format(" To allow them, set max-skipped below [sets.{}].", ruleKey(set.name));
+            outcomes.push_back(std::move(unwritten));
+        }
+    }
+    return outcomes;
+}
+
+} // namespace latentlens

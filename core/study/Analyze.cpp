@@ -1,0 +1,202 @@
+#include "core/analyses/Analysis.h"
+#include "core/analyses/CommonFlags.h"
+#include "core/base/Timing.h"
+#include "core/study/Coverage.h"
+#include "core/study/Import.h"
+#include "core/study/ImportArguments.h"
+#include "core/study/PlanReport.h"
+#include "core/study/ScoreFlags.h"
+#include "core/study/ScoreReport.h"
+
+#include <algorithm>
+
+namespace latentlens {
+namespace flags::analyze {
+
+const Option<std::string> groupBy{
+    {.name = "group-by",
+     .label = "Group by",
+     .help = "Gives each set's count, accuracy and mean distance for each value of this column.",
+     .group = "Scores",
+     .placeholder = "NAME"}};
+const Option<std::string> project{
+    {.name = "project",
+     .type = Parameter::Type::Path,
+     .label = "Project folder",
+     .help = "Keeps the results, and supplies the model and sets that are not given.",
+     .group = "Project",
+     .placeholder = "DIR"}};
+const Option<bool> dryRun{
+    {.name = "dry-run",
+     .label = "Trial only",
+     .help = "Shows the class map, the preprocessing and the trial run, and stores nothing.",
+     .group = "Project"}};
+
+} // namespace flags::analyze
+
+namespace {
+
+std::set<std::string> wantedMetrics(const Arguments &arguments, bool hasModel)
+{
+    const std::vector chosen = arguments[flags::scores::metrics];
+    std::set<std::string> metrics(chosen.begin(), chosen.end());
+    if (metrics.contains("all")) {
+        metrics.insert_range(scoreParameters().front().choices);
+        if (!hasModel)
+            std::erase_if(metrics,
+                          [](const std::string &name) { return std::ranges::contains(coverageNames, name); });
+    }
+    if (metrics.contains("dsc"))
+        metrics.insert("dsa");
+    return metrics;
+}
+
+Result score(const Import &imported, Project &project, const Arguments &arguments, Context &context)
+{
+    const LoadedStudy &study = imported.study;
+    const DeviceChoice device = parseDevice(arguments[flags::common::device]);
+    StudyScores scores;
+    ScoreReport report{study, scores, wantedMetrics(arguments, !study.model.empty())};
+    report.seconds = {{"extract", imported.seconds}, {"dsc", undefined}};
+    const auto timed = [&](const std::string &name, const std::function<void()> &work) {
+        const Stopwatch clock;
+        work();
+        report.seconds[name == "dsa" ? "dsc" : name] = clock.seconds();
+    };
+
+    timed("lscd", [&] { scores = scoreStudy(study, scoreSettings(arguments), context); });
+    report.findings = study.findings;
+    for (const Finding &finding : scoreFindings(study, scores))
+        context.note(report.findings.emplace_back(finding));
+    for (const SampleScore &kind : sampleScores()) {
+        if (report.metrics.contains(kind.name))
+            timed(kind.name, [&] { addSampleScore(scores, kind, study, project, device, context); });
+    }
+    if (std::ranges::any_of(coverageNames, [&](const char *name) { return report.metrics.contains(name); }))
+        timed("coverage", [&] { addCoverage(scores, study, project, device, context); });
+    if (report.metrics.contains("diagnosis"))
+        timed("diagnosis", [&] {
+            for (int set = 1; set < study.setCount(); ++set)
+                report.diagnoses[set] = diagnoseSet(study, scores, set, device, context);
+        });
+    if (std::ranges::any_of(report.diagnoses,
+                            [](const auto &entry) { return !entry.second.vectorsShowLeaks; }))
+        context.note(report.findings.emplace_back(
+            Finding::Severity::Note, "leaks-by-pixels-only",
+            "Different samples get equal vectors here, so only equal pixels count as a leak."));
+    for (const SampleScore &kind : sampleScores()) {
+        if (kind.needsLogits && report.metrics.contains(kind.name) && study.training().logits.rows() == 0)
+            context.note(report.findings.emplace_back(Finding::Severity::Note, "no-logits",
+                                                      std::string(kind.title) +
+                                                          " is undefined, since the logits are not known."));
+    }
+    if (arguments.has(flags::analyze::groupBy))
+        report.groups = groupStudy(
+            study, scores, columnNamed(studyColumns(study, scores), arguments[flags::analyze::groupBy]));
+
+    // Only settings that worked are remembered.
+    std::map<std::string, std::string> settings = study.settings;
+    storeScoreArguments(arguments, settings);
+    if (settings != study.settings)
+        project.updateStudy([&](Study &stored) { storeScoreArguments(arguments, stored.settings); });
+    return {describeStudy(study), scoreTables(report), scoreJson(report)};
+}
+
+/// A set-up that the trial speaks against is still shown whole, with the finding and its fix.
+Result dryRun(const ImportRequest &request, Context &context)
+{
+    ImportPlan plan;
+    std::optional<Error> refusal;
+    try {
+        planAndTell(request, plan, context);
+    } catch (const Error &error) {
+        if (!std::ranges::contains(plan.findings, error.cause(), &Finding::message))
+            throw;
+        refusal = error;
+    }
+    Result result = planResult(plan);
+    result.refusal = refusal;
+    return result;
+}
+
+class Analyze : public Analysis
+{
+public:
+    std::string name() const override { return "analyze"; }
+    std::string summary() const override
+    {
+        return "Extract latent vectors and score each class of each set.";
+    }
+
+protected:
+    Parameters ownParameters() const override
+    {
+        Parameters parameters = importParameters();
+        parameters.append_range(scoreParameters());
+        parameters.push_back(flags::analyze::groupBy);
+        parameters.push_back(flags::analyze::project);
+        parameters.push_back(flags::analyze::dryRun);
+        return parameters;
+    }
+
+    /// Until an import succeeds, the project's figures are not those of what the user last gave it.
+    void discardEarlierOutput(const Arguments &arguments) const override
+    {
+        const std::filesystem::path folder = arguments[flags::analyze::project];
+        // An unknown flag may be a misspelt --model.
+        const bool isUnclear =
+            std::ranges::any_of(arguments.given(), [known = parameters()](const auto &flag) {
+                return flag.first != "json" && !std::ranges::contains(known, flag.first, &Parameter::name);
+            });
+        if ((asksForImport(arguments) || isUnclear) && !arguments[flags::analyze::dryRun] &&
+            !folder.empty() && Project::existsAt(folder))
+            Project::open(folder)->setUnfinished(name(), true);
+    }
+
+    Result compute(const Arguments &given, Context &context) const override
+    {
+        const std::filesystem::path folder = given[flags::analyze::project];
+        if (!folder.empty() && !asksForImport(given) && !given[flags::analyze::dryRun]) {
+            const std::shared_ptr project = Project::open(folder);
+            const Import stored{loadStudy(*project, context)};
+            if (project->isWritable())
+                project->addMissingChecksums();
+            if (stored.study.unfinished.contains(name()))
+                context.note({Finding::Severity::Warning, "import-unfinished",
+                              "The last import has not finished. These figures are from before it."});
+            for (const Finding &finding : stored.study.findings)
+                context.note(finding);
+            return score(stored, *project, given, context);
+        }
+
+        const Study before = studyToExtend(folder, context);
+        const Arguments arguments = withStudy(given, before);
+        const ImportRequest request = importRequest(arguments, before, context);
+        if (arguments[flags::analyze::dryRun])
+            return dryRun(request, context);
+        std::optional<ImportPlan> plan(std::in_place);
+        planAndTell(request, *plan, context);
+
+        const std::shared_ptr project = folder.empty() ? Project::temporary() : Project::openOrCreate(folder);
+        project->setUnfinished(name(), true);
+        const Import imported =
+            importInto(*project, before, request, *plan, importSettings(arguments), context);
+        project->setUnfinished(name(), false);
+        project->addMissingChecksums();
+        const std::vector<Scalar> planned = describePlan(*plan);
+        plan.reset();
+        Result result = score(imported, *project, arguments, context);
+        if (const auto trial = std::ranges::find(planned, "trial", &Scalar::id); trial != planned.end())
+            result.scalars.push_back(*trial);
+        return result;
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Analysis> createAnalyze()
+{
+    return std::make_unique<Analyze>();
+}
+
+} // namespace latentlens

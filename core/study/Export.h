@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/study/Scores.h"
+
+namespace latentlens {
+
+enum class ExportFormat { Csv, Npz, Folders };
+
+/// Writes the samples in the given order. The output appears whole or not at all.
+void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Project &project,
+                   std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
+                   Progress &progress);
+
+/// Sorts the samples so that the likeliest failures come first.
+void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores);
+
+/// How early this order finds the misclassified samples. Training samples count only where there are no
+/// others.
+double apfdOf(std::span<const SampleRef> order, const LoadedStudy &study);
+
+} // namespace latentlens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/model/Backend.h"
+#include "core/store/LoadedStudy.h"
+
+// The second vector space: what feeds the model's last dense layer.
+namespace latentlens {
+
+/// Holds the features of that table's rows. It has no file if the model has no dense layer at its end.
+Run featuresRun(const std::string &tableKey);
+
+/// The same study with features in each table. Those that the project lacks are extracted, and kept if it may
+/// be written. Without such a layer, they are the latent vectors.
+LoadedStudy withFeatures(LoadedStudy study, Project &project, DeviceChoice device, Progress &progress);
+
+/// A study that has its features, with them as its latent space, so that any score or layout can be had of
+/// them.
+LoadedStudy inFeatureSpace(LoadedStudy study);
+
+/// For people: "512 dimensions, from before the last dense layer".
+std::string describeFeatures(const Study &study);
+
+} // namespace latentlens

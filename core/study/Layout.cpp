@@ -1,0 +1,143 @@
+#include "core/study/Layout.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/data/ArrayFiles.h"
+#include "core/metrics/LinearProjection.h"
+#include "core/metrics/umap/Umap.h"
+#include "core/model/OpenModel.h"
+#include "core/store/RunKey.h"
+#include "core/study/Features.h"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace latentlens {
+namespace {
+
+using Method = LayoutRequest::Method;
+
+std::string describe(const LinearProjection &projection, const LayoutRequest &request,
+                     const LoadedStudy &study)
+{
+    const int axes = std::min(projection.rank, request.dimensions);
+    const double share =
+        100 * std::accumulate(projection.shares.begin(), projection.shares.begin() + axes, 0.0);
+    const std::string shortfall = axes < request.dimensions
+                                      ? fmt::format("; the data fills only {}", counted(axes, "axis", "axes"))
+                                      : "";
+    if (request.method == Method::Pca)
+        return axes == 0 ? "PCA is undefined: all training vectors are equal"
+                         : fmt::format("PCA, {:.0f}% of variance{}", share, shortfall);
+    if (request.method == Method::Lda)
+        return axes == 0 ? "LDA is undefined: it needs two classes that differ"
+                         : fmt::format("LDA, {:.0f}% of class separation{}", share, shortfall);
+    return axes == 0 ? "The boundary is undefined: it needs two centroids that differ"
+                     : fmt::format("Boundary between {} and {}{}", study.className(request.firstClass),
+                                   study.className(request.secondClass), shortfall);
+}
+
+LinearProjection fitLinear(const LoadedStudy &study, const StudyScores &scores, const LayoutRequest &request,
+                           Progress &progress)
+{
+    if (request.method == Method::Pca)
+        return fitPca(study.training().vectors, progress);
+    if (request.method == Method::Lda)
+        return fitLda(study.vectors(0), progress);
+    const int last = study.classCount() - 1;
+    return fitCentroidPlane(study.vectors(0), scores.centroids, std::min(request.firstClass, last),
+                            std::min(request.secondClass, last), progress);
+}
+
+Layout linearLayout(const LoadedStudy &study, const StudyScores &scores, const LayoutRequest &request,
+                    Progress &progress)
+{
+    LinearProjection projection = fitLinear(study, scores, request, progress);
+    if (request.dimensions == 2)
+        projection.axes.row(2).setZero();
+    Layout layout{.request = request,
+                  .centroids = projection.apply(RowMatrix(scores.centroids.means.cast<float>())),
+                  .description = describe(projection, request, study)};
+    for (const auto &table : study.tables) {
+        progress.checkpoint();
+        layout.coordinates.push_back(projection.apply(table->vectors));
+    }
+    return layout;
+}
+
+RowMatrix storedOrComputed(Project *project, const Run &run, int rows,
+                           const std::function<RowMatrix()> &compute)
+{
+    RowMatrix coordinates;
+    const auto read = [&](const Run &stored) {
+        coordinates = readNpyMatrix(stored.folder / "coordinates.npy");
+        if (coordinates.rows() != rows || coordinates.cols() != 3)
+            throw Error(Error::Kind::Storage, stored.folder, "The layout does not fit its set.", {});
+    };
+    if (project && readStoredRun(*project, run, read))
+        return coordinates;
+    coordinates = compute();
+    if (project)
+        project->storeRun(run, [&](const std::filesystem::path &folder) {
+            writeNpy(folder / "coordinates.npy", arrayView(coordinates));
+        });
+    return coordinates;
+}
+
+Layout umapLayout(const LoadedStudy &study, const StudyScores &scores, const LayoutRequest &request,
+                  Project *project, DeviceChoice device, Progress &progress)
+{
+    const UmapOptions options{.dimensions = request.dimensions, .seed = scores.settings.seed};
+    Layout layout{.request = request};
+    for (int set = 0; set < study.setCount(); ++set) {
+        const Run run =
+            describeRun(set == 0 ? "umap" : "umap-placement", {{"training", study.sets.front().tableKey},
+                                                               {"set", study.sets[set].tableKey},
+                                                               {"dimensions", options.dimensions},
+                                                               {"seed", options.seed}});
+        layout.coordinates.push_back(storedOrComputed(project, run, study.tables[set]->size(), [&] {
+            const std::shared_ptr engine = openNeighbourEngine(device);
+            if (set == 0)
+                return fitUmap(study.vectors(0), options, engine.get(), progress).coordinates;
+            return placeInUmap(study.tables[set]->vectors, study.vectors(0), layout.coordinates.front(),
+                               options, engine.get(), progress);
+        }));
+    }
+    // UMAP does not keep means, so a class's mark stands at the mean of its points in the picture.
+    const LabelledVectors placed{layout.coordinates.front(), study.training().labels,
+                                 study.training().predictions};
+    layout.centroids =
+        computeCentroids(placed, study.classCount(), scores.settings.centroids).means.cast<float>();
+    layout.description = fmt::format("UMAP, seed {}; it keeps neighbours, not distances", options.seed);
+    if (study.training().size() > options.fitLimit)
+        layout.description += fmt::format("; fitted on a stratified sample of {}", grouped(options.fitLimit));
+    if (layout.coordinates.front().isZero(0))
+        layout.description = "UMAP is undefined: no two training vectors differ";
+    return layout;
+}
+
+} // namespace
+
+Layout computeLayout(const LoadedStudy &study, const StudyScores &scores, const LayoutRequest &request,
+                     Project *project, DeviceChoice device, Progress &progress)
+{
+    const auto layoutOf = [&](const LoadedStudy &space, const StudyScores &itsScores) {
+        Layout layout = request.method == Method::Umap
+                            ? umapLayout(space, itsScores, request, project, device, progress)
+                            : linearLayout(space, itsScores, request, progress);
+        layout.spaceDimensions = int(space.training().vectors.cols());
+        return layout;
+    };
+    if (!request.ofFeatures)
+        return layoutOf(study, scores);
+    const LoadedStudy space = inFeatureSpace(withFeatures(study, *project, device, progress));
+    Layout layout = layoutOf(space, {scores.settings, computeCentroids(space.vectors(0), space.classCount(),
+                                                                       scores.settings.centroids)});
+    layout.description += space.featureDimensions == 0
+                              ? "; for features, " + describeFeatures(space)
+                              : fmt::format("; of the features ({}D)", layout.spaceDimensions);
+    return layout;
+}
+
+} // namespace latentlens

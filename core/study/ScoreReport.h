@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/analyses/Result.h"
+#include "core/study/StudyColumns.h"
+
+#include <set>
+
+namespace latentlens {
+
+/// All that one run of analyze found.
+struct ScoreReport
+{
+    const LoadedStudy &study;
+    const StudyScores &scores;
+    std::set<std::string> metrics;
+    std::map<int, Diagnosis> diagnoses; ///< By set.
+    std::vector<Finding> findings;
+    std::map<std::string, double> seconds;
+    std::optional<StudyGroups> groups;
+};
+
+std::string scoreJson(const ScoreReport &report);
+std::vector<Scalar> describeStudy(const Study &study);
+std::vector<Table> scoreTables(const ScoreReport &report);
+
+/// One row a set: count, accuracy, LSCD and ratio.
+Table overviewTable(const LoadedStudy &study, const StudyScores &scores);
+/// One row for each further score that was computed, and one column a set.
+Table adequacyTable(const LoadedStudy &study, const StudyScores &scores);
+/// At most so many of each set.
+Table skippedTable(const LoadedStudy &study, std::size_t most);
+/// "1.02 (0.98 to 1.07)".
+std::string describeRatio(const Dispersion &dispersion);
+
+struct ScoreSummary
+{
+    double mean = undefined;
+    double minimum = undefined;
+    double maximum = undefined;
+    std::int64_t undefinedCount = 0;
+    double apfd = undefined;
+};
+
+ScoreSummary summarise(const SampleScore &score, std::span<const float> values, const SampleTable &table);
+
+} // namespace latentlens

@@ -1,0 +1,220 @@
+#include "core/study/Scores.h"
+
+#include "core/base/Error.h"
+#include "core/base/Text.h"
+#include "core/data/ArrayFiles.h"
+#include "core/data/readers/CasePack.h"
+#include "core/diagnosis/Detector.h"
+#include "core/model/OpenModel.h"
+#include "core/store/RunKey.h"
+#include "core/study/Coverage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace latentlens {
+namespace {
+
+constexpr std::int64_t fewTrainingSamples = 20;
+
+LabelledDistances distancesOf(const LoadedStudy &study, const StudyScores &scores, int set)
+{
+    return {scores.sets[set].values("distance"), study.tables[set]->labels, study.tables[set]->predictions};
+}
+
+void keep(SetScores &scores, const SampleScore &score, std::vector<float> values)
+{
+    std::erase_if(scores.columns, [&](const SampleColumn &column) { return column.name == score.name; });
+    scores.columns.push_back({score.name, std::move(values)});
+}
+
+Run scoreRun(const SampleScore &score, const LoadedStudy &study, int set)
+{
+    Json inputs{{"training", study.sets.front().tableKey}, {"set", study.sets[set].tableKey}};
+    if (score.method)
+        inputs["method"] = score.method;
+    return describeRun(score.name, inputs);
+}
+
+bool readScore(StudyScores &scores, const SampleScore &score, const LoadedStudy &study, int set,
+               Project &project)
+{
+    return readStoredRun(project, scoreRun(score, study, set), [&](const Run &run) {
+        std::vector values = readNpyVector<float>(run.folder / "scores.npy");
+        if (std::ssize(values) != study.tables[set]->size())
+            throw Error(Error::Kind::Storage, run.folder, "The scores do not fit their set.", {});
+        keep(scores.sets[set], score, std::move(values));
+    });
+}
+
+/// "cat, dog and 3 more", of the classes that pass the test, or nothing.
+std::string classesWhere(const LoadedStudy &study, const std::function<bool(int)> &test)
+{
+    constexpr std::size_t most = 5;
+    std::vector<std::string> names;
+    for (int index = 0; index < study.classCount(); ++index) {
+        if (test(index))
+            names.push_back(study.classNames[index]);
+    }
+    if (names.size() <= most)
+        return join(names, ", ");
+    return fmt::format("{} and {} more", join(std::span(names).first(most), ", "),
+                       grouped(std::ssize(names) - most));
+}
+
+void addSetFindings(const LoadedStudy &study, int set, std::vector<Finding> &findings)
+{
+    const SampleTable &table = *study.tables[set];
+    const std::string &name = study.sets[set].name;
+    // The readers of vectors have a warning of their own.
+    if (!table.skipped.empty() && !study.model.empty())
+        findings.push_back({Finding::Severity::Warning, "skipped",
+                            fmt::format("{}: {} left out of every figure. The first is {}: {}", name,
+                                        counted(std::ssize(table.skipped), "sample is", "samples are"),
+                                        table.skipped.front().path, table.skipped.front().reason)});
+    if (table.turnedImages > 0 && !study.preprocessing.applyExif)
+        findings.push_back({Finding::Severity::Note,
+                            "exif-ignored",
+                            fmt::format("{}: {} an EXIF rotation, which is ignored, as torchvision does.",
+                                        name, counted(table.turnedImages, "image has", "images have")),
+                            {{"exif", "true"}}});
+    if (const std::int64_t blank = std::ranges::count(table.predictions, noClass); blank > 0)
+        findings.push_back({Finding::Severity::Warning, "no-prediction",
+                            fmt::format("{}: {} no prediction, and so no part in accuracy.", name,
+                                        counted(blank, "sample has", "samples have"))});
+    if (const std::int64_t unlabelled = std::ranges::count(table.labels, noClass); unlabelled > 0)
+        findings.push_back({Finding::Severity::Note, "unlabelled",
+                            fmt::format("{}: {} no label, and so no part in accuracy or LSCD.", name,
+                                        counted(unlabelled, "sample has", "samples have"))});
+}
+
+/// The trial run sees training alone, so another set's labels or images can be wrong without its noticing.
+void addAccuracyFinding(const LoadedStudy &study, const StudyScores &scores, int set,
+                        std::vector<Finding> &findings)
+{
+    const Dispersion &overall = scores.sets[set].dispersion.overall;
+    if (study.sets[set].format == campaignFormat ||
+        !(overall.accuracy <= 1.0 / study.classCount() && scores.sets[0].dispersion.overall.accuracy > 0.6))
+        return;
+    const SampleTable &table = *study.tables[set];
+    std::map<int, int> offsets;
+    for (int row = 0; row < table.size(); ++row)
+        offsets[table.labels[row] - table.predictions[row]] += table.isMisclassified(row);
+    const bool isShifted = 2 * std::max(offsets[1], offsets[-1]) > table.size() && study.classCount() > 2;
+    findings.push_back(
+        {Finding::Severity::Warning, "below-chance",
+         fmt::format("{}: its accuracy is no better than chance, though training's is good. {}",
+                     study.sets[set].name,
+                     isShifted ? "Most labels are off by one: number them as the training set's are."
+                               : "Unless it is meant to be that hard, check its labels and its images.")});
+}
+
+} // namespace
+
+std::span<const float> SetScores::values(std::string_view score) const
+{
+    const SampleColumn *column = findColumn(columns, score);
+    return column ? column->numbers : std::span<const float>();
+}
+
+StudyScores scoreStudy(const LoadedStudy &study, const ScoreSettings &settings, Progress &progress)
+{
+    if (settings.centroids == CentroidRule::CorrectSamples && study.training().predictions.empty())
+        throw Error(Error::Kind::Usage, study.sets.front().path,
+                    "The training set has no predictions, so its correct samples are not known.",
+                    "Use --centroids all, or save the predictions with the vectors.");
+    StudyScores scores{settings, computeCentroids(study.vectors(0), study.classCount(), settings.centroids),
+                       std::vector<SetScores>(study.setCount())};
+    const SampleScore &distance = sampleScore("distance");
+    for (int set = 0; set < study.setCount(); ++set) {
+        keep(scores.sets[set], distance, distance.compute({study, set, scores.centroids, {}, progress}));
+        scores.sets[set].dispersion =
+            scoreDispersion(distancesOf(study, scores, set), distancesOf(study, scores, 0),
+                            study.classCount(), settings.seed, progress);
+    }
+    return scores;
+}
+
+void addSampleScore(StudyScores &scores, const SampleScore &score, const LoadedStudy &study, Project &project,
+                    DeviceChoice device, Progress &progress)
+{
+    for (int set = score.isCostly ? 1 : 0; set < study.setCount(); ++set) {
+        if (findColumn(scores.sets[set].columns, score.name) ||
+            (score.needsLogits && study.tables[set]->logits.rows() == 0) ||
+            (score.isCostly && readScore(scores, score, study, set, project)))
+            continue;
+        keep(scores.sets[set], score, score.compute({study, set, scores.centroids, device, progress}));
+        if (score.isCostly && project.isWritable())
+            project.storeRun(scoreRun(score, study, set), [&](const std::filesystem::path &folder) {
+                writeNpy(folder / "scores.npy", arrayView(scores.sets[set].values(score.name)));
+            });
+    }
+}
+
+void addScoresAtHand(StudyScores &scores, const LoadedStudy &study, Project &project)
+{
+    for (const SampleScore &score : sampleScores()) {
+        if (!score.isCostly)
+            addSampleScore(scores, score, study, project, {}, Progress::none());
+        for (int set = 1; set < study.setCount() && score.isCostly; ++set)
+            readScore(scores, score, study, set, project);
+    }
+    addStoredCoverage(scores, study, project);
+}
+
+bool ordersTests(const SampleScore &score, const SampleTable &table)
+{
+    return !score.usesLabel && !table.predictions.empty();
+}
+
+Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int set, DeviceChoice device,
+                      Progress &progress)
+{
+    const std::vector<float> leads = predictionLeads(study.tables[set]->logits);
+    const std::vector<float> trainingLeads = predictionLeads(study.training().logits);
+    const auto described = [&](int index, std::span<const float> itsLeads) {
+        return DiagnosedSet{study.vectors(index), scores.sets[index].values("distance"), itsLeads,
+                            study.tables[index]->pixelHashes};
+    };
+    Diagnosis diagnosis =
+        diagnose(described(set, leads), described(0, trainingLeads), scores.centroids,
+                 scores.sets[set].dispersion, study.classNames, openNeighbourEngine(device).get(), progress);
+    diagnosis.detections = detectProblems({*study.tables[set], study.training(), scores.sets[set].columns,
+                                           study.classNames, diagnosis, progress});
+    return diagnosis;
+}
+
+std::vector<Finding> scoreFindings(const LoadedStudy &study, const StudyScores &scores)
+{
+    std::vector<Finding> findings;
+    for (int set = 0; set < study.setCount(); ++set) {
+        addSetFindings(study, set, findings);
+        addAccuracyFinding(study, scores, set, findings);
+    }
+    const std::vector<std::int64_t> &counts = scores.centroids.counts;
+    const std::string orphans = classesWhere(study, [&](int index) {
+        return counts[index] == 0 && std::ranges::any_of(scores.sets, [&](const SetScores &set) {
+                   return set.dispersion.perClass[index].count > 0;
+               });
+    });
+    if (!orphans.empty())
+        findings.push_back(
+            {Finding::Severity::Warning, "no-centroid",
+             fmt::format("No training sample gives a centroid for {}, so LSCD is undefined there.",
+                         orphans)});
+    const std::string thin = classesWhere(
+        study, [&](int index) { return counts[index] > 0 && counts[index] < fewTrainingSamples; });
+    if (!thin.empty())
+        findings.push_back(
+            {Finding::Severity::Warning, "few-training-samples",
+             fmt::format("Fewer than {} training samples give the centroid of {}. The training LSCD is "
+                         "then biased low, and the ratio high.",
+                         fewTrainingSamples, thin)});
+    if (scores.sets.front().dispersion.overall.lscd == 0)
+        findings.push_back({Finding::Severity::Warning, "collapsed",
+                            "Every training vector lies on its centroid, so the ratios are undefined."});
+    return findings;
+}
+
+} // namespace latentlens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/base/Finding.h"
+#include "core/base/Hash.h"
+#include "core/table/SampleColumn.h"
+#include "core/table/SampleKeys.h"
+#include "core/table/Vectors.h"
+
+namespace latentlens {
+
+/// One set, with a row for each sample. A sample that failed is listed as skipped and has no row. It is
+/// shared as const once it is made.
+struct SampleTable
+{
+    Vectors vectors; ///< The latent space.
+    Vectors logits;  ///< Without rows if they are not known. They are often the latent space itself.
+    /// What feeds the model's last dense layer. Without rows until withFeatures() has been asked for them.
+    Vectors features;
+    SampleKeys keys;
+    SampleKeys ids;                         ///< Of ready-made vectors whose source names them. Else empty.
+    std::vector<int> labels;                ///< A class or noClass.
+    std::vector<int> predictions;           ///< Empty if they are not known.
+    std::vector<std::uint64_t> pixelHashes; ///< Empty for ready-made vectors.
+    /// All that the code need not know by name. Each is stored, shown, filtered, coloured and exported.
+    std::vector<SampleColumn> columns;
+    std::vector<SkippedSample> skipped;
+    std::int64_t turnedImages = 0; ///< How many carry an EXIF rotation.
+
+    int size() const { return int(vectors.rows()); }
+    bool vectorsAreLogits() const { return logits.data() == vectors.data(); }
+    int prediction(int row) const { return predictions.empty() ? noClass : predictions[row]; }
+    /// Tells a sample from another that has come to have its key.
+    std::uint64_t fingerprint(int row) const
+    {
+        return pixelHashes.empty() ? quickHash(std::as_bytes(
+                                         std::span(vectors.data() + row * vectors.cols(), vectors.cols())))
+                                   : pixelHashes[row];
+    }
+    bool isMisclassified(int row) const
+    {
+        return labels[row] != noClass && prediction(row) != noClass && prediction(row) != labels[row];
+    }
+};
+
+/// A model's answers. Without columns in the latent vectors, the logits are the latent space.
+inline SampleTable tableOfAnswers(const Vectors &logits, const Vectors &latent = {})
+{
+    return {.vectors = latent.cols() > 0 ? latent : logits, .logits = logits};
+}
+
+} // namespace latentlens

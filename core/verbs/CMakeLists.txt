@@ -1,0 +1,1 @@
+latentlens_add_feature(verbs USES latentlens-release)

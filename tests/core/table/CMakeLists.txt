@@ -1,0 +1,1 @@
+latentlens_add_tests(table LIBRARIES latentlens-table)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "widgets/pages/Page.h"
+
+class QTabWidget;
+
+namespace latentlens {
+
+class Inspector;
+class SampleActions;
+class SpacePanel;
+class Workspace;
+
+/// The main page: the cloud, the charts, the gallery and the inspector, all on the workspace's one selection.
+class LatentPage : public Page
+{
+    Q_OBJECT
+
+public:
+    /// Commands of the window that the panels offer too.
+    struct Commands
+    {
+        QAction *editProject;
+        QAction *addSet;
+        QAction *computeScores;
+    };
+
+    LatentPage(Workspace &workspace, const Commands &commands);
+
+    QList<QAction *> exportActions() const override;
+    QList<QAction *> editActions() const override;
+    QList<QAction *> viewActions() const override;
+    void showScores();
+    Inspector &inspector() const { return *m_inspector; }
+    bool isSettled() const override;
+
+private:
+    QWidget *createCharts(QAction *computeScores);
+
+    Workspace &m_workspace;
+    SampleActions *m_sampleActions;
+    SpacePanel *m_space;
+    Inspector *m_inspector;
+    QAction *m_saveChart;
+    QTabWidget *m_charts = nullptr;
+};
+
+} // namespace latentlens
