@@ -57,6 +57,21 @@ public:
         return std::move(m_program);
     }
 
+    Program putChannelsLast()
+    {
+        for (Step &step : m_program.steps) {
+            // Such a tensor cannot always be viewed.
+            if (step.is({"view"}) && !(isConstant(step.inputs[1]) && constant(step, 1).isInt()))
+                step.operation = findOperation("aten::reshape");
+            if (auto convolution = convolutionOf(step)) {
+                convolution->weight = convolution->weight.clone(at::MemoryFormat::ChannelsLast);
+                step = plainStep(*convolution, step.outputs[0]);
+            }
+        }
+        m_program.prune();
+        return std::move(m_program);
+    }
+
 private:
     bool isConstant(Slot slot) const
     {
@@ -121,6 +136,11 @@ private:
 Program withFoldedNormalisation(Program program)
 {
     return Rewriter(std::move(program)).foldNormalisation();
+}
+
+Program withChannelsLast(Program program)
+{
+    return Rewriter(std::move(program)).putChannelsLast();
 }
 
 } // namespace latentlens::libtorch

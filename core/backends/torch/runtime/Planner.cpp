@@ -290,7 +290,7 @@ private:
 
     void planCpu()
     {
-        if (adopt([&] { return withFoldedNormalisation(m_plain->program()); }, {}))
+        if (adopt([&] { return withChannelsLast(withFoldedNormalisation(m_plain->program())); }, {}))
             return;
         note(Note, "not-optimised",
              "The model runs as it was saved, since its faster form fails: " + m_failure);
