@@ -2,6 +2,7 @@
 
 #include "core/base/Files.h"
 #include "core/base/System.h"
+#include "core/base/Text.h"
 #include "core/study/ImportArguments.h"
 
 #include <fmt/format.h>
@@ -56,6 +57,23 @@ void printAligned(const std::vector<std::vector<std::string>> &lines,
     }
 }
 
+/// Breaks each line's last cell between words, into further lines.
+std::vector<std::vector<std::string>> wrapped(const std::vector<std::vector<std::string>> &lines)
+{
+    constexpr std::size_t width = 80;
+    std::vector<std::vector<std::string>> result;
+    for (const std::vector<std::string> &line : lines) {
+        result.push_back(line);
+        result.back().back().clear();
+        for (const std::string &word : split(line.back(), ' ')) {
+            if (!result.back().back().empty() && widthOf(result.back().back() + word) >= width)
+                result.emplace_back(line.size());
+            result.back().back() += result.back().back().empty() ? word : ' ' + word;
+        }
+    }
+    return result;
+}
+
 void printTable(const Table &table)
 {
     if (table.printedRows == 0)
@@ -70,7 +88,7 @@ void printTable(const Table &table)
             line.push_back(printable(formatValue(row[column], table.columns[column].format)));
     }
     std::cout << '\n' << printable(table.title) << '\n';
-    printAligned(lines, table.columns);
+    printAligned(table.id == "problems" ? wrapped(lines) : lines, table.columns);
     if (printed < table.rows.size())
         std::cout << "  and " << formatValue(double(table.rows.size() - printed), ValueFormat::Count)
                   << " more\n";

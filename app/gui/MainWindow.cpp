@@ -101,13 +101,15 @@ void MainWindow::createPages()
                               [this] { openImportDialog(false); }),
                       command("openProject", "open", tr("Open a project…"), QKeySequence::Open,
                               [this] { askForProject(); }));
+    auto *cases = new CornerCasesPage(m_workspace);
     m_latent = new LatentPage(
         m_workspace,
         {command("editProject", "model", tr("Change the model, layer or preprocessing…"),
                  QKeySequence("Ctrl+E"), [this] { openImportDialog(true); }),
          command("addSet", "add", tr("Add or remove data sets…"), {}, [this] { openImportDialog(true); }),
          command("computeScores", "play", tr("Compute scores…"), QKeySequence("Ctrl+R"),
-                 [this] { openScoresDialog(); })});
+                 [this] { openScoresDialog(); }),
+         cases->launchAction()});
     connect(
         m_start, &StartPage::projectChosen, this,
         [this](const QString &folder) {
@@ -117,7 +119,7 @@ void MainWindow::createPages()
         Qt::QueuedConnection);
     m_tabs = new PageTabs(*m_pages, m_start);
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
-    m_tabs->addPage("corner-cases", tr("Corner cases"), new CornerCasesPage(m_workspace));
+    m_tabs->addPage("corner-cases", tr("Corner cases"), cases);
     m_tabs->addPage("mutation", tr("Mutation"), new MutationPage(m_workspace));
     m_tabs->addPage("release", tr("Release"), new ReleasePage(m_workspace));
     m_error->setObjectName("errorBanner");

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-struct stat;
+struct stat; // NOLINT(readability-identifier-naming): POSIX's name.
 
 // Every file is opened for writing through checkWritable(), so these hold for all verbs, plugins and threads.
 namespace latentlens {

@@ -1,2 +1,2 @@
 latentlens_add_library(diagnosis SHARED)
-target_link_libraries(latentlens-diagnosis PUBLIC latentlens-metrics latentlens-table)
+target_link_libraries(latentlens-diagnosis PUBLIC latentlens-store PRIVATE nlohmann_json::nlohmann_json opencv_imgproc)

@@ -1,44 +1,72 @@
 #include "core/diagnosis/Evidence.h"
 
-#include <cmath>
+#include "core/base/Error.h"
+#include "core/data/readers/CasePack.h"
+
+#include <fmt/format.h>
 
 namespace latentlens {
-namespace {
 
-std::vector<int> classesWithCentroids(const Centroids &centroids)
-{
-    std::vector<int> classes = firstRows(std::ssize(centroids.counts));
-    std::erase_if(classes, [&](int label) { return centroids.counts[label] == 0; });
-    return classes;
-}
-
-} // namespace
-
-Evidence::Evidence(const DiagnosedSet &set, const DiagnosedSet &training, const Centroids &centroids,
-                   NeighbourEngine *engine, Progress &progress)
-    : set(set)
-    , training(training)
-    , centroids(centroids)
-    , setRows(set.rows.labels)
-    , trainingRows(training.rows.labels)
-    , centroidVectors(gatherRows(RowMatrix(centroids.means.cast<float>()), classesWithCentroids(centroids)))
-    , centroidClasses(classesWithCentroids(centroids))
-    , centroidIndex(centroidVectors, centroidClasses)
-    , engine(engine)
-    , progress(progress)
+Evidence::Evidence(DiagnosisInputs inputs)
+    : DiagnosisInputs(std::move(inputs))
+    , silent(progress)
 {
 }
 
-bool exceedsChance(std::int64_t count, double expected, double level)
+std::string Evidence::quoted(int classIndex) const
 {
-    const auto seen = double(count);
-    if (seen <= expected)
-        return false;
-    // The Poisson tail is at most its first term over one minus the ratio of the second to it.
-    double logFirst = -expected;
-    for (std::int64_t i = 1; i <= count; ++i)
-        logFirst += std::log(expected / double(i));
-    return std::exp(logFirst) / (1 - expected / (seen + 1)) < level;
+    return '"' + study.className(classIndex) + '"';
+}
+
+RowList Evidence::rowsOf(int set, int classIndex)
+{
+    return once(set, [&] { return ClassRows(table(set).labels, study.classCount()); }).of(classIndex);
+}
+
+bool Evidence::isCampaign(int set) const
+{
+    return study.sets[set].format == campaignFormat;
+}
+
+bool Evidence::isLabelled(int set) const
+{
+    return 2 * std::ranges::count(table(set).labels, noClass) < table(set).size();
+}
+
+const RowMatrix &Evidence::features(int set)
+{
+    try {
+        if (!m_features)
+            m_features = loadFeatures();
+    } catch (const Error &error) {
+        progress.checkpoint();
+        m_featureFailure = error.cause();
+        m_features.emplace();
+        for (const auto &own : study.tables)
+            m_features->push_back(own->vectors);
+    }
+    return once(set, [&] {
+        // In a few dimensions, the length is much of what a vector says.
+        constexpr int fewestDimensions = 8;
+        RowMatrix unit = (*m_features)[set];
+        for (Eigen::Index row = 0; row < unit.rows() && unit.cols() >= fewestDimensions; ++row)
+            unit.row(row).stableNormalize();
+        return unit;
+    });
+}
+
+const Neighbours &Evidence::nearestTraining(int set)
+{
+    return once(set, [&] {
+        const NeighbourIndex index(features(0), {}, engine, silent);
+        return index.search(features(set), {neighbourCount}, progress);
+    });
+}
+
+std::string percent(double share)
+{
+    const bool isNearEnd = (share > 0 && share < 0.03) || (share > 0.97 && share < 1);
+    return fmt::format("{:.{}f}%", 100 * share, isNearEnd ? 1 : 0);
 }
 
 } // namespace latentlens

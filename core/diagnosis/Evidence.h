@@ -1,41 +1,84 @@
 #pragma once
 
-#include "core/diagnosis/Diagnosis.h"
+#include "core/metrics/Dispersion.h"
 #include "core/metrics/algebra/ClassRows.h"
+#include "core/metrics/algebra/Stage.h"
 #include "core/metrics/neighbours/Neighbours.h"
+#include "core/store/LoadedStudy.h"
+
+#include <any>
+#include <typeindex>
 
 namespace latentlens {
 
-/// What every part of the diagnosis reads.
-struct Evidence
+struct DiagnosisInputs
 {
-    const DiagnosedSet &set;
-    const DiagnosedSet &training;
+    struct Scores
+    {
+        const SetDispersion &dispersion;
+        std::span<const float> distances;
+    };
+
+    const LoadedStudy &study;
     const Centroids &centroids;
-    ClassRows setRows;
-    ClassRows trainingRows;
-    RowMatrix centroidVectors; ///< Of the classes that have one.
-    std::vector<int> centroidClasses;
-    NeighbourIndex centroidIndex;
-    NeighbourEngine *engine;
-    Progress &progress;
-
-    Evidence(const DiagnosedSet &set, const DiagnosedSet &training, const Centroids &centroids,
-             NeighbourEngine *engine, Progress &progress);
-
-    int classCount() const { return int(centroids.counts.size()); }
+    std::vector<Scores> scores; ///< By set.
+    /// For each set but the campaigns. It is called once at most, and may throw.
+    std::function<std::vector<Vectors>()> loadFeatures;
+    Project &project; ///< Keeps what took reading the images.
+    std::uint64_t seed = 0;
+    NeighbourEngine *engine = nullptr;
+    Progress &progress = Progress::none();
 };
 
-/// Whether a count is too high to be chance, where `expected` are expected by chance.
-bool exceedsChance(std::int64_t count, double expected, double level);
-
-/// Lists each class's likely label errors, and gives the symptom to those with too many.
-void findLabelErrors(const Evidence &evidence, Diagnosis &diagnosis);
-
-void findLeaks(const Evidence &evidence, Diagnosis &diagnosis);
-
-std::string sentenceFor(const ClassDiagnosis &diagnosis, std::span<const std::string> classNames);
-
+/// A class with fewer has no useful interval.
 inline constexpr std::int64_t fewestSamples = 20;
+
+/// All that a detector may go by. What is costly is worked out when it is first asked for.
+class Evidence : public DiagnosisInputs
+{
+public:
+    static constexpr int neighbourCount = 10;
+
+    explicit Evidence(DiagnosisInputs inputs);
+
+    const SampleTable &table(int set) const { return *study.tables[set]; }
+    const std::string &setName(int set) const { return study.sets[set].name; }
+    /// In quotes.
+    std::string quoted(int classIndex) const;
+    const SetDispersion &figures(int set) const { return scores[set].dispersion; }
+    RowList rowsOf(int set, int classIndex);
+
+    bool isCampaign(int set) const;
+    /// Most of its samples have a label.
+    bool isLabelled(int set) const;
+
+    /// Scaled to length 1. The latent space stands in where they cannot be had.
+    const RowMatrix &features(int set);
+    /// Why the latent space stands in, or nothing.
+    const std::string &featureFailure() const { return m_featureFailure; }
+    /// By the features, for a set other than training.
+    const Neighbours &nearestTraining(int set);
+
+    /// Calls make() once for each set and type of result, so that detectors can share their findings.
+    template <typename Make>
+    const auto &once(int set, const Make &make)
+    {
+        using Kept = decltype(make());
+        std::any &kept = m_kept[{typeid(Kept), set}];
+        if (!kept.has_value())
+            kept = make();
+        return std::any_cast<const Kept &>(kept);
+    }
+
+    SilentProgress silent;
+
+private:
+    std::optional<std::vector<Vectors>> m_features;
+    std::string m_featureFailure;
+    std::map<std::pair<std::type_index, int>, std::any> m_kept;
+};
+
+/// "46%", with a decimal where that would round to none or all.
+std::string percent(double share);
 
 } // namespace latentlens

@@ -139,7 +139,10 @@ private:
     void put(int sample, std::uint64_t pixelHash, const auto &rowIn)
     {
         for (int space = 0; space < SpaceCount; ++space) {
-            if (m_spaces[space].cols() > 0 && !(m_spaces[space].row(sample) = rowIn(space)).allFinite())
+            if (m_spaces[space].cols() == 0)
+                continue;
+            m_spaces[space].row(sample) = rowIn(space);
+            if (!m_spaces[space].row(sample).allFinite())
                 return fail({sample, "The model's output for it is NaN or infinite."});
         }
         m_states[sample] = State::Done;

@@ -222,7 +222,7 @@ void checkMean(const ImportRequest &request, ImportPlan &plan)
     const auto found = std::ranges::find(plan.findings, "mean-out-of-range", &Finding::code);
     if (found == plan.findings.end())
         return;
-    const Finding finding = *found;
+    const Finding finding = std::move(*found);
     plan.findings.erase(found);
     stopUnlessForced(request, true, finding, plan);
 }

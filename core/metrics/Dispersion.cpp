@@ -5,9 +5,11 @@
 #include "core/base/Random.h"
 #include "core/metrics/algebra/ClassRows.h"
 #include "core/metrics/algebra/Stage.h"
+#include "core/metrics/neighbours/Neighbours.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace latentlens {
@@ -26,21 +28,44 @@ double ratioOf(double value, double trainingValue)
     return trainingValue > 0 ? value / trainingValue : undefined;
 }
 
-std::vector<float> definedDistances(const LabelledDistances &set, RowList rows)
+std::vector<float> definedOf(std::span<const float> values, RowList rows)
 {
-    std::vector<float> distances = gather(set.distances, rows);
-    std::erase_if(distances, [](float distance) { return std::isnan(distance); });
-    return distances;
+    std::vector<float> defined = gather(values, values.empty() ? RowList() : rows);
+    std::erase_if(defined, [](float value) { return std::isnan(value); });
+    return defined;
 }
 
-double accuracyOf(const LabelledDistances &set, RowList rows)
+void judgePredictions(const LabelledDistances &set, RowList rows, Dispersion &figures)
 {
-    const auto isPredicted = [&](std::int32_t row) { return set.predictions[row] != noClass; };
-    const std::int64_t predicted = set.predictions.empty() ? 0 : std::ranges::count_if(rows, isPredicted);
-    if (predicted == 0)
-        return undefined;
-    const auto isRight = [&](std::int32_t row) { return set.labels[row] == set.predictions[row]; };
-    return double(std::ranges::count_if(rows, isRight)) / double(predicted);
+    std::map<int, std::int64_t> mistakes;
+    for (const std::int32_t row : set.predictions.empty() ? RowList() : rows) {
+        const int prediction = set.predictions[row];
+        figures.judged += prediction != noClass;
+        if (prediction == set.labels[row])
+            ++figures.right;
+        else if (prediction != noClass)
+            ++mistakes[prediction];
+    }
+    figures.accuracy = figures.judged > 0 ? double(figures.right) / double(figures.judged) : undefined;
+    for (const auto &[prediction, count] : mistakes) {
+        if (count > figures.takenForRival) {
+            figures.rival = prediction;
+            figures.takenForRival = count;
+        }
+    }
+}
+
+void addPrecision(const LabelledDistances &set, RowList labelled, std::span<Dispersion> classes)
+{
+    std::vector<std::int64_t> taken(classes.size());
+    for (const std::int32_t row : set.predictions.empty() ? RowList() : labelled) {
+        if (const int prediction = set.predictions[row];
+            prediction != noClass && prediction < std::ssize(taken))
+            ++taken[prediction];
+    }
+    for (std::size_t label = 0; label < classes.size(); ++label)
+        classes[label].precision =
+            taken[label] > 0 ? double(classes[label].right) / double(taken[label]) : undefined;
 }
 
 /// A mean of m draws strays sqrt(n / m) times as far as one of n, so a large class needs only m, rescaled.
@@ -99,17 +124,19 @@ struct RatioTerms
     }
 };
 
-void averageClasses(SetDispersion &result)
+/// Returns how many classes have the figure.
+int averageClasses(SetDispersion &result, double Dispersion::*figure)
 {
     double sum = 0;
+    int count = 0;
     for (const Dispersion &one : result.perClass) {
-        if (!std::isnan(one.lscd)) {
-            sum += one.lscd;
-            ++result.classesCovered;
+        if (!std::isnan(one.*figure)) {
+            sum += one.*figure;
+            ++count;
         }
     }
-    if (result.classesCovered > 0)
-        result.overall.lscd = sum / result.classesCovered;
+    result.overall.*figure = count > 0 ? sum / count : undefined;
+    return count;
 }
 
 } // namespace
@@ -150,6 +177,31 @@ std::vector<float> centroidDistances(const LabelledVectors &set, const Centroids
     return distances;
 }
 
+std::vector<float> centroidOverlaps(const LabelledVectors &set, std::span<const float> distances,
+                                    const Centroids &centroids, Progress &progress)
+{
+    std::vector<std::int32_t> classes = firstRows(std::ssize(centroids.counts));
+    std::erase_if(classes, [&](int label) { return centroids.counts[label] == 0; });
+    std::vector<float> overlaps(distances.size(), float(undefined));
+    if (classes.size() < 2)
+        return overlaps;
+    const RowMatrix means = gatherRows(RowMatrix(centroids.means.cast<float>()), classes);
+    const NeighbourIndex index(means);
+    SilentProgress silent(progress);
+    // In parts, since the neighbours take eight times the room of the result.
+    constexpr std::int64_t part = 65'536;
+    for (std::int64_t first = 0; first < std::ssize(distances); first += part) {
+        const std::int64_t count = std::min(part, std::ssize(distances) - first);
+        const Neighbours nearest = index.search(set.vectors.middleRows(first, count), {2}, silent);
+        for (std::int64_t i = 0; i < count; ++i) {
+            const double other =
+                nearest.of(i)[classes[nearest.of(i)[0].row] == set.labels[first + i]].distance;
+            overlaps[first + i] = float(other > 0 ? distances[first + i] / other : undefined);
+        }
+    }
+    return overlaps;
+}
+
 SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistances &training, int classCount,
                               std::uint64_t seed, Progress &progress)
 {
@@ -161,10 +213,14 @@ SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistan
 
     const auto scoreClass = [&](int label, RatioTerms &total) {
         const RowList rows = setRows.of(label);
-        const std::vector<float> own = definedDistances(set, rows);
-        const std::vector<float> trained = definedDistances(training, trainingRows.of(label));
+        const std::vector<float> own = definedOf(set.distances, rows);
+        const std::vector<float> trained = definedOf(training.distances, trainingRows.of(label));
         Dispersion &one = result.perClass[label];
-        one = {std::ssize(rows), accuracyOf(set, rows), own.empty() ? undefined : meanDistance(own)};
+        const std::vector<float> overlaps = definedOf(set.overlaps, rows);
+        one = {.count = std::ssize(rows),
+               .lscd = own.empty() ? undefined : meanDistance(own),
+               .overlap = overlaps.empty() ? undefined : meanDistance(overlaps)};
+        judgePredictions(set, rows, one);
         // A lone training sample is its own centroid, and says nothing of the class's spread.
         if (own.empty() || trained.size() < 2)
             return;
@@ -191,8 +247,11 @@ SetDispersion scoreDispersion(const LabelledDistances &set, const LabelledDistan
         total.add(piece);
     total.writeTo(result.overall);
     result.overall.count = std::ssize(set.distances);
-    result.overall.accuracy = accuracyOf(set, setRows.withClass());
-    averageClasses(result);
+    judgePredictions(set, setRows.withClass(), result.overall);
+    addPrecision(set, setRows.withClass(), result.perClass);
+    result.classesCovered = averageClasses(result, &Dispersion::lscd);
+    averageClasses(result, &Dispersion::overlap);
+    averageClasses(result, &Dispersion::precision);
     return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Progress.h"
+#include "core/metrics/Proportion.h"
 #include "core/metrics/algebra/LabelledVectors.h"
 
 #include <vector>
@@ -20,6 +21,10 @@ Centroids computeCentroids(const LabelledVectors &training, int classCount, Cent
 /// From each row to the centroid of its true class; undefined without a label or a centroid.
 std::vector<float> centroidDistances(const LabelledVectors &set, const Centroids &centroids);
 
+/// Each row's distance over that to the nearest other centroid. Above 1, it lies nearer to another class.
+std::vector<float> centroidOverlaps(const LabelledVectors &set, std::span<const float> distances,
+                                    const Centroids &centroids, Progress &progress = Progress::none());
+
 struct Dispersion
 {
     std::int64_t count = 0;
@@ -29,12 +34,21 @@ struct Dispersion
     double ratio = undefined;
     double ratioLow = undefined;
     double ratioHigh = undefined;
+    double overlap = undefined;
+    double precision = undefined; ///< Of the labelled samples that are taken for the class.
+    std::int64_t judged = 0;      ///< The samples with a label and a prediction.
+    std::int64_t right = 0;
+    int rival = noClass; ///< What a class is most often taken for. Ties go to the lower class.
+    std::int64_t takenForRival = 0;
+
+    std::int64_t errors() const { return judged - right; }
+    ShareInterval accuracyInterval() const { return wilsonInterval(right, judged); }
 };
 
 struct SetDispersion
 {
-    /// Its LSCD is the plain mean over the classes that have one. Its ratio compares the two means over the
-    /// same classes. Count and accuracy are over all rows, and all labelled rows.
+    /// Its LSCD, overlap and precision are plain means over the classes that have one. Its ratio compares
+    /// the two means over the same classes. Count and accuracy are over all rows, and all labelled rows.
     Dispersion overall;
     int classesCovered = 0;
     std::vector<Dispersion> perClass;
@@ -46,6 +60,7 @@ struct LabelledDistances
     std::span<const float> distances;
     std::span<const int> labels;
     std::span<const int> predictions;
+    std::span<const float> overlaps; ///< May be empty.
 };
 
 /// For the training set itself, pass the same spans twice: its ratio is 1 and has no interval.

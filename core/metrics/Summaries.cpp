@@ -104,6 +104,17 @@ HistogramBins sharedBins(std::span<const std::span<const float>> series, int wan
     return bins;
 }
 
+std::vector<int> classesThatMatter(const SetDispersion &figures)
+{
+    std::vector classes = firstRows(std::ssize(figures.perClass));
+    std::ranges::stable_sort(classes, std::greater(), [&](int label) {
+        const Dispersion &one = figures.perClass[label];
+        const double excess = (figures.overall.accuracy - one.accuracy) * double(one.judged);
+        return std::tuple(one.count > 0, std::fmax(excess, 0), one.errors(), std::fmax(one.overlap, 0));
+    });
+    return classes;
+}
+
 std::vector<std::int32_t> stratifiedOrder(std::span<const int> labels, std::uint64_t seed)
 {
     // Each class is shuffled and spread evenly over 0..1, and the classes are merged.

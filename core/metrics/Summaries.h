@@ -19,6 +19,10 @@ std::vector<ConfusionCell> confusionMatrix(std::span<const int> labels, std::spa
 /// Between the centroids of the given classes, or of all if none is given. NaN for a class without one.
 RowMatrix distancesBetweenCentroids(const Centroids &centroids, std::span<const int> classes = {});
 
+/// Every class: first by its errors beyond the set's rate, then by errors and overlap. Those without samples
+/// come last.
+std::vector<int> classesThatMatter(const SetDispersion &figures);
+
 /// Equal bins with round edges. A bin includes its lower edge, and the last its upper edge too.
 struct HistogramBins
 {

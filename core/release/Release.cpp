@@ -59,7 +59,8 @@ Release openReleaseBeside(const fs::path &path, const Release &other, const Argu
     try {
         ImportPlan plan;
         planAndTell(request, plan, context);
-        return {lastPartOf(path), scratch, importInto(*scratch, {}, request, plan, {}, context).study};
+        return {lastPartOf(path), scratch,
+                importInto(*scratch, {.relabels = study.relabels}, request, plan, {}, context).study};
     } catch (const Error &error) {
         if (error.kind() != Error::Kind::Usage || error.file() != request.model)
             throw;
@@ -74,6 +75,8 @@ std::string contentHashOf(const Study &study)
     Hasher hasher;
     for (const StudySet &set : study.sets)
         hasher.addField(set.name).addField(set.tableKey);
+    for (const Relabel &entry : study.relabels)
+        hasher.addField(entry.set).addField(entry.sample).addField(entry.className);
     return hasher.finishHex();
 }
 
@@ -83,11 +86,11 @@ void flagIfOutOfDate(Result &result, const Study &study)
     if (judged == result.inputHashes.end())
         return;
     const bool isGate = result.inputHashes.contains("rules");
-    const char *reason = judged->second != contentHashOf(study) ? "The model or the sets have changed since"
-                         : study.unfinished.contains("analyze") ? "A later import has not finished"
-                         : isGate && study.unfinished.contains("check")
-                             ? "A later check could not judge the project"
-                             : nullptr;
+    const char *reason =
+        judged->second != contentHashOf(study) ? "The model, the sets or their labels have changed since"
+        : study.unfinished.contains("analyze") ? "A later import has not finished"
+        : isGate && study.unfinished.contains("check") ? "A later check could not judge the project"
+                                                       : nullptr;
     if (reason)
         result.scalars.insert(result.scalars.begin(), {"Out of date", reason});
 }

@@ -276,7 +276,9 @@ SampleTable CampaignWriter::table() const
                     dimensions * sizeof(float));
     }
     table.logits = std::move(logits);
-    table.vectors = dimensions > 0 ? Vectors(std::move(latent)) : table.logits;
+    table.vectors = table.logits;
+    if (dimensions > 0)
+        table.vectors = std::move(latent);
     return table;
 }
 

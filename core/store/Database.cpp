@@ -38,7 +38,10 @@ void migrate(SQLite::Database &connection)
     if (connection.execAndGet("PRAGMA user_version").getInt() == 1)
         connection.exec(
             "ALTER TABLE sets ADD COLUMN columns_run TEXT NOT NULL DEFAULT ''; "
-            "CREATE TABLE IF NOT EXISTS unfinished (verb TEXT PRIMARY KEY); PRAGMA user_version = 2");
+            "CREATE TABLE IF NOT EXISTS unfinished (verb TEXT PRIMARY KEY); "
+            "CREATE TABLE relabels (position INTEGER PRIMARY KEY AUTOINCREMENT, step INTEGER NOT NULL, "
+            "set_name TEXT NOT NULL, sample TEXT NOT NULL, fingerprint INTEGER NOT NULL, "
+            "class_name TEXT NOT NULL, class_index INTEGER NOT NULL); PRAGMA user_version = 2");
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Text.h"
 #include "core/store/Checksums.h"
+#include "core/store/Relabels.h"
 #include "core/store/TableFiles.h"
 
 #include <fmt/format.h>
@@ -112,6 +113,7 @@ LoadedStudy loadStudy(const Project &project, Progress &progress, const LoadedSt
                         fmt::format("The stored vectors of \"{}\" do not fit the training set's.", set.name),
                         "Restore the project from a copy, or analyse into a new folder.");
     }
+    applyRelabels(study);
     return study;
 }
 

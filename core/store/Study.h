@@ -20,13 +20,25 @@ struct StudySet
     std::filesystem::path path;
     std::string format;
     std::string contentHash;
-    std::string tableKey; ///< The run that holds its LatentTable.
+    std::string tableKey; ///< The run that holds its SampleTable.
 
     /// Where it was, if the project has moved and finds something both there and at its relative path.
     std::filesystem::path formerPath;
     std::string columnsKey; ///< The run that holds its source's further columns, if it has any.
 
     bool operator==(const StudySet &) const = default;
+};
+
+/// A label that the user has given to a sample.
+struct Relabel
+{
+    std::string set;
+    std::string sample;
+    std::uint64_t fingerprint = 0;
+    std::string className;
+    int classIndex = 0; ///< Serves once the class has been renamed.
+
+    bool operator==(const Relabel &) const = default;
 };
 
 /// What a project is about now: one latent space and the sets in it.
@@ -52,6 +64,8 @@ struct Study
     std::vector<Finding> findings;
     /// The verbs whose last run has begun and not finished. Only Project::setUnfinished() changes it.
     std::set<std::string> unfinished;
+    /// The oldest first, and a later one for the same sample holds. Only Relabels.h changes them.
+    std::vector<Relabel> relabels;
 
     /// A flag that the import was given, or an empty text.
     std::string setting(const std::string &name) const

@@ -90,6 +90,15 @@ Study readStudy(SQLite::Database &connection, const fs::path &projectFolder)
     if (connection.tableExists("unfinished"))
         forEachRow(connection, "SELECT verb FROM unfinished",
                    [&](SQLite::Statement &row) { study.unfinished.insert(textAt(row, 0)); });
+    if (connection.tableExists("relabels"))
+        forEachRow(
+            connection,
+            "SELECT set_name, sample, fingerprint, class_name, class_index FROM relabels ORDER BY position",
+            [&](SQLite::Statement &row) {
+                study.relabels.push_back({textAt(row, 0), textAt(row, 1),
+                                          std::uint64_t(row.getColumn(2).getInt64()), textAt(row, 3),
+                                          row.getColumn(4).getInt()});
+            });
     if (!study.model.empty())
         study.preprocessing = preprocessingFromJson(values["preprocessing"]);
     forEachRow(connection, "SELECT name FROM classes ORDER BY position",

@@ -6,7 +6,7 @@
 
 namespace latentlens {
 
-/// A LatentTable as .npy files in a run's folder. docs/project-format.md describes them. It leaves out the
+/// A SampleTable as .npy files in a run's folder. docs/project-format.md describes them. It leaves out the
 /// ids and the features.
 void writeTable(const std::filesystem::path &folder, const SampleTable &table);
 

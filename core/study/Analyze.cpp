@@ -1,5 +1,6 @@
 #include "core/analyses/Analysis.h"
 #include "core/analyses/CommonFlags.h"
+#include "core/base/Text.h"
 #include "core/base/Timing.h"
 #include "core/study/Coverage.h"
 #include "core/study/Import.h"
@@ -74,32 +75,45 @@ Result score(const Import &imported, Project &project, const Arguments &argument
     }
     if (std::ranges::any_of(coverageNames, [&](const char *name) { return report.metrics.contains(name); }))
         timed("coverage", [&] { addCoverage(scores, study, project, device, context); });
-    if (report.metrics.contains("diagnosis"))
+    // The window diagnoses in the background, once it has shown the cloud.
+    const bool isAsked = report.metrics.contains("diagnosis");
+    if (isAsked || !context.wantsPartialResults())
         timed("diagnosis", [&] {
-            for (int set = 1; set < study.setCount(); ++set)
-                report.diagnoses[set] = diagnoseSet(study, scores, set, device, context);
+            const DiagnosisRequest request = isAsked ? DiagnosisRequest() : cheapDiagnosis(study, project);
+            report.diagnosis = diagnoseStudy(study, scores, project, device, context, request);
+            report.isFullyDiagnosed = request.kinds.empty();
         });
-    if (std::ranges::any_of(report.diagnoses,
-                            [](const auto &entry) { return !entry.second.vectorsShowLeaks; }))
-        context.note(report.findings.emplace_back(
-            Finding::Severity::Note, "leaks-by-pixels-only",
-            "Different samples get equal vectors here, so only equal pixels count as a leak."));
+    for (const Finding &finding : isAsked ? report.diagnosis.findings : std::vector<Finding>())
+        context.note(report.findings.emplace_back(finding));
     for (const SampleScore &kind : sampleScores()) {
         if (kind.needsLogits && report.metrics.contains(kind.name) && study.training().logits.rows() == 0)
             context.note(report.findings.emplace_back(Finding::Severity::Note, "no-logits",
                                                       std::string(kind.title) +
                                                           " is undefined, since the logits are not known."));
     }
-    if (arguments.has(flags::analyze::groupBy))
-        report.groups = groupStudy(
-            study, scores, columnNamed(studyColumns(study, scores), arguments[flags::analyze::groupBy]));
+    if (arguments.has(flags::analyze::groupBy)) {
+        StudyScores all = scores;
+        addScoresAtHand(all, study, project);
+        report.groups = groupStudy(study, scores,
+                                   columnNamed(studyColumns(study, all), arguments[flags::analyze::groupBy]));
+    }
 
     // Only settings that worked are remembered.
     std::map<std::string, std::string> settings = study.settings;
     storeScoreArguments(arguments, settings);
     if (settings != study.settings)
         project.updateStudy([&](Study &stored) { storeScoreArguments(arguments, stored.settings); });
-    return {describeStudy(study), scoreTables(report), scoreJson(report)};
+    Result result{describeStudy(study), scoreTables(report), scoreJson(report)};
+    if (const std::vector names = metadataNames(study); !names.empty())
+        result.scalars.push_back({"Metadata", join(names, ", ")});
+    if (report.diagnosis.problems.empty() && report.seconds.contains("diagnosis"))
+        result.scalars.push_back(
+            {"Problems", report.isFullyDiagnosed ? "None found" : "None so far; diagnose looks for more"});
+    for (int set = 1; set < study.setCount(); ++set) {
+        if (report.isFullyDiagnosed && scores.sets[set].dispersion.classesCovered == 0)
+            result.scalars.push_back({study.sets[set].name, verdictOn(study, scores, report.diagnosis, set)});
+    }
+    return result;
 }
 
 /// A set-up that the trial speaks against is still shown whole, with the finding and its fix.

@@ -116,6 +116,10 @@ protected:
                 json["scores"][score.name] = values[sample.row];
             }
         }
+        for (const SampleColumn &column : study.tables[sample.set]->columns) {
+            result.scalars.push_back({column.name, column.text(sample.row)});
+            json["columns"][column.name] = column.text(sample.row);
+        }
         addPredictions(study, sample, count, result, json);
         const NeighbourIndex index(study.training().vectors, study.training().labels, nullptr, context);
         addNeighbours(study, nearestTraining(study, scores.centroids, index, sample, count), result, json);

@@ -210,6 +210,34 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
         writeFolders(study, samples, out, progress);
 }
 
+void exportLabels(const LoadedStudy &study, int set, const fs::path &out, Progress &progress)
+{
+    const SampleTable &table = *study.tables[set];
+    const bool hasFiles = !table.pixelHashes.empty() && !table.keys.text().empty();
+    CsvWriter csv(out);
+    csv.text(hasFiles ? "file" : "sample").text("label").text("source_label");
+    if (table.ids.size() > 0)
+        csv.text("id");
+    std::vector columns = table.columns;
+    // A table that was written here and then imported has this one already.
+    std::erase_if(columns, [](const SampleColumn &column) { return column.name == "source_label"; });
+    for (const SampleColumn &column : columns)
+        csv.text(column.name);
+    csv.endRow();
+    for (int row = 0; row < table.size(); ++row) {
+        progress.checkpoint();
+        csv.text(table.keys[row])
+            .text(study.className(table.labels[row]))
+            .text(study.className(table.sourceLabel(row)));
+        if (table.ids.size() > 0)
+            csv.text(table.ids[row]);
+        for (const SampleColumn &column : columns)
+            csv.text(column.text(row));
+        csv.endRow();
+    }
+    csv.commit();
+}
+
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores)
 {
     std::vector<float> values(samples.size());

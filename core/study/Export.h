@@ -11,6 +11,9 @@ void exportSamples(const LoadedStudy &study, const StudyScores &scores, const Pr
                    std::span<const SampleRef> samples, ExportFormat format, const std::filesystem::path &out,
                    Progress &progress);
 
+/// The whole set as a label table, with its corrected labels, those of its source, and its metadata.
+void exportLabels(const LoadedStudy &study, int set, const std::filesystem::path &out, Progress &progress);
+
 /// Sorts the samples so that the likeliest failures come first.
 void sortForTesting(std::vector<SampleRef> &samples, const SampleScore &score, const StudyScores &scores);
 

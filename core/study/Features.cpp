@@ -43,7 +43,8 @@ Run featuresRun(const std::string &tableKey)
     return describeRun("features", {{"table", tableKey}});
 }
 
-LoadedStudy withFeatures(LoadedStudy study, Project &project, DeviceChoice device, Progress &progress)
+LoadedStudy withFeatures(LoadedStudy study, Project &project, std::optional<DeviceChoice> device,
+                         Progress &progress)
 {
     std::optional<Network> network;
     for (int set = 0; set < study.setCount(); ++set) {
@@ -53,9 +54,12 @@ LoadedStudy withFeatures(LoadedStudy study, Project &project, DeviceChoice devic
             readAdditions(stored.folder, *table, study.classCount());
         };
         if (!study.model.empty() && study.featureDimensions != 0 && !readStoredRun(project, run, read)) {
+            if (!device)
+                throw Error(Error::Kind::Usage, project.folder(),
+                            "That takes the model, which diagnose would load.", {});
             if (!network)
                 network = {
-                    runnerWithFeatures(*openStudyModel(study, device, progress).model,
+                    runnerWithFeatures(*openStudyModel(study, *device, progress).model,
                                        runRequestFor(study.preprocessing.shape, study.output, logitsLayer)),
                     study.preprocessing};
             table->features = network->runner->info().hasFeatures

@@ -10,8 +10,10 @@ namespace latentlens {
 Run featuresRun(const std::string &tableKey);
 
 /// The same study with features in each table. Those that the project lacks are extracted, and kept if it may
-/// be written. Without such a layer, they are the latent vectors.
-LoadedStudy withFeatures(LoadedStudy study, Project &project, DeviceChoice device, Progress &progress);
+/// be written. Without such a layer, they are the latent vectors. Without a device no model is loaded, and
+/// missing features are an error.
+LoadedStudy withFeatures(LoadedStudy study, Project &project, std::optional<DeviceChoice> device,
+                         Progress &progress);
 
 /// A study that has its features, with them as its latent space, so that any score or layout can be had of
 /// them.

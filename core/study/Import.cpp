@@ -6,6 +6,7 @@
 #include "core/data/readers/CasePack.h"
 #include "core/model/PreprocessingJson.h"
 #include "core/store/Campaigns.h"
+#include "core/store/Relabels.h"
 #include "core/store/RunKey.h"
 #include "core/store/TableFiles.h"
 #include "core/study/ScoreSettings.h"
@@ -80,6 +81,8 @@ public:
             if (const bool isLast = index + 1 == sets.size(); isLast || extends)
                 commit(isLast);
         }
+        m_study.relabels = m_before.relabels;
+        applyRelabels(m_study);
         return {m_study, m_seconds};
     }
 

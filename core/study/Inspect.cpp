@@ -123,6 +123,12 @@ Json inspectSet(const fs::path &path, const std::string &prefix, Result &result,
     result.scalars.push_back(
         {prefix.empty() ? "Data set" : prefix, fmt::format("{}; {}", content, info.format)});
 
+    std::vector<std::string> columns(info.metadata.size());
+    std::ranges::transform(info.metadata, columns.begin(), &SampleColumn::name);
+    json["columns"] = columns;
+    if (!columns.empty())
+        result.scalars.push_back({"Metadata", join(columns, ", ")});
+
     const std::string suffix = prefix.empty() ? "" : " of " + prefix;
     Table classes{"Classes" + suffix, {{"Label"}, {"Count", Count}}};
     json["classes"] = Json::array();

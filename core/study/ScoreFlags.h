@@ -31,7 +31,7 @@ inline const Option<std::string> centroids{
      .choices = {"all", "correct"}}};
 inline const Option<std::int64_t> seed{{.name = "seed",
                                         .label = "Seed",
-                                        .help = "Seeds the bootstrap intervals and UMAP.",
+                                        .help = "Seeds the bootstrap intervals, the diagnosis and UMAP.",
                                         .defaultValue = "0",
                                         .minimum = 0}};
 inline const Option<std::string> dscRule{

@@ -13,33 +13,55 @@ Json dispersionJson(const Dispersion &dispersion)
 {
     return {{"count", dispersion.count},
             {"accuracy", dispersion.accuracy},
+            {"accuracy_interval", dispersion.judged == 0 ? Json()
+                                                         : Json{dispersion.accuracyInterval().lower,
+                                                                dispersion.accuracyInterval().upper}},
+            {"precision", dispersion.precision},
+            {"overlap", dispersion.overlap},
             {"lscd", dispersion.lscd},
             {"lscd_ratio", dispersion.ratio},
             {"lscd_ratio_interval",
              std::isnan(dispersion.ratioLow) ? Json() : Json{dispersion.ratioLow, dispersion.ratioHigh}}};
 }
 
-Json diagnosisJson(const LoadedStudy &study, int set, const ClassDiagnosis &diagnosis)
+Json rivalJson(const LoadedStudy &study, const Dispersion &figures)
 {
-    const SampleKeys &keys = study.tables[set]->keys;
-    Json json{{"sentence", diagnosis.sentence},
-              {"rank", diagnosis.rank},
-              {"symptoms", Json::array()},
-              {"misclassified_share", diagnosis.misclassifiedShare},
-              {"rival", diagnosis.rival == noClass ? Json() : Json(study.className(diagnosis.rival))},
-              {"rival_share", diagnosis.rivalShare},
-              {"label_errors", Json::array()},
-              {"leaks", Json::array()}};
-    for (const Symptom symptom : diagnosis.symptoms)
-        json["symptoms"].push_back(symptomCode(symptom));
-    for (const LabelError &error : diagnosis.labelErrors)
-        json["label_errors"].push_back(
-            {{"sample", keys[error.row]}, {"suggested", study.className(error.suggestedClass)}});
-    for (const Leak &leak : diagnosis.leaks)
-        json["leaks"].push_back({{"sample", keys[leak.row]},
-                                 {"training_sample", study.training().keys[leak.trainingRow]},
-                                 {"same_pixels", leak.sameContent}});
-    return json;
+    return figures.rival == noClass ? Json() : Json(study.className(figures.rival));
+}
+
+void addClassDiagnoses(Json &classes, const ScoreReport &report, int set)
+{
+    const LoadedStudy &study = report.study;
+    const SampleTable &table = *study.tables[set];
+    for (int label = 0; const ClassDiagnosis &one : report.diagnosis.sets.at(set).perClass) {
+        const Dispersion &figures = report.scores.sets[set].dispersion.perClass[label];
+        classes[label++]["diagnosis"] = {
+            {"sentence", one.sentence},
+            {"rank", one.rank},
+            {"symptoms", one.symptoms},
+            {"misclassified_share", one.misclassifiedShare},
+            {"rival", rivalJson(study, figures)},
+            {"rival_share", double(figures.takenForRival) / double(figures.errors())},
+            {"label_errors", Json::array()},
+            {"leaks", Json::array()}};
+    }
+    for (const Problem &problem : report.diagnosis.problems) {
+        for (std::size_t place = 0; place < problem.rows.size() && problem.set == set; ++place) {
+            const int row = problem.rows[place];
+            if (table.labels[row] == noClass)
+                continue;
+            Json &json = classes[table.labels[row]]["diagnosis"];
+            if (problem.kind == "label-errors")
+                json["label_errors"].push_back(
+                    {{"sample", table.keys[row]}, {"suggested", study.className(problem.suggested[place])}});
+            if (const int original = problem.pairsRows ? problem.trainingRows[place] : -1; original >= 0)
+                json["leaks"].push_back(
+                    {{"sample", table.keys[row]},
+                     {"training_sample", study.training().keys[original]},
+                     {"same_pixels", !table.pixelHashes.empty() &&
+                                         table.pixelHashes[row] == study.training().pixelHashes[original]}});
+        }
+    }
 }
 
 void addSurpriseCoverage(Json &json, std::span<const float> surprises, SurpriseBuckets buckets)
@@ -62,7 +84,7 @@ void addFurtherScores(Json &json, const ScoreReport &report, int set)
         if (report.metrics.contains(name))
             json[name] = scores.coverage.contains(name) ? scores.coverage.at(name) : undefined;
     }
-    for (const SampleScore &score : sampleScores()) {
+    for (const SampleScore &score : furtherScores()) {
         if (!report.metrics.contains(score.name))
             continue;
         const ScoreSummary summary = summarise(score, scores.values(score.name), *report.study.tables[set]);
@@ -85,25 +107,6 @@ Json confusionJson(const LoadedStudy &study, const SampleTable &table)
     return cells;
 }
 
-Json problemsJson(const LoadedStudy &study, const SampleTable &table, const Diagnosis &diagnosis)
-{
-    Json list = Json::array();
-    for (const Detection &detection : diagnosis.detections) {
-        for (const Problem &problem : detection.problems) {
-            Json samples = Json::array();
-            for (const int row : problem.rows)
-                samples.push_back(table.keys[row]);
-            list.push_back(
-                {{"kind", detection.code},
-                 {"class",
-                  problem.classIndex == noClass ? Json() : Json(study.className(problem.classIndex))},
-                 {"sentence", problem.sentence},
-                 {"samples", samples}});
-        }
-    }
-    return list;
-}
-
 Json groupsJson(const StudyGroups &grouped, int set)
 {
     Json list = Json::array();
@@ -112,7 +115,8 @@ Json groupsJson(const StudyGroups &grouped, int set)
             list.push_back({{"value", value},
                             {"count", figures.count},
                             {"accuracy", figures.accuracy},
-                            {"distance", figures.distance}});
+                            {"distance", figures.distance},
+                            {"overlap", figures.overlap}});
     }
     return list;
 }
@@ -120,23 +124,16 @@ Json groupsJson(const StudyGroups &grouped, int set)
 Json setJson(const ScoreReport &report, int set)
 {
     const SampleTable &table = *report.study.tables[set];
-    const SetDispersion &dispersion = report.scores.sets[set].dispersion;
-    Json json = dispersionJson(dispersion.overall);
-    json["classes_covered"] = dispersion.classesCovered;
+    Json json = figuresJson(report.study, report.scores, set);
     addFurtherScores(json, report, set);
     json["exif_rotated"] = table.turnedImages;
     json["skipped"] = toJson(table.skipped);
-    json["per_class"] = Json::array();
-    for (int index = 0; index < report.study.classCount(); ++index) {
-        Json entry{{"class", report.study.classNames[index]}};
-        entry.update(dispersionJson(dispersion.perClass[index]));
-        if (report.diagnoses.contains(set))
-            entry["diagnosis"] = diagnosisJson(report.study, set, report.diagnoses.at(set).perClass[index]);
-        json["per_class"].push_back(std::move(entry));
-    }
-    if (report.diagnoses.contains(set)) {
-        json["vectors_show_leaks"] = report.diagnoses.at(set).vectorsShowLeaks;
-        json["problems"] = problemsJson(report.study, table, report.diagnoses.at(set));
+    if (report.isFullyDiagnosed)
+        json.update(familiarityJson(report.study, report.diagnosis, set));
+    if (report.metrics.contains("diagnosis") && set > 0) {
+        addClassDiagnoses(json["per_class"], report, set);
+        json["vectors_show_leaks"] = !table.pixelHashes.empty() ||
+                                     !report.diagnosis.sets.at(set).obstacles.contains("near-duplicates");
     }
     if (report.groups)
         json["groups"] = groupsJson(*report.groups, set);
@@ -155,6 +152,23 @@ Json centroidDistanceJson(const Centroids &centroids)
 }
 
 } // namespace
+
+Json figuresJson(const LoadedStudy &study, const StudyScores &scores, int set)
+{
+    const SetDispersion &dispersion = scores.sets[set].dispersion;
+    Json json = dispersionJson(dispersion.overall);
+    json["classes_covered"] = dispersion.classesCovered;
+    json["relabelled"] = study.tables[set]->correctedCount();
+    json["per_class"] = Json::array();
+    for (int index = 0; const Dispersion &figures : dispersion.perClass) {
+        Json entry{{"class", study.classNames[index++]}};
+        entry.update(dispersionJson(figures));
+        entry["recall"] = figures.accuracy;
+        entry["rival"] = rivalJson(study, figures);
+        json["per_class"].push_back(std::move(entry));
+    }
+    return json;
+}
 
 std::string scoreJson(const ScoreReport &report)
 {
@@ -178,18 +192,14 @@ std::string scoreJson(const ScoreReport &report)
             {"is_latent_space", isLatent}};
     else
         json["features"] = nullptr;
-    json["columns"] = Json::array();
-    for (const auto &table : study.tables) {
-        for (const SampleColumn &column : table->columns) {
-            if (!std::ranges::contains(json["columns"], Json(column.name)))
-                json["columns"].push_back(column.name);
-        }
-    }
+    json["columns"] = metadataNames(study);
     for (int set = 0; set < study.setCount(); ++set)
         json["sets"][study.sets[set].name] = setJson(report, set);
     // The matrix is left out where it would dwarf the rest.
     if (report.metrics.contains("diagnosis") && study.classCount() <= 2000)
         json["centroid_distances"] = centroidDistanceJson(report.scores.centroids);
+    json["problems"] = problemsJson(study, report.diagnosis);
+    json["fully_diagnosed"] = report.isFullyDiagnosed;
     json["findings"] = toJson(report.findings);
     json["seconds"] = report.seconds;
     return jsonText(json);

@@ -2,6 +2,7 @@
 
 #include "core/analyses/Result.h"
 #include "core/study/StudyColumns.h"
+#include "core/study/StudyDiagnosis.h"
 
 #include <set>
 
@@ -13,17 +14,22 @@ struct ScoreReport
     const LoadedStudy &study;
     const StudyScores &scores;
     std::set<std::string> metrics;
-    std::map<int, Diagnosis> diagnoses; ///< By set.
+    Diagnosis diagnosis;
+    bool isFullyDiagnosed = false;
     std::vector<Finding> findings;
     std::map<std::string, double> seconds;
     std::optional<StudyGroups> groups;
 };
 
 std::string scoreJson(const ScoreReport &report);
+/// A set's figures, and each class's in per_class.
+Json figuresJson(const LoadedStudy &study, const StudyScores &scores, int set);
 std::vector<Scalar> describeStudy(const Study &study);
 std::vector<Table> scoreTables(const ScoreReport &report);
 
-/// One row a set: count, accuracy, LSCD and ratio.
+/// One row a class.
+Table classTable(const LoadedStudy &study, const StudyScores &scores, int set);
+/// One row a set: count, accuracy, LSCD, ratio and overlap.
 Table overviewTable(const LoadedStudy &study, const StudyScores &scores);
 /// One row for each further score that was computed, and one column a set.
 Table adequacyTable(const LoadedStudy &study, const StudyScores &scores);

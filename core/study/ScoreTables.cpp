@@ -1,6 +1,8 @@
 #include "core/study/ScoreReport.h"
 
+#include "core/base/Text.h"
 #include "core/extraction/InputSettings.h"
+#include "core/metrics/Summaries.h"
 #include "core/study/Features.h"
 
 #include <fmt/format.h>
@@ -15,20 +17,52 @@ using enum ValueFormat;
 
 std::vector<Table::Column> dispersionColumns(const std::string &first)
 {
-    return {{first}, {"Count", Count}, {"Accuracy", Share}, {"LSCD", Number}, {"Ratio (95% CI)", Number}};
+    return {{first},          {"Count", Count},           {"Accuracy", Share}, {"95% CI", Number},
+            {"LSCD", Number}, {"Ratio (95% CI)", Number}, {"Overlap", Number}};
 }
 
 std::vector<Value> dispersionRow(const std::string &name, const Dispersion &dispersion)
 {
-    return {name, double(dispersion.count), dispersion.accuracy, dispersion.lscd, describeRatio(dispersion)};
+    const auto [lower, upper] = dispersion.accuracyInterval();
+    return {name,
+            double(dispersion.count),
+            dispersion.accuracy,
+            dispersion.judged > 0 ? Value(fmt::format("{:.1f} to {:.1f}", 100 * lower, 100 * upper))
+                                  : undefined,
+            dispersion.lscd,
+            describeRatio(dispersion),
+            dispersion.overlap};
 }
 
-Table classTable(const ScoreReport &report, int set)
+/// For a set without labels.
+Table predictionTable(const LoadedStudy &study, int set)
 {
-    Table table{fmt::format("Classes of {}", report.study.sets[set].name), dispersionColumns("Class")};
-    for (int index = 0; index < report.study.classCount(); ++index)
-        table.rows.push_back(dispersionRow(report.study.classNames[index],
-                                           report.scores.sets[set].dispersion.perClass[index]));
+    const SampleTable &own = *study.tables[set];
+    Table table{.title = "Predictions for " + study.sets[set].name,
+                .columns = {{"Class"}, {"Count", Count}, {"Share", Share}},
+                .printedRows = 30};
+    const ClassRows predicted(own.predictions, study.classCount());
+    std::vector classes = firstRows(study.classCount());
+    std::ranges::stable_sort(classes, std::greater(), [&](int label) { return predicted.of(label).size(); });
+    for (const int label : classes) {
+        if (const auto count = double(predicted.of(label).size()); count > 0)
+            table.rows.push_back({study.classNames[label], count, count / own.size()});
+    }
+    return table;
+}
+
+/// Of many classes, those with the most errors.
+Table printedClasses(const ScoreReport &report, int set)
+{
+    constexpr std::size_t mostInOrder = 100;
+    Table table = classTable(report.study, report.scores, set);
+    if (table.rows.size() <= mostInOrder)
+        return table;
+    const std::vector rows = std::exchange(table.rows, {});
+    for (const int label : classesThatMatter(report.scores.sets[set].dispersion))
+        table.rows.push_back(rows[label]);
+    table.title += ", the worst first";
+    table.printedRows = 30;
     return table;
 }
 
@@ -36,24 +70,17 @@ Table groupTable(const ScoreReport &report, int set)
 {
     const SampleColumn &groups = report.groups->groups;
     Table table{.title = fmt::format("{} by {}", report.study.sets[set].name, groups.name),
-                .columns = {{groups.name}, {"Count", Count}, {"Accuracy", Share}, {"Mean distance", Number}},
+                .columns = {{groups.name},
+                            {"Count", Count},
+                            {"Accuracy", Share},
+                            {"Mean distance", Number},
+                            {"Overlap", Number}},
                 .printedRows = 200};
     for (std::size_t group = 0; const GroupFigures &figures : report.groups->sets[set]) {
         if (const std::string &value = groups.values[group++]; figures.count > 0)
-            table.rows.push_back({value, double(figures.count), figures.accuracy, figures.distance});
+            table.rows.push_back(
+                {value, double(figures.count), figures.accuracy, figures.distance, figures.overlap});
     }
-    return table;
-}
-
-Table diagnosisTable(const LoadedStudy &study, int set, const Diagnosis &diagnosis)
-{
-    Table table{fmt::format("What stands out in {}", study.sets[set].name), {{"Class"}, {"Diagnosis"}}};
-    for (const int index : diagnosis.ranking) {
-        if (!diagnosis.perClass[index].symptoms.empty())
-            table.rows.push_back({study.classNames[index], diagnosis.perClass[index].sentence});
-    }
-    if (std::ssize(table.rows) < study.classCount())
-        table.rows.push_back({table.rows.empty() ? "all classes" : "the others", "Nothing stands out."});
     return table;
 }
 
@@ -130,6 +157,20 @@ std::vector<Scalar> describeStudy(const Study &study)
             {"Input", describePreprocessing(study.preprocessing)}};
 }
 
+Table classTable(const LoadedStudy &study, const StudyScores &scores, int set)
+{
+    Table table{fmt::format("Classes of {}", study.sets[set].name), dispersionColumns("Class")};
+    table.columns.insert(table.columns.end(), {{"Precision", Share}, {"Most often taken for"}});
+    for (int index = 0; const Dispersion &figures : scores.sets[set].dispersion.perClass) {
+        std::vector<Value> &row = table.rows.emplace_back(dispersionRow(study.classNames[index++], figures));
+        row.emplace_back(figures.precision);
+        row.emplace_back(figures.rival == noClass ? ""
+                                                  : fmt::format("{} ({})", study.className(figures.rival),
+                                                                grouped(figures.takenForRival)));
+    }
+    return table;
+}
+
 Table overviewTable(const LoadedStudy &study, const StudyScores &scores)
 {
     const bool fromAll = scores.settings.centroids == CentroidRule::AllSamples;
@@ -138,7 +179,10 @@ Table overviewTable(const LoadedStudy &study, const StudyScores &scores)
     table.columns.push_back({"Classes", Count});
     for (int set = 0; set < study.setCount(); ++set) {
         const SetDispersion &dispersion = scores.sets[set].dispersion;
-        table.rows.push_back(dispersionRow(study.sets[set].name, dispersion.overall));
+        const std::int64_t corrected = study.tables[set]->correctedCount();
+        table.rows.push_back(dispersionRow(
+            study.sets[set].name + (corrected > 0 ? fmt::format(" ({} relabelled)", grouped(corrected)) : ""),
+            dispersion.overall));
         table.rows.back().emplace_back(
             fmt::format("{} of {}", dispersion.classesCovered, study.classCount()));
     }
@@ -158,7 +202,7 @@ Table adequacyTable(const LoadedStudy &study, const StudyScores &scores)
             return scores.sets[set].coverage.contains(name) ? scores.sets[set].coverage.at(name) : undefined;
         });
     }
-    for (const SampleScore &score : sampleScores().subspan(1)) {
+    for (const SampleScore &score : furtherScores()) {
         std::vector<ScoreSummary> summaries(study.setCount());
         for (int set = 0; set < study.setCount(); ++set)
             summaries[set] = summarise(score, scores.sets[set].values(score.name), *study.tables[set]);
@@ -191,15 +235,20 @@ std::vector<Table> scoreTables(const ScoreReport &report)
 {
     std::vector<Table> tables;
     for (int set = report.study.setCount() > 1 ? 1 : 0; set < report.study.setCount(); ++set) {
-        tables.push_back(classTable(report, set));
+        const std::vector<int> &labels = report.study.tables[set]->labels;
+        tables.push_back(std::ranges::count(labels, noClass) == std::ssize(labels)
+                             ? predictionTable(report.study, set)
+                             : printedClasses(report, set));
         if (report.groups)
             tables.push_back(groupTable(report, set));
-        if (report.diagnoses.contains(set))
-            tables.push_back(diagnosisTable(report.study, set, report.diagnoses.at(set)));
     }
     tables.push_back(skippedTable(report.study, 20));
     tables.push_back(adequacyTable(report.study, report.scores));
     tables.push_back(overviewTable(report.study, report.scores));
+    tables.push_back(
+        problemTable(report.study, report.diagnosis, report.metrics.contains("diagnosis") ? 10 : 3, false));
+    tables.back().title +=
+        report.isFullyDiagnosed ? "; diagnose says what to do" : " so far; diagnose looks for more";
     std::erase_if(tables, [](const Table &table) { return table.rows.empty(); });
     return tables;
 }

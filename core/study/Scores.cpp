@@ -4,7 +4,6 @@
 #include "core/base/Text.h"
 #include "core/data/ArrayFiles.h"
 #include "core/data/readers/CasePack.h"
-#include "core/diagnosis/Detector.h"
 #include "core/model/OpenModel.h"
 #include "core/store/RunKey.h"
 #include "core/study/Coverage.h"
@@ -20,7 +19,8 @@ constexpr std::int64_t fewTrainingSamples = 20;
 
 LabelledDistances distancesOf(const LoadedStudy &study, const StudyScores &scores, int set)
 {
-    return {scores.sets[set].values("distance"), study.tables[set]->labels, study.tables[set]->predictions};
+    return {scores.sets[set].values("distance"), study.tables[set]->labels, study.tables[set]->predictions,
+            scores.sets[set].values("overlap")};
 }
 
 void keep(SetScores &scores, const SampleScore &score, std::vector<float> values)
@@ -32,6 +32,11 @@ void keep(SetScores &scores, const SampleScore &score, std::vector<float> values
 Run scoreRun(const SampleScore &score, const LoadedStudy &study, int set)
 {
     Json inputs{{"training", study.sets.front().tableKey}, {"set", study.sets[set].tableKey}};
+    // Without predictions, surprise goes by the labels.
+    for (const Relabel &entry : study.training().predictions.empty() || study.tables[set]->predictions.empty()
+                                    ? std::span(study.relabels)
+                                    : std::span<const Relabel>())
+        inputs["relabels"].push_back({entry.set, entry.sample, entry.className});
     if (score.method)
         inputs["method"] = score.method;
     return describeRun(score.name, inputs);
@@ -94,7 +99,7 @@ void addAccuracyFinding(const LoadedStudy &study, const StudyScores &scores, int
                         std::vector<Finding> &findings)
 {
     const Dispersion &overall = scores.sets[set].dispersion.overall;
-    if (study.sets[set].format == campaignFormat ||
+    if (study.sets[set].format == campaignFormat || 2 * overall.judged <= overall.count ||
         !(overall.accuracy <= 1.0 / study.classCount() && scores.sets[0].dispersion.overall.accuracy > 0.6))
         return;
     const SampleTable &table = *study.tables[set];
@@ -129,6 +134,9 @@ StudyScores scoreStudy(const LoadedStudy &study, const ScoreSettings &settings, 
     const SampleScore &distance = sampleScore("distance");
     for (int set = 0; set < study.setCount(); ++set) {
         keep(scores.sets[set], distance, distance.compute({study, set, scores.centroids, {}, progress}));
+        keep(scores.sets[set], sampleScore("overlap"),
+             centroidOverlaps(study.vectors(set), scores.sets[set].values("distance"), scores.centroids,
+                              progress));
         scores.sets[set].dispersion =
             scoreDispersion(distancesOf(study, scores, set), distancesOf(study, scores, 0),
                             study.classCount(), settings.seed, progress);
@@ -168,26 +176,21 @@ bool ordersTests(const SampleScore &score, const SampleTable &table)
     return !score.usesLabel && !table.predictions.empty();
 }
 
-Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int set, DeviceChoice device,
-                      Progress &progress)
+std::vector<Finding> relabelFindings(const LoadedStudy &study)
 {
-    const std::vector<float> leads = predictionLeads(study.tables[set]->logits);
-    const std::vector<float> trainingLeads = predictionLeads(study.training().logits);
-    const auto described = [&](int index, std::span<const float> itsLeads) {
-        return DiagnosedSet{study.vectors(index), scores.sets[index].values("distance"), itsLeads,
-                            study.tables[index]->pixelHashes};
-    };
-    Diagnosis diagnosis =
-        diagnose(described(set, leads), described(0, trainingLeads), scores.centroids,
-                 scores.sets[set].dispersion, study.classNames, openNeighbourEngine(device).get(), progress);
-    diagnosis.detections = detectProblems({*study.tables[set], study.training(), scores.sets[set].columns,
-                                           study.classNames, diagnosis, progress});
-    return diagnosis;
+    std::vector<Finding> findings;
+    for (int set = 0; set < study.setCount(); ++set) {
+        if (const std::int64_t count = study.tables[set]->correctedCount(); count > 0)
+            findings.push_back({Finding::Severity::Note, "relabelled",
+                                fmt::format("{}: the figures use {} in place of its files'.",
+                                            study.sets[set].name, counted(count, "corrected label"))});
+    }
+    return findings;
 }
 
 std::vector<Finding> scoreFindings(const LoadedStudy &study, const StudyScores &scores)
 {
-    std::vector<Finding> findings;
+    std::vector<Finding> findings = relabelFindings(study);
     for (int set = 0; set < study.setCount(); ++set) {
         addSetFindings(study, set, findings);
         addAccuracyFinding(study, scores, set, findings);

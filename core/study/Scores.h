@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/diagnosis/Diagnosis.h"
 #include "core/model/Backend.h"
 #include "core/store/LoadedStudy.h"
 #include "core/study/ScoreSettings.h"
@@ -26,7 +25,7 @@ struct StudyScores
     std::vector<SetScores> sets;
 };
 
-/// Centroids, distances and LSCD.
+/// Centroids, distances, overlap and LSCD.
 StudyScores scoreStudy(const LoadedStudy &study, const ScoreSettings &settings, Progress &progress);
 
 /// Adds a score for each sample, from the project or else by computing and storing it.
@@ -40,8 +39,8 @@ void addScoresAtHand(StudyScores &scores, const LoadedStudy &study, Project &pro
 /// surprise is measured against each sample's true class.
 bool ordersTests(const SampleScore &score, const SampleTable &table);
 
-Diagnosis diagnoseSet(const LoadedStudy &study, const StudyScores &scores, int set, DeviceChoice device,
-                      Progress &progress);
+/// One for each set whose figures use corrected labels.
+std::vector<Finding> relabelFindings(const LoadedStudy &study);
 
 /// What qualifies the figures: skipped samples, classes without data, centroids from few samples.
 std::vector<Finding> scoreFindings(const LoadedStudy &study, const StudyScores &scores);

@@ -45,14 +45,28 @@ bool isMetadata(const SampleColumn &column)
     return !isOurName(column.name);
 }
 
+std::vector<std::string> metadataNames(const LoadedStudy &study)
+{
+    std::vector<std::string> names;
+    for (const auto &table : study.tables) {
+        for (const SampleColumn &column : table->columns) {
+            if (!std::ranges::contains(names, column.name))
+                names.push_back(column.name);
+        }
+    }
+    return names;
+}
+
 const SampleColumn &columnNamed(std::span<const SampleColumn> columns, const std::string &name)
 {
     if (const SampleColumn *column = findColumn(columns, name))
         return *column;
     std::vector<std::string> names(columns.size());
     std::ranges::transform(columns, names.begin(), &SampleColumn::name);
-    throw Error(Error::Kind::Usage, {}, fmt::format("There is no column named \"{}\".", name),
-                fmt::format("Choose one of {}.", join(names, ", ")));
+    throw Error(
+        Error::Kind::Usage, {}, fmt::format("There is no column named \"{}\".", name),
+        fmt::format("Choose one of {}. If a set's table has that column, give the set to analyze again.",
+                    join(names, ", ")));
 }
 
 std::vector<int> firstPlaces(const LoadedStudy &study)
@@ -68,16 +82,16 @@ StudyGroups groupStudy(const LoadedStudy &study, const StudyScores &scores, cons
     struct Sums
     {
         std::int64_t count = 0;
-        double judged = 0;
-        double right = 0;
-        double measured = 0;
-        double distance = 0;
+        std::int64_t judged = 0;
+        std::int64_t right = 0;
+        std::array<double, 2> measured{};
+        std::array<double, 2> totals{};
     };
     StudyGroups result{groupsOf(column)};
     auto code = result.groups.codes.begin();
     for (int set = 0; set < study.setCount(); ++set) {
         const SampleTable &table = *study.tables[set];
-        const std::span distances = scores.sets[set].values("distance");
+        const std::array values{scores.sets[set].values("distance"), scores.sets[set].values("overlap")};
         std::vector<Sums> groups(result.groups.values.size());
         for (int row = 0; row < table.size(); ++row) {
             Sums &sums = groups[*code++];
@@ -85,12 +99,17 @@ StudyGroups groupStudy(const LoadedStudy &study, const StudyScores &scores, cons
             ++sums.count;
             sums.judged += isJudged;
             sums.right += isJudged && !table.isMisclassified(row);
-            sums.measured += !std::isnan(distances[row]);
-            sums.distance += std::isnan(distances[row]) ? 0 : distances[row];
+            for (std::size_t score = 0; score < values.size(); ++score) {
+                const float value = values[score][row];
+                sums.measured[score] += !std::isnan(value);
+                sums.totals[score] += std::isnan(value) ? 0 : value;
+            }
         }
         std::vector<GroupFigures> &figures = result.sets.emplace_back();
         for (const Sums &sums : groups)
-            figures.push_back({sums.count, sums.right / sums.judged, sums.distance / sums.measured});
+            figures.push_back({sums.count, double(sums.right) / double(sums.judged),
+                               sums.totals[0] / sums.measured[0], sums.totals[1] / sums.measured[1],
+                               wilsonInterval(sums.right, sums.judged)});
     }
     return result;
 }

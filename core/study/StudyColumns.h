@@ -12,6 +12,9 @@ std::vector<SampleColumn> studyColumns(const LoadedStudy &study, const StudyScor
 /// Whether it is one of the tables' own.
 bool isMetadata(const SampleColumn &column);
 
+/// The names of the tables' own columns, each once.
+std::vector<std::string> metadataNames(const LoadedStudy &study);
+
 /// Refuses an unknown name, and lists the known ones.
 const SampleColumn &columnNamed(std::span<const SampleColumn> columns, const std::string &name);
 
@@ -23,6 +26,8 @@ struct GroupFigures
     std::int64_t count = 0;
     double accuracy = undefined;
     double distance = undefined; ///< The mean, each to the centroid of its own class.
+    double overlap = undefined;
+    ShareInterval accuracyInterval;
 };
 
 struct StudyGroups

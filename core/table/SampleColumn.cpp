@@ -83,13 +83,28 @@ SampleColumn stacked(const std::string &name, std::span<const ColumnsPart> parts
     return whole;
 }
 
+/// A float cannot tell dates or timestamps apart.
+std::vector<double> exactNumbers(const SampleColumn &column)
+{
+    if (!column.numbers.empty())
+        return {column.numbers.begin(), column.numbers.end()};
+    const bool byNumber = column.isNumeric();
+    std::vector<double> ofCode{NAN};
+    ofCode.reserve(column.values.size() + 1);
+    for (const std::string &value : column.values)
+        ofCode.push_back(byNumber ? *parseNumber(value) : double(ofCode.size() - 1));
+    std::vector<double> result(column.codes.size());
+    std::ranges::transform(column.codes, result.begin(), [&](int code) { return ofCode[code + 1]; });
+    return result;
+}
+
 /// The numbers are sorted, and have no gaps.
-SampleColumn inRanges(const SampleColumn &column, std::span<const float> sorted)
+SampleColumn inRanges(const SampleColumn &column, std::span<const double> sorted)
 {
     SampleColumn groups{column.name};
-    std::vector<float> starts;
+    std::vector<double> starts(rangeCount);
     for (std::size_t range = 0; range < rangeCount; ++range)
-        starts.push_back(sorted[range * sorted.size() / rangeCount]);
+        starts[range] = sorted[range * sorted.size() / rangeCount];
     starts.erase(std::ranges::unique(starts).begin(), starts.end());
     // With as many digits as it takes to tell the ranges apart.
     for (int digits = 3;
@@ -97,10 +112,10 @@ SampleColumn inRanges(const SampleColumn &column, std::span<const float> sorted)
          ++digits) {
         groups.values.clear();
         for (std::size_t range = 0; range < starts.size(); ++range) {
-            const float last = range + 1 < starts.size()
-                                   ? *std::prev(std::ranges::lower_bound(sorted, starts[range + 1]))
-                                   : sorted.back();
-            const auto spelt = [&](float number) {
+            const double last = range + 1 < starts.size()
+                                    ? *std::prev(std::ranges::lower_bound(sorted, starts[range + 1]))
+                                    : sorted.back();
+            const auto spelt = [&](double number) {
                 return number == std::floor(number) ? fmt::format("{}", number)
                                                     : fmt::format("{:.{}g}", number, digits);
             };
@@ -108,7 +123,7 @@ SampleColumn inRanges(const SampleColumn &column, std::span<const float> sorted)
                                     (last > starts[range] ? " to " + spelt(last) : ""));
         }
     }
-    for (const float number : column.asNumbers())
+    for (const double number : exactNumbers(column))
         groups.codes.push_back(std::isnan(number)
                                    ? SampleColumn::gap
                                    : int(std::ranges::upper_bound(starts, number) - starts.begin()) - 1);
@@ -147,13 +162,8 @@ std::vector<float> SampleColumn::asNumbers() const
 {
     if (!numbers.empty())
         return numbers;
-    const bool byNumber = isNumeric();
-    std::vector<float> ofCode{NAN};
-    for (const std::string &value : values)
-        ofCode.push_back(byNumber ? float(*parseNumber(value)) : float(ofCode.size() - 1));
-    std::vector<float> result(codes.size());
-    std::ranges::transform(codes, result.begin(), [&](int code) { return ofCode[code + 1]; });
-    return result;
+    const std::vector exact = exactNumbers(*this);
+    return {exact.begin(), exact.end()};
 }
 
 SampleColumn SampleColumn::rows(std::span<const int> chosen) const
@@ -188,8 +198,8 @@ std::vector<SampleColumn> stackColumns(std::span<const ColumnsPart> parts)
 
 SampleColumn groupsOf(const SampleColumn &column)
 {
-    std::vector<float> sorted = column.isNumeric() ? column.asNumbers() : std::vector<float>();
-    std::erase_if(sorted, [](float number) { return std::isnan(number); });
+    std::vector<double> sorted = column.isNumeric() ? exactNumbers(column) : std::vector<double>();
+    std::erase_if(sorted, [](double number) { return std::isnan(number); });
     std::ranges::sort(sorted);
     std::size_t distinct = 0;
     for (std::size_t place = 0; place < sorted.size(); ++place)

@@ -6,6 +6,9 @@
 #include "core/table/SampleKeys.h"
 #include "core/table/Vectors.h"
 
+#include <algorithm>
+#include <map>
+
 namespace latentlens {
 
 /// One set, with a row for each sample. A sample that failed is listed as skipped and has no row. It is
@@ -25,6 +28,8 @@ struct SampleTable
     std::vector<SampleColumn> columns;
     std::vector<SkippedSample> skipped;
     std::int64_t turnedImages = 0; ///< How many carry an EXIF rotation.
+    /// For each row whose label the user has corrected or confirmed, the one that its source gives.
+    std::map<int, int> sourceLabels;
 
     int size() const { return int(vectors.rows()); }
     bool vectorsAreLogits() const { return logits.data() == vectors.data(); }
@@ -35,6 +40,19 @@ struct SampleTable
         return pixelHashes.empty() ? quickHash(std::as_bytes(
                                          std::span(vectors.data() + row * vectors.cols(), vectors.cols())))
                                    : pixelHashes[row];
+    }
+    int sourceLabel(int row) const { return sourceLabels.contains(row) ? sourceLabels.at(row) : labels[row]; }
+    std::vector<int> uncorrectedLabels() const
+    {
+        std::vector<int> all = labels;
+        for (const auto &[row, label] : sourceLabels)
+            all[row] = label;
+        return all;
+    }
+    std::int64_t correctedCount() const
+    {
+        return std::ranges::count_if(sourceLabels,
+                                     [&](const auto &entry) { return labels[entry.first] != entry.second; });
     }
     bool isMisclassified(int row) const
     {

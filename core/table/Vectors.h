@@ -27,10 +27,13 @@ public:
     ~Vectors() = default;
 
     /// A map's own assignment would write to what it points at.
-    Vectors &operator=(Vectors other)
+    Vectors &operator=(const Vectors &other)
     {
+        if (this == &other)
+            return *this;
         std::destroy_at(this);
-        return *std::construct_at(this, other);
+        std::construct_at(this, other);
+        return *this;
     }
 
 private:

@@ -4,9 +4,11 @@
 #include "core/base/Text.h"
 #include "core/diagnosis/Detector.h"
 #include "core/fuzzing/campaigns/RejectedCases.h"
+#include "core/release/gate/Spelling.h"
 #include "core/study/Export.h"
 #include "core/study/OpenedProject.h"
 #include "core/study/StudyColumns.h"
+#include "core/study/StudyDiagnosis.h"
 
 #include <fmt/format.h>
 
@@ -47,11 +49,23 @@ const Option<bool> errors{
 const Option<bool> skipRejected{
     Parameter{"skip-rejected", Parameter::Type::Flag, "Skip rejected cases",
               "Leaves out the corner cases that are judged invalid or wrongly labelled."}};
+
+std::vector<std::string> suspectNames()
+{
+    std::vector<std::string> names{"misclassified", "near-rival", "unfamiliar", "unlikely-labels", "leaks"};
+    names.append_range(namesOf(detectors(), &Detector::code));
+    return names;
+}
+
+const Option<std::string> problem{{.name = "problem",
+                                   .label = "Problem",
+                                   .help = "Only the samples of this problem, the most typical first.",
+                                   .placeholder = "ID"}};
 const Option<std::string> suspects{{.name = "suspects",
                                     .type = Parameter::Type::Choice,
                                     .label = "Suspects",
                                     .help = "Only the samples that the diagnosis lists as this.",
-                                    .choices = namesOf(detectors(), &Detector::code)}};
+                                    .choices = suspectNames()}};
 const Option<std::string> orderBy{
     {.name = "order-by",
      .type = Parameter::Type::Choice,
@@ -75,19 +89,102 @@ void keepMarked(std::vector<SampleRef> &samples, const OpenedProject &opened, co
     std::erase_if(samples, [&](SampleRef sample) { return !std::ranges::binary_search(marked, sample); });
 }
 
-void keepSuspects(std::vector<SampleRef> &samples, const std::string &kind, const OpenedProject &opened,
-                  const StudyScores &scores, Progress &progress)
+void keepSuspects(std::vector<SampleRef> &samples, const std::string &name, const OpenedProject &opened,
+                  const StudyScores &scores, Context &context)
 {
-    std::set<SampleRef> suspects;
-    for (int set = 1; set < opened.study.setCount(); ++set) {
-        if (!std::ranges::contains(samples, set, &SampleRef::set))
-            continue;
-        const Diagnosis diagnosis = diagnoseSet(opened.study, scores, set, opened.device, progress);
-        for (const int row :
-             std::ranges::find(diagnosis.detections, kind, &Detection::code)->rows(noClass, {}))
-            suspects.insert({set, row});
+    const LoadedStudy &study = opened.study;
+    if (name == "misclassified" || name == "near-rival") {
+        std::erase_if(samples, [&](SampleRef sample) {
+            const SampleTable &table = *study.tables[sample.set];
+            return sample.set == 0 || !table.isMisclassified(sample.row) ||
+                   (name == "near-rival" &&
+                    table.predictions[sample.row] !=
+                        scores.sets[sample.set].dispersion.perClass[table.labels[sample.row]].rival);
+        });
+        return;
     }
-    std::erase_if(samples, [&](SampleRef sample) { return !suspects.contains(sample); });
+    const std::map<std::string, std::string> kinds{
+        {"leaks", "near-duplicates"}, {"unfamiliar", "drift"}, {"unlikely-labels", "label-errors"}};
+    const std::string kind = kinds.contains(name) ? kinds.at(name) : name;
+    DiagnosisRequest request{.kinds = {kind}};
+    for (const SampleRef sample : samples)
+        request.sets.insert(sample.set);
+    const Diagnosis diagnosis =
+        diagnoseStudy(study, scores, *opened.project, opened.device, context, request);
+    for (const Finding &finding : diagnosis.findings)
+        context.note(finding);
+    const std::set allowed(samples.begin(), samples.end());
+    samples.clear();
+    for (const auto &[set, ofSet] : diagnosis.sets) {
+        for (const int row : name == "unfamiliar" ? ofSet.familiarity.value_or(Familiarity()).unfamiliar
+                             : name == "unlikely-labels" ? ofSet.unlikelyLabels
+                                                         : diagnosis.rowsOf(set, kind)) {
+            if (allowed.contains({set, row}))
+                samples.push_back({set, row});
+        }
+    }
+    if (name != "unlikely-labels")
+        std::ranges::sort(samples);
+}
+
+/// What the problem says of each sample becomes a column.
+void addProblemColumns(LoadedStudy &study, const Problem &problem)
+{
+    const auto table = std::make_shared<SampleTable>(*study.tables[problem.set]);
+    const auto add = [&](const char *name, const auto &textAt) {
+        std::vector<std::string> cells(table->size());
+        for (std::size_t place = 0; place < problem.rows.size(); ++place)
+            cells[problem.rows[place]] = textAt(place);
+        std::erase_if(table->columns, [&](const SampleColumn &column) { return column.name == name; });
+        table->columns.push_back(SampleColumn::ofTexts(name, cells));
+    };
+    if (!problem.suggested.empty())
+        add("suggested", [&](std::size_t place) { return study.className(problem.suggested[place]); });
+    if (problem.pairsRows)
+        add("training_sample",
+            [&](std::size_t place) { return study.training().keys[problem.trainingRows[place]]; });
+    study.tables[problem.set] = table;
+}
+
+void keepProblem(std::vector<SampleRef> &samples, const std::string &id, OpenedProject &opened,
+                 const StudyScores &scores, Progress &progress)
+{
+    // An id starts with its kind, so no other need be looked for.
+    const Diagnosis diagnosis = diagnoseStudy(opened.study, scores, *opened.project, opened.device, progress,
+                                              {.kinds = {id.substr(0, id.rfind('-'))}});
+    const auto problem = std::ranges::find(diagnosis.problems, id, &Problem::id);
+    if (problem == diagnosis.problems.end())
+        throw Error(Error::Kind::Usage, opened.project->folder(),
+                    fmt::format("The project has no problem with the id \"{}\".", id),
+                    "diagnose lists them. A slice's id changes with its samples and their labels.");
+    if (problem->rows.empty())
+        throw Error(Error::Kind::Usage, opened.project->folder(),
+                    "This problem is about samples that the set lacks.", problem->nextStep);
+    addProblemColumns(opened.study, *problem);
+    const std::vector allowed = std::exchange(samples, {});
+    for (const int row : problem->rows) {
+        if (std::ranges::binary_search(allowed, SampleRef{problem->set, row}))
+            samples.push_back({problem->set, row});
+    }
+}
+
+/// Each value or group of the column that is the given one, or the same number.
+std::vector<std::string> spellingsOf(const std::string &value, const SampleColumn &column,
+                                     const SampleColumn &groups)
+{
+    const std::optional number = column.isNumeric() ? parseNumber(value) : std::nullopt;
+    std::vector<std::string> found;
+    for (const std::vector<std::string> *texts : {&column.values, &groups.values})
+        std::ranges::copy_if(*texts, std::back_inserter(found), [&](const std::string &text) {
+            return text == value || (number && parseNumber(text) == number);
+        });
+    if (value.empty() || !column.numbers.empty())
+        found.push_back(value);
+    if (found.empty())
+        throw Error(Error::Kind::Usage, {},
+                    fmt::format(R"(No sample has "{}" in the column "{}".)", value, column.name),
+                    suggestName(value, groups.values));
+    return found;
 }
 
 /// Values of one column are alternatives, and all columns must hold.
@@ -107,15 +204,18 @@ void keepWhere(std::vector<SampleRef> &samples, std::span<const std::string> con
     for (const auto &[name, values] : wanted) {
         const SampleColumn &column = columnNamed(columns, name);
         const SampleColumn groups = groupsOf(column);
+        std::set<std::string> spellings;
+        for (const std::string &value : values)
+            spellings.insert_range(spellingsOf(value, column, groups));
         std::erase_if(samples, [&](SampleRef sample) {
             const int place = firsts[sample.set] + sample.row;
-            return !values.contains(column.text(place)) && !values.contains(groups.text(place));
+            return !spellings.contains(column.text(place)) && !spellings.contains(groups.text(place));
         });
     }
 }
 
-std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedProject &opened,
-                                     const StudyScores &scores, Progress &progress)
+std::vector<SampleRef> chosenSamples(const Arguments &arguments, OpenedProject &opened,
+                                     const StudyScores &scores, Context &context)
 {
     const LoadedStudy &study = opened.study;
     const int onlySet =
@@ -143,7 +243,9 @@ std::vector<SampleRef> chosenSamples(const Arguments &arguments, const OpenedPro
     if (arguments.has(flags::exporting::selection))
         keepMarked(samples, opened, {MarkName::Kind::Selection, arguments[flags::exporting::selection]});
     if (arguments.has(flags::exporting::suspects))
-        keepSuspects(samples, arguments[flags::exporting::suspects], opened, scores, progress);
+        keepSuspects(samples, arguments[flags::exporting::suspects], opened, scores, context);
+    if (arguments.has(flags::exporting::problem))
+        keepProblem(samples, arguments[flags::exporting::problem], opened, scores, context);
     if (samples.empty())
         throw Error(Error::Kind::Usage, {},
                     "No sample meets all of these conditions, so nothing was written.", "Drop one.");
@@ -199,14 +301,17 @@ protected:
         return {OpenedProject::parameter(),     flags::exporting::out,       flags::exporting::format,
                 flags::exporting::set,          flags::exporting::className, flags::exporting::where,
                 flags::exporting::tag,          flags::exporting::selection, flags::exporting::errors,
-                flags::exporting::skipRejected, flags::exporting::suspects,  flags::exporting::orderBy};
+                flags::exporting::skipRejected, flags::exporting::suspects,  flags::exporting::problem,
+                flags::exporting::orderBy};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
     {
-        const OpenedProject opened(arguments, context);
+        OpenedProject opened(arguments, context);
         StudyScores scores = opened.scores(context);
         std::vector samples = chosenSamples(arguments, opened, scores, context);
+        for (const Finding &finding : relabelFindings(opened.study))
+            context.note(finding);
         weighRejected(samples, opened, arguments[flags::exporting::skipRejected], context);
         Result result{{{"Wrote", fmt::format("{} to {}", counted(std::ssize(samples), "sample"),
                                              arguments[flags::exporting::out])}}};

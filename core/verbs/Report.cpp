@@ -47,9 +47,11 @@ protected:
         AtomicFile file(out);
 
         const StudyScores scores = opened.scores(context);
-        const ReportSource source{*opened.project, opened.study, scores, opened.device, context};
-        std::vector sections{overviewSection(source), classSection(source), campaignSection(source),
-                             mutationSection(source)};
+        const Diagnosis diagnosis = diagnoseStudy(opened.study, scores, *opened.project, opened.device,
+                                                  context, {.mayLoadModel = false});
+        const ReportSource source{*opened.project, opened.study, scores, diagnosis, opened.device, context};
+        std::vector sections{summarySection(source), problemSection(source),  overviewSection(source),
+                             classSection(source),   campaignSection(source), mutationSection(source)};
         sections.append_range(keptResultSections(source, analyses()));
         sections.push_back(provenanceSection(source));
 
@@ -57,8 +59,9 @@ protected:
             arguments.has(flags::report::title)
                 ? arguments[flags::report::title]
                 : std::filesystem::canonical(opened.project->folder()).filename().string(),
-            fmt::format("How well the test data exercises the network. Written by LatentLens {} on {:%F}.",
-                        productVersion(), std::chrono::system_clock::now()),
+            fmt::format(
+                "Where the model fails, and how well its tests show it. Written by LatentLens {} on {:%F}.",
+                productVersion(), std::chrono::system_clock::now()),
             sections);
         const std::string page = PathHider(*opened.project, opened.study).hideIn(whole, escapeXml);
         context.checkpoint();

@@ -15,6 +15,8 @@ const Analyses &builtInAnalyses()
     // clang-format off
     static const std::unique_ptr<Analysis> owned[] = {
         LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createAnalyze),
+        LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createDiagnose),
+        LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createRelabel),
         LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createInspect),
         LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createExplain),
         LATENTLENS_ENTRY(std::unique_ptr<Analysis>, createLayout),

@@ -139,7 +139,7 @@ def main() -> None:
     if "pixels" in parts:
         compare_on_pixels(build, train, test)
     if "scale" in parts:
-        usual = "lscd", "diagnosis", "pca", "lda"
+        usual = "lscd", "pca", "lda"
         show_alone(build, "These logits", train, test, *usual)
         for rows, tested, dimensions, classes in (10**6, 10**6, 10, 10), (50_000, 10_000, 2048, 1000):
             title = f"Clusters, {tested:,} against {rows:,}, {dimensions:,} dimensions, {classes:,} classes"

@@ -21,18 +21,21 @@ constexpr int badgeSide = 16;
 /// The cloud's mark for an error.
 void paintCross(QPainter &painter, const QPointF &centre)
 {
-    painter.setPen(QPen(Theme::colour(Theme::Role::Text), 1.6));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(Theme::colour(Theme::Role::Surface));
+    painter.drawEllipse(centre, 6.5, 6.5);
+    painter.setPen(QPen(Theme::colour(Theme::Role::Danger), 1.6));
     for (const QPointF arm : {QPointF(3, 3), QPointF(3, -3)})
         painter.drawLine(centre - arm, centre + arm);
 }
 
-void paintTag(QPainter &painter, const QPoint &corner)
+void paintBadge(QPainter &painter, const QPoint &corner, const QString &icon)
 {
     const QRect place(corner, QSize(badgeSide, badgeSide));
     painter.setPen(Qt::NoPen);
     painter.setBrush(Theme::colour(Theme::Role::Surface));
     painter.drawEllipse(place);
-    themedIcon("tag").paint(&painter, place.adjusted(2, 2, -2, -2));
+    themedIcon(icon).paint(&painter, place.adjusted(2, 2, -2, -2));
 }
 
 } // namespace
@@ -66,6 +69,8 @@ void Gallery::setClassColours(const ClassColours &colours)
 
 void Gallery::setPicturesPerCell(int count)
 {
+    if (count == m_pictures)
+        return;
     const int first = std::max(0, rowAt({0, 0}));
     m_pictures = count;
     updateRange();
@@ -178,17 +183,19 @@ void Gallery::paintCell(QPainter &painter, int row) const
     }
     painter.fillRect(picture.left(), picture.bottom() - 1, m_side, 3,
                      m_colours.colour(index.data(SampleList::ClassRole).toInt()));
-    const bool isError = index.data(SampleList::IsErrorRole).toBool();
-    if (isError)
-        paintCross(painter, QPointF(picture.left() + 4, picture.bottom() + 2 + captionHeight / 2.0));
+    if (index.data(SampleList::IsErrorRole).toBool())
+        paintCross(painter, picture.bottomRight() - QPointF(7, 10));
     if (index.data(SampleList::IsTaggedRole).toBool())
-        paintTag(painter, picture.topLeft() + QPoint(1, 1));
+        paintBadge(painter, picture.topLeft() + QPoint(1, 1), "tag");
+    if (index.data(SampleList::IsRelabelledRole).toBool())
+        paintBadge(painter, picture.topRight() + QPoint(-badgeSide, 1), "check");
     painter.setPen(Theme::colour(Theme::Role::Muted));
-    const QRect caption(picture.left() + (isError ? 9 : 0), picture.bottom() + 2, m_side - (isError ? 7 : 0),
-                        captionHeight);
+    if (m_pictures > 1)
+        drawFitted(painter, pictureRect(row, 1), index.data(SampleList::PartnerRole).value<QImage>());
+    const QRect caption = QRect(cell.left() + 1, picture.bottom() + 2, cell.width() - 2, captionHeight);
     painter.drawText(caption, Qt::AlignCenter,
                      painter.fontMetrics().elidedText(index.data(SampleList::CaptionRole).toString(),
-                                                      Qt::ElideMiddle, caption.width()));
+                                                      Qt::ElideRight, caption.width()));
 }
 
 void Gallery::resizeEvent(QResizeEvent *)
@@ -205,6 +212,13 @@ void Gallery::mousePressEvent(QMouseEvent *event)
         emit rowChosen(row);
 }
 
+void Gallery::mouseDoubleClickEvent(QMouseEvent *event)
+{
+    mousePressEvent(event);
+    if (const int row = rowAt(event->pos()); row >= 0 && event->modifiers() == Qt::NoModifier)
+        emit rowOpened(row);
+}
+
 void Gallery::keyPressEvent(QKeyEvent *event)
 {
     const int count = m_model.rowCount();
@@ -215,6 +229,8 @@ void Gallery::keyPressEvent(QKeyEvent *event)
                                    {Qt::Key_Home, -count},   {Qt::Key_End, count}};
     if (steps.contains(event->key()) && count > 0)
         emit rowChosen(std::clamp(m_current + steps.at(event->key()), 0, count - 1));
+    else if (event->key() == Qt::Key_Space && count > 0)
+        emit rowOpened(std::clamp(m_current, 0, count - 1));
     else if (event->key() == Qt::Key_Delete && m_current >= 0 && m_current < count)
         emit rowDropped(m_current);
     else if (event->key() == Qt::Key_Plus || event->key() == Qt::Key_Minus)

@@ -18,6 +18,8 @@ public:
     explicit Gallery(QAbstractItemModel &model);
 
     void setClassColours(const ClassColours &colours);
+    /// Room for so many pictures side by side, over one caption. The second is the model's partner.
+    void setPicturesPerCell(int count);
     /// Scrolls to it. -1 for none.
     void setCurrentRow(int row);
     QRect cellRect(int row) const;
@@ -26,12 +28,12 @@ public:
 
 signals:
     void rowChosen(int row);
+    /// By Space, or a double click.
+    void rowOpened(int row);
     /// By Delete, or a click with Ctrl.
     void rowDropped(int row);
 
 protected:
-    /// For a gallery that paints its own cells: room for so many pictures side by side, over one caption.
-    void setPicturesPerCell(int count);
     QRect pictureRect(int row, int picture) const;
     virtual void paintCell(QPainter &painter, int row) const;
     int rowAt(const QPoint &position) const;
@@ -40,6 +42,7 @@ protected:
     void paintEvent(QPaintEvent *event) override;
     void resizeEvent(QResizeEvent *event) override;
     void mousePressEvent(QMouseEvent *event) override;
+    void mouseDoubleClickEvent(QMouseEvent *event) override;
     void keyPressEvent(QKeyEvent *event) override;
     void wheelEvent(QWheelEvent *event) override;
     bool viewportEvent(QEvent *event) override;

@@ -32,7 +32,7 @@ std::vector<GuideStep> guideSteps()
          "analyze",
          {},
          {},
-         SampleGuide::tr("Click a bar to see its class's farthest images.")},
+         SampleGuide::tr("Click a problem to see its images, and Space to open one.")},
         {SampleGuide::tr("2. Fuzz"),
          "corner-cases",
          "fuzz",

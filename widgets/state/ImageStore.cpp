@@ -33,6 +33,16 @@ ImageSource::ImageSource(SnapshotPointer snapshot)
 
 cv::Mat ImageSource::fitted(int point, Progress &progress)
 {
+    return fitImage(decoded(point, progress), m_snapshot->study.preprocessing);
+}
+
+cv::Mat ImageSource::whole(int point, Progress &progress)
+{
+    return fitImage(decoded(point, progress), {.applyExif = m_snapshot->study.preprocessing.applyExif});
+}
+
+DecodedImage ImageSource::decoded(int point, Progress &progress)
+{
     const LoadedStudy &study = m_snapshot->study;
     const SampleRef sample = m_snapshot->sampleOf(point);
     std::unique_lock lock(m_mutex);
@@ -49,7 +59,7 @@ cv::Mat ImageSource::fitted(int point, Progress &progress)
     lock.unlock();
     if (set.failure)
         throw Error(*set.failure);
-    return fitImage(set.images->image(sample.row), study.preprocessing);
+    return set.images->image(sample.row);
 }
 
 ImageStore::ImageStore()

@@ -13,6 +13,7 @@ class Mat;
 namespace latentlens {
 
 class TableImages;
+struct DecodedImage;
 
 /// The images of a snapshot as the model saw them, read from their data sets on any thread.
 class ImageSource
@@ -21,6 +22,8 @@ public:
     explicit ImageSource(SnapshotPointer snapshot);
 
     cv::Mat fitted(int point, Progress &progress);
+    /// Neither cropped nor resized.
+    cv::Mat whole(int point, Progress &progress);
 
 private:
     struct OpenedSet
@@ -28,6 +31,8 @@ private:
         std::shared_ptr<const TableImages> images;
         std::optional<Error> failure;
     };
+
+    DecodedImage decoded(int point, Progress &progress);
 
     SnapshotPointer m_snapshot;
     std::mutex m_mutex;

@@ -72,7 +72,7 @@ std::string SampleList::columnName(int column) const
 
 const SampleScore *SampleList::orderScore() const
 {
-    return findSampleScore(columnName(m_order.column));
+    return followsProblem() ? nullptr : findSampleScore(columnName(m_order.column));
 }
 
 void SampleList::setSnapshot(const SnapshotPointer &snapshot, Order order, std::vector<int> sorted)
@@ -90,10 +90,34 @@ void SampleList::setSnapshot(const SnapshotPointer &snapshot, Order order, std::
         endResetModel();
     relist();
     redraw({});
-    setOrder(std::exchange(m_wantedOrder, order));
+    startSorting(std::exchange(m_wantedOrder, order));
+}
+
+bool SampleList::followsProblem() const
+{
+    return m_selection.problem() && m_selection.problem() != m_resorted.lock();
+}
+
+int SampleList::partnerOf(int point) const
+{
+    const Problem *problem = m_selection.problem().get();
+    if (!problem || !problem->pairsRows)
+        return -1;
+    const auto found = std::ranges::find(problem->rows, point - m_snapshot->firstPoint(problem->set));
+    return found == problem->rows.end() ? -1 : problem->trainingRows[found - problem->rows.begin()];
 }
 
 void SampleList::setOrder(Order order)
+{
+    if (followsProblem()) {
+        m_resorted = m_selection.problem();
+        relist();
+        emit orderChanged();
+    }
+    startSorting(order);
+}
+
+void SampleList::startSorting(Order order)
 {
     if (std::exchange(m_wantedOrder, order) == order || !m_snapshot)
         return;
@@ -111,7 +135,12 @@ void SampleList::relist()
 {
     const Selection::Mask &mask = m_selection.isActive() ? m_selection.selected() : m_selection.visible();
     std::vector<int> points;
-    std::ranges::copy_if(m_sorted, std::back_inserter(points), [&](int point) { return mask[point] != 0; });
+    const bool isProblem = followsProblem();
+    const int first = isProblem ? m_snapshot->firstPoint(m_selection.problem()->set) : 0;
+    for (const int place : isProblem ? m_selection.problem()->rows : m_sorted) {
+        if (mask[first + place])
+            points.push_back(first + place);
+    }
     if (points == m_points)
         return;
     // A single row that leaves is removed as such, so that the views keep their place.
@@ -210,7 +239,11 @@ QVariant SampleList::data(const QModelIndex &index, int role) const
     case ThumbnailRole:
         return m_images.thumbnail(point);
     case CaptionRole:
-        return text(point, m_order.column);
+        return text(point, m_snapshot->tableOf(sample).predictions.empty() ? LabelColumn : PredictionColumn);
+    case PartnerRole:
+        return partnerOf(point) < 0 ? QImage() : m_images.thumbnail(partnerOf(point));
+    case IsRelabelledRole:
+        return m_snapshot->tableOf(sample).sourceLabels.contains(sample.row);
     case ClassRole:
         return m_snapshot->tableOf(sample).labels[sample.row];
     case IsErrorRole:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/diagnosis/Problem.h"
 #include "widgets/state/JobChannel.h"
 #include "widgets/state/Snapshot.h"
 
@@ -19,7 +20,15 @@ class SampleList : public QAbstractTableModel
 public:
     /// The scores take one column each, in the order of sampleScores(), and the metadata follows.
     enum Column { KeyColumn, SetColumn, LabelColumn, PredictionColumn, TagsColumn, FirstScoreColumn };
-    enum Role { ThumbnailRole = Qt::UserRole, CaptionRole, ClassRole, IsErrorRole, IsTaggedRole };
+    enum Role {
+        ThumbnailRole = Qt::UserRole,
+        CaptionRole,
+        ClassRole,
+        IsErrorRole,
+        IsTaggedRole,
+        PartnerRole,
+        IsRelabelledRole
+    };
 
     struct Order
     {
@@ -46,6 +55,10 @@ public:
     const SampleScore *orderScore() const;
     /// Sorts in the background.
     void setOrder(Order order);
+    /// A problem's samples come in its own order, until another is chosen.
+    bool followsProblem() const;
+    /// The training sample of which a listed one is a copy, or -1.
+    int partnerOf(int point) const;
 
     const std::vector<int> &points() const { return m_points; }
     int rowOf(int point) const;
@@ -62,6 +75,7 @@ signals:
     void orderChanged();
 
 private:
+    void startSorting(Order order);
     void relist();
     void redraw(const std::vector<int> &points);
     QString text(int point, int column) const;
@@ -74,6 +88,7 @@ private:
     Order m_wantedOrder;
     std::vector<int> m_sorted;
     std::vector<int> m_points;
+    std::weak_ptr<const Problem> m_resorted;
     JobChannel m_sorter;
 };
 

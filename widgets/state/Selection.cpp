@@ -1,10 +1,17 @@
 #include "widgets/state/Selection.h"
 
+#include "core/metrics/Summaries.h"
 #include "widgets/state/Marks.h"
+#include "widgets/state/Strings.h"
 
 #include <algorithm>
 
 namespace latentlens {
+namespace {
+
+constexpr std::size_t mostPinned = 10;
+
+} // namespace
 
 Selection::Selection(const Marks &marks)
     : m_marks(marks)
@@ -28,6 +35,9 @@ void Selection::setSnapshot(const SnapshotPointer &snapshot)
         m_focusClass = noClass;
         m_pinned.clear();
     }
+    if (!before || !snapshot || !snapshot->hasSamePoints(*before) ||
+        before->study.classNames != snapshot->study.classNames)
+        m_problem.reset();
     if (before && snapshot) {
         carryOver(*before);
     } else {
@@ -47,6 +57,11 @@ void Selection::setSnapshot(const SnapshotPointer &snapshot)
     if (focus == sets.end())
         focus = std::ranges::find(sets, "test", &StudySet::name);
     m_focusSet = int((focus != sets.end() ? focus : sets.end() - 1) - sets.begin());
+    if (m_pinned.empty() && !snapshot->isPartial) {
+        m_pinned = classesThatMatter(snapshot->scores.sets[m_focusSet].dispersion);
+        m_pinned.resize(std::min(m_pinned.size(), mostPinned));
+        m_nextPin = 0;
+    }
     applyFilter();
 }
 
@@ -111,11 +126,30 @@ void Selection::applyFilter()
             m_count += m_selected[point] &= m_visible[point];
         }
     }
-    if (m_count == 0)
+    if (m_count == 0) {
         m_description.clear();
+        m_problem.reset();
+    }
 }
 
 void Selection::select(std::span<const int> points, const QString &description, Combine combine)
+{
+    if (combine != Combine::Subtract)
+        m_problem.reset();
+    mark(points, description, combine);
+}
+
+void Selection::selectProblem(const std::shared_ptr<const Problem> &problem)
+{
+    std::vector points = problem->rows;
+    for (int &point : points)
+        point += m_snapshot->firstPoint(problem->set);
+    setFocus(problem->classIndex, problem->set > 0 ? problem->set : m_focusSet);
+    m_problem = problem;
+    mark(points, qs(problem->title).simplified(), Combine::Replace);
+}
+
+void Selection::mark(std::span<const int> points, const QString &description, Combine combine)
 {
     if (combine == Combine::Replace)
         std::ranges::fill(m_selected, 0);
@@ -162,14 +196,13 @@ void Selection::setFocus(int classIndex, int set)
 
 void Selection::pin(int classIndex)
 {
-    constexpr std::size_t most = 10;
     if (classIndex == noClass || std::ranges::contains(m_pinned, classIndex))
         return;
-    // The oldest gives up its place, so that the others keep their colours.
-    if (m_pinned.size() < most)
+    // One gives up its place, from the last on, so that the others keep their colours.
+    if (m_pinned.size() < mostPinned)
         m_pinned.push_back(classIndex);
     else
-        m_pinned[m_nextPin++ % most] = classIndex;
+        m_pinned[mostPinned - 1 - m_nextPin++ % mostPinned] = classIndex;
 }
 
 } // namespace latentlens

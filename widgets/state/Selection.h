@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/diagnosis/Problem.h"
 #include "widgets/state/Snapshot.h"
 
 #include <QObject>
@@ -57,6 +58,9 @@ public:
     /// Set -1 stands for all sets.
     void selectRows(int set, const std::function<bool(const SampleTable &, int row)> &test,
                     const QString &description, Combine combine = Combine::Replace);
+    /// Until something else is selected. It outlasts a diagnosis that no longer finds it, as in a review.
+    void selectProblem(const std::shared_ptr<const Problem> &problem);
+    const std::shared_ptr<const Problem> &problem() const { return m_problem; }
     void clear() { select({}, {}); }
 
     /// The sample in the inspector, or -1.
@@ -68,7 +72,8 @@ public:
     int focusSet() const { return m_focusSet; }
     void setFocus(int classIndex, int set);
 
-    /// The classes that keep a colour when there are too many for all to have one. The latest in focus join.
+    /// The classes that keep a colour when there are too many for all to have one: the worst,
+    /// and then the latest in focus.
     const std::vector<int> &pinnedClasses() const { return m_pinned; }
 
 signals:
@@ -79,6 +84,7 @@ signals:
     void focusSetChanged();
 
 private:
+    void mark(std::span<const int> points, const QString &description, Combine combine);
     void applyFilter();
     void carryOver(const Snapshot &from);
     void pin(int classIndex);
@@ -91,6 +97,7 @@ private:
     std::int64_t m_count = 0;
     std::int64_t m_hiddenCount = 0;
     QString m_description;
+    std::shared_ptr<const Problem> m_problem;
     int m_current = -1;
     int m_focusClass = noClass;
     int m_focusSet = 0;

@@ -68,9 +68,15 @@ std::vector<int> Snapshot::translate(const Snapshot &from, std::span<const int> 
     return pointsOf(study.find(from.study.idsOf(from.samplesOf(points))));
 }
 
+bool Snapshot::hasSamePoints(const Snapshot &other) const
+{
+    return study.tables == other.study.tables ||
+           (!isPartial && !other.isPartial && study.sets == other.study.sets);
+}
+
 bool Snapshot::hasSameSpace(const Snapshot &other) const
 {
-    return hasSamePoints(other) && study.classNames == other.study.classNames &&
+    return study.tables == other.study.tables && study.classNames == other.study.classNames &&
            scores.settings.centroids == other.scores.settings.centroids &&
            scores.settings.seed == other.scores.settings.seed;
 }

@@ -32,7 +32,8 @@ public:
     /// Null if there is no such column. Only for the window's thread, since it is kept.
     const StudyGroups *groups(const std::string &name) const;
 
-    bool hasSamePoints(const Snapshot &other) const { return study.tables == other.study.tables; }
+    /// Their labels may differ.
+    bool hasSamePoints(const Snapshot &other) const;
     /// The points that have the same ids here as the given ones have in another snapshot.
     std::vector<int> translate(const Snapshot &from, std::span<const int> points) const;
     /// Whether layouts and diagnoses of the one hold for the other.

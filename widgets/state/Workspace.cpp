@@ -30,8 +30,9 @@ struct Workspace::Update
                                     ? layout->request
                                     : LayoutRequest();
         // Features may have to be extracted first.
-        request.ofFeatures = false;
-        const bool sameTraining = before && before->study.tables.front() == snapshot->study.tables.front();
+        request.ofFeatures &= before && snapshot->hasSamePoints(*before);
+        const bool sameTraining = before && (before->study.tables.front() == snapshot->study.tables.front() ||
+                                             snapshot->hasSamePoints(*before));
         // A new UMAP would keep the first picture back for too long.
         if (request.method == LayoutRequest::Method::Umap && (isPartial || !sameTraining))
             request.method = LayoutRequest::Method::Pca;
@@ -65,7 +66,6 @@ Workspace::Workspace()
     connect(&m_diagnoser, &JobChannel::busyChanged, this, &Workspace::diagnosisChanged);
     for (JobChannel *channel : {&m_jobs, &m_layouter, &m_loader, &m_diagnoser})
         connect(channel, &JobChannel::busyChanged, this, &Workspace::busyChannelChanged);
-    connect(&m_selection, &Selection::focusSetChanged, this, &Workspace::diagnose);
     connect(this, &Workspace::folderChanged, this, [this] {
         m_guard.reset();
         if (!m_folder.empty())
@@ -225,15 +225,18 @@ void Workspace::reload(const std::shared_ptr<const LoadedStudy> &partial)
 void Workspace::install(const Update &update)
 {
     const bool sameSpace = m_snapshot && update.snapshot && update.snapshot->hasSameSpace(*m_snapshot);
-    if (m_snapshot && update.snapshot && m_snapshot->study.classNames != update.snapshot->study.classNames)
+    const bool renames =
+        m_snapshot && update.snapshot && m_snapshot->study.classNames != update.snapshot->study.classNames;
+    if (renames)
         m_wantedLayout = {};
+    if (renames || !m_snapshot || !update.snapshot || !update.snapshot->hasSamePoints(*m_snapshot))
+        m_diagnosis.reset();
     m_project = update.project;
     m_revision = update.revision;
     m_snapshot = update.snapshot;
     if (!sameSpace) {
         m_layouter.abandon();
         m_diagnoser.abandon();
-        m_diagnoses.clear();
         m_layout = update.layout;
     }
     m_marks.setSource(m_project, m_snapshot);
@@ -281,26 +284,19 @@ void Workspace::startLayout()
     });
 }
 
-std::shared_ptr<const Diagnosis> Workspace::diagnosis() const
+void Workspace::diagnose(bool mayLoadModel)
 {
-    const auto found = m_diagnoses.find(m_selection.focusSet());
-    return found == m_diagnoses.end() ? nullptr : found->second;
-}
-
-void Workspace::diagnose()
-{
-    const int set = m_selection.focusSet();
-    if (!m_snapshot || m_snapshot->isPartial || set == 0 || m_diagnoses.contains(set))
+    if (!m_snapshot || m_snapshot->isPartial)
         return;
-    m_diagnoser.replace(tr("Diagnosing"),
-                        [this, set, snapshot = m_snapshot, device = m_device](Context &context) {
-                            const auto diagnosis = std::make_shared<const Diagnosis>(
-                                diagnoseSet(snapshot->study, snapshot->scores, set, device, context));
-                            return [this, set, diagnosis] {
-                                m_diagnoses[set] = diagnosis;
-                                emit diagnosisChanged();
-                            };
-                        });
+    m_diagnoser.replace(tr("Diagnosing"), [this, mayLoadModel, snapshot = m_snapshot, project = m_project,
+                                           device = m_device](Context &context) {
+        const auto diagnosis = std::make_shared<const Diagnosis>(diagnoseStudy(
+            snapshot->study, snapshot->scores, *project, device, context, {.mayLoadModel = mayLoadModel}));
+        return [this, diagnosis] {
+            m_diagnosis = diagnosis;
+            emit diagnosisChanged();
+        };
+    });
 }
 
 JobChannel *Workspace::busyChannel()

@@ -2,6 +2,7 @@
 
 #include "core/base/WriteGuard.h"
 #include "core/study/Layout.h"
+#include "core/study/StudyDiagnosis.h"
 #include "widgets/state/ImageStore.h"
 #include "widgets/state/Marks.h"
 #include "widgets/state/SampleList.h"
@@ -51,10 +52,13 @@ public:
     LayoutRequest wantedLayout() const { return m_wantedLayout; }
     void setLayout(const LayoutRequest &request);
 
-    /// Of the set in focus. Null for the training set, and while it is being made.
-    std::shared_ptr<const Diagnosis> diagnosis() const;
+    /// Null until it is made. After a change of labels, the last one stays until the next is ready.
+    std::shared_ptr<const Diagnosis> diagnosis() const { return m_diagnosis; }
     bool isDiagnosing() const { return m_diagnoser.isBusy(); }
-    void diagnose();
+    /// Merely opening a project must not load its model.
+    void diagnose(bool mayLoadModel = false);
+    /// It is written in the background, and joins the tags' undo history.
+    void relabel(std::span<const int> points, int classIndex);
 
     Marks &marks() { return m_marks; }
     Selection &selection() { return m_selection; }
@@ -82,6 +86,7 @@ signals:
 
 private:
     struct Update;
+    class Relabelling;
 
     void reload(const std::shared_ptr<const LoadedStudy> &partial = nullptr);
     void install(const Update &update);
@@ -99,7 +104,7 @@ private:
     SnapshotPointer m_snapshot;
     std::shared_ptr<const Layout> m_layout;
     LayoutRequest m_wantedLayout;
-    std::map<int, std::shared_ptr<const Diagnosis>> m_diagnoses;
+    std::shared_ptr<const Diagnosis> m_diagnosis;
     Marks m_marks;
     Selection m_selection;
     ImageStore m_images;

@@ -194,8 +194,9 @@ std::string replay(wire::Graph &graph, const std::string &made, const std::strin
 void addTap(wire::Graph &graph, const Tap &tap, const std::string &name)
 {
     std::string value = tap.value;
+    const std::string prefix = name + ":";
     for (const std::string &made : tap.replayed)
-        value = replay(graph, made, value, name + ":");
+        value = replay(graph, made, value, prefix);
     if (tap.form == Tap::Form::ShapeOnly)
         append(graph, "Shape", value, name);
     setCastType(append(graph, "Cast", value, name), ElementType::Float);

@@ -1,10 +1,10 @@
 #include "core/base/System.h"
 
+#include <cerrno>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
-#include <cerrno>
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -34,7 +34,8 @@ bool isUtf8(std::string_view bytes)
 {
     UChar32 letter = 0;
     for (std::int64_t at = 0; at < std::ssize(bytes) && letter >= 0;)
-        U8_NEXT(bytes.data(), at, std::ssize(bytes), letter);
+        U8_NEXT(bytes.data(), at, std::ssize(bytes),
+                letter); // NOLINT(bugprone-inc-dec-in-conditions): ICU's.
     return letter >= 0;
 }
 
@@ -52,7 +53,8 @@ const char *wideEncoding(std::string_view bytes)
 {
     UErrorCode status = U_ZERO_ERROR;
     const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-    ucsdet_setText(detector.getAlias(), bytes.data(), std::int32_t(std::min(bytes.size(), 256UZ)), &status);
+    const std::string_view start = bytes.substr(0, 256);
+    ucsdet_setText(detector.getAlias(), start.data(), std::int32_t(start.size()), &status);
     const UCharsetMatch *match = ucsdet_detect(detector.getAlias(), &status);
     const char *name =
         match && ucsdet_getConfidence(match, &status) >= 80 ? ucsdet_getName(match, &status) : "";

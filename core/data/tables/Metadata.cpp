@@ -5,6 +5,25 @@
 #include <algorithm>
 
 namespace latentlens::data {
+namespace {
+
+/// Unless every comma may be one of thousands, as in 1,200. Such cells stay as they were typed.
+void spellDecimalPoints(std::vector<std::string> &cells)
+{
+    const auto hasDecimalComma = [](const std::string &cell) {
+        const std::size_t comma = cell.find(',');
+        return comma != std::string::npos && cellNumber(cell) &&
+               (cell.size() - comma != 4 || cell.starts_with('0') || cell.starts_with("-0"));
+    };
+    if (std::ranges::none_of(cells, hasDecimalComma))
+        return;
+    for (std::string &cell : cells) {
+        if (cellNumber(cell))
+            std::ranges::replace(cell, ',', '.');
+    }
+}
+
+} // namespace
 
 std::vector<SampleColumn> readMetadata(const TextTable &table, std::span<const Column> used,
                                        Progress &progress)
@@ -24,13 +43,13 @@ std::vector<SampleColumn> readMetadata(const TextTable &table, std::span<const C
                 // "none" and "n/a" can be words among words.
                 if (kept[place].kind == Column::Kind::Number && isMissingMark(cell))
                     cell.clear();
-                if (kept[place].kind == Column::Kind::Number && cellNumber(cell))
-                    std::ranges::replace(cell, ',', '.');
                 cells[place].push_back(std::move(cell));
             }
         });
     std::vector<SampleColumn> columns;
     for (std::size_t place = 0; place < kept.size(); ++place) {
+        if (kept[place].kind == Column::Kind::Number)
+            spellDecimalPoints(cells[place]);
         SampleColumn column = SampleColumn::ofTexts(composed(kept[place].name), cells[place]);
         while (findColumn(columns, column.name))
             column.name += " (again)";

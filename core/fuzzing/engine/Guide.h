@@ -47,8 +47,8 @@ public:
 std::unique_ptr<Guide> coverageGuide(std::vector<Entry> seeds);
 /// The baseline: queues one survivor at random, and takes it next.
 std::unique_ptr<Guide> randomGuide(std::vector<Entry> seeds);
-/// Starts from the seeds that lean most to another class, and follows their survivors outwards. The labels
-/// are by Entry::seed, and the map must outlive the guide.
+/// Starts from the seeds that overlap most with another class, and follows their survivors outwards. The
+/// labels are by Entry::seed, and the map must outlive the guide.
 std::unique_ptr<Guide> dispersionGuide(std::vector<Entry> seeds, std::span<const int> labels,
                                        const LatentMap &map);
 

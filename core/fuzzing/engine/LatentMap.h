@@ -8,7 +8,7 @@ namespace latentlens {
 struct Position
 {
     float distance = 0; ///< To its centroid.
-    float lean = 0;     ///< That distance over the one to the nearest other centroid.
+    float overlap = 0;  ///< That distance over the one to the nearest other centroid.
 };
 
 /// The training set, as far as a campaign steers by it.

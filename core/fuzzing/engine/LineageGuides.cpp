@@ -57,7 +57,7 @@ public:
         , m_spreads(map.classCount())
     {
         std::ranges::stable_sort(seeds, std::greater(),
-                                 [](const Entry &seed) { return std::fmax(seed.position.lean, 0.0F); });
+                                 [](const Entry &seed) { return std::fmax(seed.position.overlap, 0.0F); });
         for (const Entry &seed : seeds) {
             m_seeds[labels[seed.seed]].push_back(seed);
             m_spreads[labels[seed.seed]].add(seed.position.distance);

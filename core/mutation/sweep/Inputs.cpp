@@ -30,7 +30,8 @@ void prepare(const fs::path &folder, const LoadedStudy &study, int set, Progress
     const StudySet &source = study.sets[set];
     const SampleTable &table = *study.tables[set];
     const TableImages images(source.path, study.tables[set], progress);
-    writeNpy(labelsFile(folder, source.tableKey), arrayView<std::int32_t>(table.labels));
+    // The model that is mutated has learnt these, and not any that were corrected since.
+    writeNpy(labelsFile(folder, source.tableKey), arrayView<std::int32_t>(table.uncorrectedLabels()));
     AtomicFile file(imagesFile(folder, source.tableKey));
     const int step = int(std::max(1L, valuesAtOnce / study.preprocessing.shape.values()));
     for (int first = 0; first < table.size(); first += step) {

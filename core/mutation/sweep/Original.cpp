@@ -46,13 +46,13 @@ Original::Original(const LoadedStudy &study, const Arguments &arguments, Context
     : m_study(study)
     , m_arguments(arguments)
     , m_context(context)
-    , m_trainingRows(trainingRows(study.training().labels, arguments[flags::mutate::trainLimit]))
+    , m_trainingRows(trainingRows(study.training().uncorrectedLabels(), arguments[flags::mutate::trainLimit]))
 {
     m_subject.classNames = study.classNames;
     m_subject.classSizes.resize(study.classCount());
     std::vector<std::uint64_t> contents;
     for (const int row : m_trainingRows) {
-        const int label = study.training().labels[row];
+        const int label = study.training().sourceLabel(row);
         ++m_subject.classSizes[label];
         contents.insert(contents.end(), {study.training().fingerprint(row), std::uint64_t(label)});
     }

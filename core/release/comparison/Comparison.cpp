@@ -125,6 +125,11 @@ private:
         return set;
     }
 
+    int placeOf(int earlierClass) const
+    {
+        return earlierClass == noClass ? noClass : m_placeOfEarlierClass[earlierClass];
+    }
+
     void pairSamples(ComparedSet &set)
     {
         const SampleTable &before = *m_before.tables[set.setBefore];
@@ -132,11 +137,14 @@ private:
         const std::string &name = set.overall.name;
         std::vector<int> earlierLabels = before.labels;
         for (int &label : earlierLabels)
-            label = label == noClass ? noClass : m_placeOfEarlierClass[label];
+            label = placeOf(label);
         const auto [basis, pairs] = pairRows(before, earlierLabels, after, m_isOrderStated);
         std::int64_t changed = 0;
         for (const RowPair rows : pairs) {
-            if (earlierLabels[rows.before] == after.labels[rows.after] &&
+            // A label that was corrected on one side still pairs, and both models are judged by the later
+            // one.
+            if ((earlierLabels[rows.before] == after.labels[rows.after] ||
+                 placeOf(before.sourceLabel(rows.before)) == after.sourceLabel(rows.after)) &&
                 (before.pixelHashes.empty() || after.pixelHashes.empty() ||
                  before.pixelHashes[rows.before] == after.pixelHashes[rows.after]))
                 count(set, before, after, rows);
@@ -181,13 +189,13 @@ private:
                  {{"same-order", "true"}}});
     }
 
-    static void count(ComparedSet &set, const SampleTable &before, const SampleTable &after, RowPair rows)
+    void count(ComparedSet &set, const SampleTable &before, const SampleTable &after, RowPair rows) const
     {
         const int label = after.labels[rows.after];
         if (label == noClass || before.prediction(rows.before) == noClass ||
             after.prediction(rows.after) == noClass)
             return;
-        const bool wasWrong = before.isMisclassified(rows.before);
+        const bool wasWrong = placeOf(before.prediction(rows.before)) != label;
         const bool isWrong = after.isMisclassified(rows.after);
         for (ComparedFigures *figures : {&set.overall, &set.perClass[label]}) {
             ++figures->paired;

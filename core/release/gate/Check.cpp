@@ -21,9 +21,9 @@ const Option<std::string> rules{{.name = "rules",
                                  .placeholder = "RULES",
                                  .required = true,
                                  .positional = true}};
-const Option<std::string> baseline{
-    Parameter{"baseline", Parameter::Type::Path, "Last release",
-              "The last release's project or model, against which regressions are counted."}};
+const Option<std::string> baseline{Parameter{
+    "baseline", Parameter::Type::Path, "Last release",
+    "The last release's project or model, against which broken samples and regressions are counted."}};
 const Option<bool> draft{
     Parameter{"draft", Parameter::Type::Flag, "Draft the rules",
               "First writes the rules file, with limits a little short of this project's figures."}};
@@ -64,9 +64,15 @@ std::vector<Finding> warningsOf(const Release &release, std::span<const Rule> ru
     std::vector<Finding> warnings = release.study.findings;
     std::erase_if(warnings,
                   [](const Finding &finding) { return finding.severity != Finding::Severity::Warning; });
-    if (hasBaseline && !std::ranges::contains(rules, Rule::Scope::CornerCases, &Rule::scope))
-        warnings.push_back({Finding::Severity::Warning, "baseline-unused",
-                            "The baseline decides nothing, since the rules have no [corner-cases]."});
+    for (const Finding &finding : relabelFindings(release.study))
+        warnings.emplace_back(finding).severity = Finding::Severity::Warning;
+    const auto usesBaseline = [](const Rule &rule) {
+        return rule.scope == Rule::Scope::CornerCases || rule.kind.gauge == Gauge::Broken;
+    };
+    if (hasBaseline && std::ranges::none_of(rules, usesBaseline))
+        warnings.push_back(
+            {Finding::Severity::Warning, "baseline-unused",
+             "The baseline decides nothing, since the rules have no max-broken or [corner-cases]."});
     return warnings;
 }
 

@@ -2,9 +2,13 @@
 
 #include "core/analyses/CommonFlags.h"
 #include "core/base/Text.h"
+#include "core/diagnosis/Detector.h"
 #include "core/model/OpenModel.h"
+#include "core/release/comparison/Comparison.h"
 #include "core/release/gate/ReviewedCases.h"
 #include "core/release/gate/Spelling.h"
+#include "core/study/StudyColumns.h"
+#include "core/study/StudyDiagnosis.h"
 
 #include <fmt/format.h>
 
@@ -53,8 +57,43 @@ public:
             return ofProblems(rule, set, label);
         if (rule.kind.gauge == Gauge::Skipped)
             return ofSkipped(rule, set);
+        if (rule.kind.gauge == Gauge::Broken)
+            return ofBroken(rule, set, label);
         const SetDispersion &dispersion = m_scores.sets[set].dispersion;
         return ofFigures(rule, label == noClass ? dispersion.overall : dispersion.perClass[label]);
+    }
+
+    /// One outcome for each value that the rule is about, and that the set has.
+    std::vector<RuleOutcome> applyToColumn(const Rule &rule,
+                                           const std::function<bool(const std::string &)> &covers)
+    {
+        const int set = m_study.setIndex(rule.set);
+        const std::vector columns = studyColumns(m_study, m_scores);
+        const SampleColumn *column = findColumn(columns, rule.column);
+        if (!column)
+            return {{rule, undefined,
+                     "The project has no such column. " + suggestName(rule.column, metadataNames(m_study))}};
+        const StudyGroups grouped = groupStudy(m_study, m_scores, *column);
+        std::vector<RuleOutcome> outcomes;
+        for (std::size_t group = 0; const GroupFigures &figures : grouped.sets[set]) {
+            Rule ofValue = rule;
+            ofValue.scope = OneValue;
+            ofValue.value = grouped.groups.values[group++];
+            // Blanks alone are no sign that the set has the column.
+            const bool isEmpty = figures.count == 0 ||
+                                 (ofValue.value == gapGroup && figures.count == m_study.tables[set]->size());
+            if (covers(ofValue.value) && !(isEmpty && rule.scope == EachValue &&
+                                           (rule.kind.gauge != Gauge::Count || ofValue.value == gapGroup)))
+                outcomes.push_back(ofFigures(
+                    ofValue,
+                    {.count = figures.count, .accuracy = figures.accuracy, .overlap = figures.overlap}));
+        }
+        if (outcomes.empty() && rule.scope == OneValue)
+            return {{rule, undefined,
+                     "The column has no such value. " + suggestName(rule.value, grouped.groups.values)}};
+        if (outcomes.empty() && !findColumn(m_study.tables[set]->columns, rule.column))
+            return {{rule, undefined, "This set has no such column."}};
+        return outcomes;
     }
 
     bool hasSet(const std::string &name) const { return std::ranges::contains(m_setNames, name); }
@@ -64,21 +103,27 @@ private:
     {
         if (rule.kind.gauge == Gauge::Count)
             return {rule, double(figures.count)};
-        const bool isAccuracy = rule.kind.gauge == Gauge::Accuracy;
-        const double value = isAccuracy ? figures.accuracy : figures.ratio;
+        const Gauge gauge = rule.kind.gauge;
+        const double value = gauge == Gauge::Accuracy    ? figures.accuracy
+                             : gauge == Gauge::Precision ? figures.precision
+                             : gauge == Gauge::Overlap   ? figures.overlap
+                                                         : figures.ratio;
         return {rule, value,
-                !std::isnan(value)   ? ""
-                : figures.count == 0 ? "It has no samples."
-                : isAccuracy         ? "It has no predictions or no labels."
-                                     : "It has no labels, or its training samples are missing or all equal."};
+                !std::isnan(value)          ? ""
+                : gauge == Gauge::Precision ? "No labelled sample is taken for it."
+                : figures.count == 0        ? "It has no samples."
+                : gauge == Gauge::Accuracy
+                    ? "It has no predictions or no labels."
+                    : "It has no labels, or its training samples are missing or all equal."};
     }
 
     /// Each of these is missing from the accuracy, and may be one that the model gets wrong.
     RuleOutcome ofSkipped(const Rule &rule, int set) const
     {
         const SampleTable &table = *m_study.tables[set];
-        const bool hasLabels = std::ranges::count(table.labels, noClass) < table.size();
+        const bool hasLabels = std::ranges::count(table.uncorrectedLabels(), noClass) < table.size();
         std::vector<std::string> samples;
+        samples.reserve(table.skipped.size());
         for (const SkippedSample &sample : table.skipped)
             samples.push_back(sample.path);
         for (int row = 0; row < table.size(); ++row) {
@@ -92,19 +137,51 @@ private:
 
     RuleOutcome ofProblems(const Rule &rule, int set, int label)
     {
-        if (set == 0)
-            return {rule, undefined, "These are counted in the other sets, against this one."};
-        if (!m_diagnoses.contains(set))
-            m_diagnoses[set] =
-                diagnoseSet(m_study, m_scores, set, parseDevice(m_machine[flags::common::device]), m_context);
-        const Detection &detection = m_diagnoses.at(set).detections[rule.kind.detector];
-        if (!detection.obstacle.empty())
-            return {rule, undefined, detection.obstacle};
+        const std::string kind = detectors()[rule.kind.detector].code;
+        if (!m_diagnoses.contains({set, kind}))
+            m_diagnoses[{set, kind}] =
+                diagnoseStudy(m_study, m_scores, *m_release.project,
+                              parseDevice(m_machine[flags::common::device]), m_context, {{set}, {kind}});
+        const Diagnosis &diagnosis = m_diagnoses.at({set, kind});
+        if (const auto &obstacles = diagnosis.sets.at(set).obstacles; obstacles.contains(kind))
+            return {rule, undefined, obstacles.at(kind)};
+        return ofRows(rule, set, label, diagnosis.rowsOf(set, kind));
+    }
+
+    RuleOutcome ofRows(const Rule &rule, int set, int label, std::span<const int> rows) const
+    {
         const SampleTable &table = *m_study.tables[set];
+        if (label != noClass && m_scores.sets[set].dispersion.perClass[label].count == 0)
+            return {rule, undefined, "It has no samples."};
         std::vector<std::string> keys;
-        for (const int row : detection.rows(label, table.labels))
-            keys.push_back(table.keys[row]);
+        for (const int row : rows) {
+            if (label == noClass || table.labels[row] == label)
+                keys.push_back(table.keys[row]);
+        }
         return {rule, double(keys.size()), someOf(keys)};
+    }
+
+    RuleOutcome ofBroken(const Rule &rule, int set, int label)
+    {
+        if (!m_baseline)
+            return {rule, undefined, "Give the last release's project or model with --baseline."};
+        if (!m_comparison)
+            m_comparison.emplace(compareReleases(*m_baseline, m_release, false, m_context));
+        const auto compared = std::ranges::find(m_comparison->sets, set, &ComparedSet::setAfter);
+        if (compared == m_comparison->sets.end())
+            return {rule, undefined, "The baseline has no such set."};
+        // A sample without a partner may be broken unseen.
+        const ComparedFigures &figures = label == noClass ? compared->overall : compared->perClass[label];
+        if (figures.paired == 0 || 2 * figures.paired < figures.before.judged)
+            return {rule, undefined,
+                    fmt::format("Only {} of the baseline's {} can be paired. compare says why.",
+                                grouped(figures.paired), counted(figures.before.judged, "sample"))};
+        std::vector<int> rows(compared->broken.size());
+        std::ranges::transform(compared->broken, rows.begin(), &RowPair::after);
+        RuleOutcome outcome = ofRows(rule, set, label, rows);
+        outcome.detail = trimmed(fmt::format("Of {}; {} fixed. {}", counted(figures.paired, "paired sample"),
+                                             grouped(figures.fixed), outcome.detail));
+        return outcome;
     }
 
     RuleOutcome ofCornerCases(const Rule &rule)
@@ -139,7 +216,8 @@ private:
     Context &m_context;
     StudyScores m_scores;
     std::vector<std::string> m_setNames;
-    std::map<int, Diagnosis> m_diagnoses;
+    std::map<std::pair<int, std::string>, Diagnosis> m_diagnoses;
+    std::optional<Comparison> m_comparison;
     std::optional<ReviewedCases> m_cases;
 };
 
@@ -166,6 +244,16 @@ std::vector<RuleOutcome> applyRules(std::span<const Rule> rules, const Release &
     const std::vector<std::string> &names = release.study.classNames;
     for (const Rule &rule : rules) {
         context.checkpoint();
+        if ((rule.scope == EachValue || rule.scope == OneValue) && gate.hasSet(rule.set)) {
+            outcomes.append_range(gate.applyToColumn(rule, [&](const std::string &value) {
+                const auto isItsOwn = [&](const Rule &other) {
+                    return other.scope == OneValue && other.set == rule.set && other.column == rule.column &&
+                           other.value == value && other.kind.key == rule.kind.key;
+                };
+                return rule.scope == OneValue ? value == rule.value : std::ranges::none_of(rules, isItsOwn);
+            }));
+            continue;
+        }
         const bool isForClasses = rule.scope == EachClass ||
                                   (rule.scope == OneClass && std::ranges::contains(names, rule.className));
         if (!isForClasses || !gate.hasSet(rule.set)) {

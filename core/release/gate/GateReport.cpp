@@ -24,6 +24,9 @@ std::string groupOf(const Rule &rule)
 
 std::string subjectOf(const Rule &rule)
 {
+    if (!rule.column.empty())
+        return fmt::format("{}: {}{}", rule.set, rule.column,
+                           rule.scope == Rule::Scope::OneValue ? ' ' + rule.value : "");
     return rule.scope == Rule::Scope::OneClass ? rule.set + ": " + rule.className : groupOf(rule);
 }
 
@@ -104,6 +107,8 @@ Json outcomeJson(const RuleOutcome &outcome)
             {"set", rule.scope == Rule::Scope::CornerCases ? Json() : Json(rule.set)},
             {"class", rule.scope == Rule::Scope::OneClass ? Json(rule.className) : Json()},
             {"output", outcome.output == noClass ? Json() : Json(outcome.output)},
+            {"column", rule.column.empty() ? Json() : Json(rule.column)},
+            {"group", rule.scope == Rule::Scope::OneValue ? Json(rule.value) : Json()},
             {"line", rule.line == 0 ? Json() : Json(rule.line)},
             {"limit", rule.limit},
             {"value", outcome.value},

@@ -24,12 +24,15 @@ const std::vector<RuleKind> &kinds()
                          RuleKind{"min-count", Gauge::Count, true, ValueFormat::Count},
                          RuleKind{"min-lscd-ratio", Gauge::LscdRatio, true, ValueFormat::Number},
                          RuleKind{"max-lscd-ratio", Gauge::LscdRatio, false, ValueFormat::Number},
+                         RuleKind{"min-precision", Gauge::Precision, true, ValueFormat::Share},
+                         RuleKind{"max-overlap", Gauge::Overlap, false, ValueFormat::Number},
+                         RuleKind{"max-broken", Gauge::Broken, false, ValueFormat::Count},
                          RuleKind{"max-skipped", Gauge::Skipped, false, ValueFormat::Count},
                          RuleKind{"max-failing", Gauge::StillFailing, false, ValueFormat::Share},
                          RuleKind{"max-regressions", Gauge::Regressions, false, ValueFormat::Count}};
         for (std::size_t place = 0; const Detector &detector : detectors())
-            list.push_back(
-                {std::string("max-") + detector.code, Gauge::Problems, false, ValueFormat::Count, place++});
+            list.push_back({std::string("max-") + detector.countedAs, Gauge::Problems, false,
+                            ValueFormat::Count, place++});
         return list;
     }();
     return all;
@@ -39,6 +42,8 @@ bool applies(Gauge gauge, Rule::Scope scope)
 {
     if (gauge == Gauge::StillFailing || gauge == Gauge::Regressions)
         return scope == CornerCases;
+    if (scope == EachValue || scope == OneValue)
+        return gauge == Gauge::Accuracy || gauge == Gauge::Count || gauge == Gauge::Overlap;
     return gauge == Gauge::Skipped ? scope == Set : scope != CornerCases;
 }
 
@@ -94,7 +99,8 @@ private:
     {
         if (!node.is_table())
             fail(key.source(), fmt::format("\"{}\" has a value where a heading belongs.", key.str()),
-                 "Limits stand below [sets.NAME], [sets.NAME.each-class], [sets.NAME.classes.NAME] or "
+                 "Limits stand below [sets.NAME], [sets.NAME.each-class], [sets.NAME.classes.NAME], "
+                 "[sets.NAME.columns.NAME.each-value], [sets.NAME.columns.NAME.values.NAME] or "
                  "[corner-cases].");
         if (node.as_table()->empty())
             fail(key.source(), fmt::format("The heading of \"{}\" has no rule below it.", key.str()),
@@ -110,7 +116,7 @@ private:
                 known.emplace_back(kind.key);
         }
         if (place.scope == Set)
-            known.insert(known.end(), {"each-class", "classes"});
+            known.insert(known.end(), {"each-class", "classes", "columns"});
         for (const auto &[key, node] : table) {
             if (!std::ranges::contains(known, key.str()))
                 failUnknown(key, known);
@@ -119,8 +125,29 @@ private:
             else if (key == "classes")
                 for (const auto &[name, limits] : tableAt(key, node))
                     readLimits(tableAt(name, limits), {OneClass, place.set, std::string(name)});
+            else if (key == "columns")
+                for (const auto &[name, limits] : tableAt(key, node))
+                    readColumn(tableAt(name, limits), {.set = place.set, .column = std::string(name)});
             else
                 readLimit(key, node, place);
+        }
+    }
+
+    void readColumn(const toml::table &table, Rule place)
+    {
+        for (const auto &[key, node] : table) {
+            if (key != "each-value" && key != "values")
+                fail(key.source(), fmt::format("\"{}\" is not known here.", key.str()),
+                     "A column's limits stand below its each-value, or its values.NAME.");
+            place.scope = key == "values" ? OneValue : EachValue;
+            if (place.scope == EachValue) {
+                readLimits(tableAt(key, node), place);
+                continue;
+            }
+            for (const auto &[name, limits] : tableAt(key, node)) {
+                place.value = name;
+                readLimits(tableAt(name, limits), place);
+            }
         }
     }
 

@@ -8,7 +8,18 @@
 
 namespace latentlens {
 
-enum class Gauge { Accuracy, Count, LscdRatio, Problems, Skipped, StillFailing, Regressions };
+enum class Gauge {
+    Accuracy,
+    Precision,
+    Count,
+    LscdRatio,
+    Overlap,
+    Broken,
+    Problems,
+    Skipped,
+    StillFailing,
+    Regressions
+};
 
 /// A key of the rules file.
 struct RuleKind
@@ -22,7 +33,7 @@ struct RuleKind
 
 struct Rule
 {
-    enum class Scope { Set, EachClass, OneClass, CornerCases };
+    enum class Scope { Set, EachClass, OneClass, EachValue, OneValue, CornerCases };
 
     Scope scope = Scope::Set;
     std::string set;
@@ -30,6 +41,8 @@ struct Rule
     RuleKind kind;
     double limit = 0;
     int line = 0; ///< 0 for a limit that holds without being written.
+    std::string column;
+    std::string value; ///< Of that column, or one of its groups.
 };
 
 const RuleKind &ruleKind(Gauge gauge);

@@ -1,6 +1,6 @@
 #include "core/base/Text.h"
 #include "core/data/readers/CasePack.h"
-#include "core/diagnosis/Detector.h"
+#include "core/metrics/Summaries.h"
 #include "core/release/Release.h"
 #include "core/release/report/CloudFigure.h"
 #include "core/release/report/Sections.h"
@@ -14,53 +14,45 @@ namespace {
 
 using enum ValueFormat;
 
-Plot classBars(const ReportSource &source, bool showsRatio)
+constexpr std::size_t mostBars = 30;
+
+Plot classBars(const ReportSource &source, double Dispersion::*figure, const char *title, const char *axis)
 {
-    Plot plot{.kind = Plot::Kind::Bars,
-              .title = showsRatio ? "LSCD over that of training, with 95% intervals" : "LSCD by class",
-              .yTitle = showsRatio ? "LSCD ratio" : "Mean distance to the class's training centroid",
-              .categories = source.study.classNames};
-    for (int set = showsRatio ? 1 : 0; set < source.study.setCount(); ++set) {
-        Plot::Series series{.name = source.study.sets[set].name, .colour = set};
-        for (const Dispersion &dispersion : source.scores.sets[set].dispersion.perClass) {
-            series.y.push_back(showsRatio ? dispersion.ratio : dispersion.lscd);
-            series.lower.push_back(showsRatio ? dispersion.ratioLow : undefined);
-            series.upper.push_back(showsRatio ? dispersion.ratioHigh : undefined);
+    const LoadedStudy &study = source.study;
+    Plot plot{.kind = Plot::Kind::Bars, .title = title, .yTitle = axis};
+    std::vector classes = firstRows(study.classCount());
+    if (classes.size() > mostBars) {
+        classes = classesThatMatter(source.scores.sets[leadingSet(study)].dispersion);
+        classes.resize(mostBars);
+        plot.title += fmt::format(", for the {} worst", mostBars);
+    }
+    plot.categories = gather<std::string>(study.classNames, classes);
+    const bool isRatio = figure == &Dispersion::ratio;
+    for (int set = isRatio ? 1 : 0; set < study.setCount(); ++set) {
+        Plot::Series series{.name = study.sets[set].name, .colour = set};
+        for (const int label : classes) {
+            const Dispersion &dispersion = source.scores.sets[set].dispersion.perClass[label];
+            series.y.push_back(dispersion.*figure);
+            series.lower.push_back(isRatio ? dispersion.ratioLow : undefined);
+            series.upper.push_back(isRatio ? dispersion.ratioHigh : undefined);
         }
         plot.series.push_back(std::move(series));
     }
     return plot;
 }
 
-Table diagnosedClasses(const ReportSource &source, int set)
+Table worstClassesFirst(const ReportSource &source, int set)
 {
-    const Diagnosis diagnosis = diagnoseSet(source.study, source.scores, set, source.device, source.progress);
-    Table table{fmt::format("{}, with the class that stands out most first", source.study.sets[set].name),
-                {
-                    {"Class"},
-                    {"Count", Count},
-                    {"Accuracy", Share},
-                    {"LSCD", Number},
-                    {"Ratio (95% CI)", Number},
-                }};
-    for (const Detector &detector : detectors())
-        table.columns.push_back({detector.title, Count});
-    table.columns.push_back({"Diagnosis"});
-    for (const int label : diagnosis.ranking) {
-        const ClassDiagnosis &found = diagnosis.perClass[label];
-        // A campaign need not cover every class.
-        if (found.dispersion.count == 0 && source.study.sets[set].format == campaignFormat)
-            continue;
-        table.rows.push_back({source.study.classNames[label], double(found.dispersion.count),
-                              found.dispersion.accuracy, found.dispersion.lscd,
-                              describeRatio(found.dispersion)});
-        for (const Detection &detection : diagnosis.detections)
-            table.rows.back().emplace_back(
-                detection.obstacle.empty()
-                    ? double(detection.rows(label, source.study.tables[set]->labels).size())
-                    : undefined);
-        table.rows.back().emplace_back(found.sentence);
+    Table table = classTable(source.study, source.scores, set);
+    const std::vector rows = std::exchange(table.rows, {});
+    const SetDispersion &figures = source.scores.sets[set].dispersion;
+    for (const int label : classesThatMatter(figures)) {
+        // A campaign need not cover every class, and a set without labels covers none.
+        if (figures.perClass[label].count > 0 ||
+            (source.study.sets[set].format != campaignFormat && figures.classesCovered > 0))
+            table.rows.push_back(rows[label]);
     }
+    table.title += ", the worst first";
     return table;
 }
 
@@ -68,6 +60,7 @@ Table findingTable(const ReportSource &source, Finding::Severity severity, const
 {
     std::vector<Finding> findings = source.study.findings;
     findings.append_range(scoreFindings(source.study, source.scores));
+    findings.append_range(source.diagnosis.findings);
     Table table{title, {{""}}};
     for (const Finding &finding : findings) {
         if (finding.severity == severity)
@@ -101,9 +94,11 @@ html::Section overviewSection(const ReportSource &source)
                                         source.device, source.progress);
     return {
         "Overview",
-        html::element("p", "Latent Space Class Dispersion (LSCD) is the mean distance of a class's samples "
-                           "from its training centroid. A ratio under 1 means that a set stays closer to "
-                           "the typical case than training does, and so tests less.") +
+        html::element(
+            "p", "Latent Space Class Dispersion (LSCD) is the mean distance of a class's samples "
+                 "from its training centroid. A ratio under 1 means that a set stays closer to "
+                 "the typical case than training does, and so tests less. Overlap is that distance over the "
+                 "one to the nearest other centroid: the nearer to 1, the more errors.") +
             html::of(findingTable(source, Finding::Severity::Warning, "Warnings")) +
             html::of(overviewTable(source.study, source.scores)) +
             html::of(adequacyTable(source.study, source.scores)) + html::cloudFigure(source.study, layout)};
@@ -111,11 +106,16 @@ html::Section overviewSection(const ReportSource &source)
 
 html::Section classSection(const ReportSource &source)
 {
-    std::string markup = html::plotFigure(classBars(source, false));
+    std::string markup =
+        html::plotFigure(classBars(source, &Dispersion::overlap, "Overlap by class",
+                                   "Distance to the own centroid over that to the nearest other")) +
+        html::plotFigure(classBars(source, &Dispersion::lscd, "LSCD by class",
+                                   "Mean distance to the class's training centroid"));
     if (source.study.setCount() > 1)
-        markup += html::plotFigure(classBars(source, true));
+        markup += html::plotFigure(classBars(source, &Dispersion::ratio,
+                                             "LSCD over that of training, with 95% intervals", "LSCD ratio"));
     for (int set = 1; set < source.study.setCount(); ++set)
-        markup += html::of(diagnosedClasses(source, set), SIZE_MAX);
+        markup += html::of(worstClassesFirst(source, set), SIZE_MAX);
     return {"Classes", markup};
 }
 
@@ -133,7 +133,7 @@ html::Section provenanceSection(const ReportSource &source)
          {"LSCD is in the units of this layer of this model. Between models, only its ratio compares.",
           "A high LSCD does not prove a good test set: wrong labels and invalid images raise it too.",
           "Intervals cover the chance of sampling. They do not cover a set that is unlike real use.",
-          "The diagnosis is by rules of thumb. Leaks are equal or nearly equal samples only.",
+          "Doubtful labels and copies are suspects until someone has looked at them.",
           "Corner cases are searched for, so their number is no failure rate.",
           "Only an audit says what share of the corner cases is real.",
           "The figures are those of the files with these hashes, as the project stored them."})

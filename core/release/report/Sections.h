@@ -3,9 +3,9 @@
 #include "core/analyses/Analysis.h"
 #include "core/base/Text.h"
 #include "core/release/report/Html.h"
-#include "core/study/Scores.h"
+#include "core/study/StudyDiagnosis.h"
 
-// The parts of a project's report. They run no model and read none of the user's data.
+// The parts of a project's report. They need neither the model nor the user's data.
 namespace latentlens {
 
 struct ReportSource
@@ -13,6 +13,7 @@ struct ReportSource
     Project &project;
     const LoadedStudy &study;
     const StudyScores &scores;
+    const Diagnosis &diagnosis;
     DeviceChoice device;
     Progress &progress;
 };
@@ -26,6 +27,11 @@ Scalar givenSettings(const auto &settings)
     return {"Settings given", flags.empty() ? "None: the defaults" : flags};
 }
 
+/// One page to act on: the verdict, the worst classes and the first problems. It shows their images if it
+/// can.
+html::Section summarySection(const ReportSource &source);
+/// Those that the summary has no room for.
+html::Section problemSection(const ReportSource &source);
 html::Section overviewSection(const ReportSource &source);
 html::Section classSection(const ReportSource &source);
 html::Section campaignSection(const ReportSource &source);

@@ -14,4 +14,18 @@ SampleScore distanceScore()
             .usesLabel = true};
 }
 
+SampleScore overlapScore()
+{
+    return {.name = "overlap",
+            .title = "Overlap",
+            .meaning = "Distance to the true class's centroid over that to the nearest other one.",
+            .compute =
+                [](const ScoreInputs &inputs) {
+                    const LabelledVectors set = inputs.study.vectors(inputs.set);
+                    return centroidOverlaps(set, centroidDistances(set, inputs.centroids), inputs.centroids,
+                                            inputs.progress);
+                },
+            .usesLabel = true};
+}
+
 } // namespace latentlens

@@ -35,8 +35,13 @@ struct SampleScore
     const char *method = nullptr; ///< Part of a kept score's key. Change it when the values change.
 };
 
-/// The distance to the centroid comes first.
+/// The distance and the overlap come first.
 std::span<const SampleScore> sampleScores();
+/// Without those two, which every study has and sums up by class.
+inline std::span<const SampleScore> furtherScores()
+{
+    return sampleScores().subspan(2);
+}
 /// Null if there is none.
 const SampleScore *findSampleScore(std::string_view name);
 const SampleScore &sampleScore(std::string_view name);

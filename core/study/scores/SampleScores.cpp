@@ -11,6 +11,7 @@ std::span<const SampleScore> sampleScores()
     // clang-format off
     static const std::vector all{
         LATENTLENS_ENTRY(SampleScore, distanceScore),
+        LATENTLENS_ENTRY(SampleScore, overlapScore),
         LATENTLENS_ENTRY(SampleScore, giniScore),
         LATENTLENS_ENTRY(SampleScore, marginScore),
         LATENTLENS_ENTRY(SampleScore, dsaScore),

@@ -57,8 +57,7 @@ public:
     {
         OpenedModel opened = openModel(path, parseDevice(arguments.text("device")), context);
         m_preprocessing = settlePreprocessing(inputSettings(arguments), opened, *m_images, opened.findings);
-        m_runner = opened.model->createRunner(
-            {.input = m_preprocessing.shape, .threads = threadBudget()});
+        m_runner = opened.model->createRunner({.input = m_preprocessing.shape, .threads = threadBudget()});
         m_hash = opened.hash + " " + m_images->contentHash(context);
         setSignature(signatureOf(m_preprocessing.shape));
         for (const Finding &finding : opened.findings)

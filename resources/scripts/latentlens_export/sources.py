@@ -94,7 +94,7 @@ def timm_config(weights: Path | None, name: str) -> dict[str, Any]:
 
 def timm_arguments(config: dict[str, Any]) -> dict[str, Any]:
     """timm itself reads only model_args, though older versions saved the pooling beside them."""
-    stated = {key: config[key] for key in ("global_pool", "num_classes") if key in config}
+    stated: dict[str, Any] = {key: config[key] for key in ("global_pool", "num_classes") if key in config}
     if size := config.get("pretrained_cfg", config).get("input_size"):
         stated["in_chans"] = size[0]
     return {**stated, **(config.get("model_args") or {})}

@@ -46,8 +46,8 @@ private slots:
         VERIFY_NEAR(cliJson(words + Words{"--order-by", "gini"})["apfd"].toDouble(),
                     m_expected["gini_apfd"].toDouble(), 1e-4);
         const std::vector lines = split(readFile(m_folder / "order.csv"), '\n');
-        QCOMPARE(lines[0], "set,sample,label,prediction,distance,gini,margin,tags");
-        QVERIFY(parseNumber(split(lines[1], ',')[5]) > parseNumber(split(lines[100], ',')[5]));
+        QCOMPARE(lines[0], "set,sample,label,prediction,distance,overlap,gini,margin,tags");
+        QVERIFY(parseNumber(split(lines[1], ',')[6]) > parseNumber(split(lines[100], ',')[6]));
         QCOMPARE(cliJson(Words{"export", "--order-by", "gini", "--out", m_folder / "all.csv"} +
                          project())["count"],
                  4000);

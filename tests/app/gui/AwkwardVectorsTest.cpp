@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QScopeGuard>
+#include <QTabWidget>
 
 using namespace latentlens;
 using namespace latentlens::test;
@@ -29,6 +30,7 @@ private slots:
         Driver user;
         user.openAnalysed(sets("worked-train.npz", "nan-test.npz"));
         QCOMPARE(user.view().pointsDrawn(), 7);
+        user.choose("barFigure", "LSCD");
         QCOMPARE(user.find<BarChart>().barData().series[1].values, std::vector({3.0, 6.0}));
         VERIFY_CONTAINS(user.find<Banner>("warningBanner").text().toStdString(), "Left out 2 of 5 vectors");
     }
@@ -93,6 +95,7 @@ private slots:
     {
         Driver user;
         user.openAnalysed(sets("many-train.npz", "many-test.npz"));
+        user.find<QTabWidget>("sideTabs").setCurrentIndex(1);
         QTest::keyClicks(&user.find<QLineEdit>("classSearch"), "987");
         auto &classes = user.find<QListWidget>("classes");
         user.settle();
@@ -103,6 +106,7 @@ private slots:
         QVERIFY(!bars.barRect(987, 1).isEmpty());
         QVERIFY(bars.barData().chips[987] != bars.barData().chips[986]);
         user.showTab("Confusion");
+        user.trigger("allClasses");
         QTRY_VERIFY_WITH_TIMEOUT(!user.find<HeatMap>("confusion").cellRect(987, 987).isEmpty(), patience);
     }
 

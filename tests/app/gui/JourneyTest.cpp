@@ -44,7 +44,7 @@ private slots:
         for (const BarSeries &series : bars.series) {
             for (int index = 0; index < 10; ++index) {
                 QCOMPARE(bars.categories[index], sets[series.name]["per_class"][index]["class"].toString());
-                QCOMPARE(series.values[index], sets[series.name]["per_class"][index]["lscd"].toDouble());
+                QCOMPARE(series.values[index], sets[series.name]["per_class"][index]["overlap"].toDouble());
             }
         }
 
@@ -152,6 +152,7 @@ private slots:
         cliJson({"analyze", "--project", user.folder / "project", "--test", input("worked-test.npz")});
         cliJson({"tag", "--project", user.folder / "project", "--name", "seen", "--sample", "2"});
         QTRY_COMPARE_WITH_TIMEOUT(user.workspace().marks().tagsOf(6), QStringList{"seen"}, patience);
+        user.choose("barFigure", "LSCD");
         QCOMPARE(user.find<BarChart>().barData().series[1].values, std::vector({3.0, 6.0}));
         QCOMPARE(user.listed(), std::vector({2, 3}));
     }

@@ -136,9 +136,8 @@ private slots:
             {"analyze", "--project", user.folder / "project", "--metrics", "diagnosis"})["sets"]["test"];
         user.clickBar(6, 1);
         const QJsonValue shirts = test["per_class"][6];
-        QCOMPARE(user.find<QListWidget>("diagnoses").currentItem()->data(Qt::UserRole + 1).toString(),
-                 shirts["diagnosis"]["sentence"].toString());
-        QTest::mouseClick(&user.find<QPushButton>("show-misclassified"), Qt::LeftButton);
+        QCOMPARE(user.find<QLabel>("problemSentence").text(), shirts["diagnosis"]["sentence"].toString());
+        QTest::mouseClick(&user.find<QPushButton>("nextStep"), Qt::LeftButton);
         QCOMPARE(std::ssize(user.listed()), std::lround(400 * (1 - shirts["accuracy"].toDouble())));
 
         user.showTab("Distances");
@@ -203,7 +202,7 @@ private slots:
         user.clickBar(1, 1);
         QCOMPARE(user.workspace().selection().filter().onlyClass, "Trouser");
         user.toggleItem("sets", 1);
-        QTest::mouseClick(&user.find<QPushButton>("show-misclassified"), Qt::LeftButton);
+        QTest::mouseClick(&user.find<QPushButton>("nextStep"), Qt::LeftButton);
         QVERIFY(user.find<QLabel>("listHeading").text().endsWith("more hidden"));
     }
 

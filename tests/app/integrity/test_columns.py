@@ -64,6 +64,17 @@ class ColumnsTest(Workbench):
         self.assertEqual(self.verb("analyze --project p --test flat/labels.csv")["seconds"]["extract"], 0)
         self.assertEqual({row["site"] for row in self.exported()}, {"west"})
 
+    def test_a_comma_of_thousands_is_no_decimal_point(self):
+        self.write_table()
+        for cells, kept in ((["1,200", "540"] * 2, "1,200"), (["1,200", "0,5"] * 2, "1.200")):
+            self.write_metadata(cells)
+            self.analyse(data="--train train.npz --test flat/labels.csv")
+            self.assertEqual(self.exported()[0]["site"], kept)
+        self.assertEqual(len(self.exported("--where", "site=1.2")), 75)
+        self.refused(
+            'No sample has "7" in the column "site"', "export --project p --out none.csv --where site=7"
+        )
+
     def assert_features(self, model, features, flags="--preset none"):
         result = self.analyse(flags, model=model, data="--train test.npz")
         self.assertEqual(result["features"], {"dimensions": features.shape[1], "is_latent_space": False})

@@ -62,7 +62,8 @@ class PhotographTest(Workbench):
 
     def test_each_class(self):
         flags = "--classes names.txt --preset imagenet --size 128 --resize 128"
-        sets = self.analyse(flags, model="model.safetensors", data="--train clothing")["sets"]
+        result = self.analyse(flags, model="model.safetensors", data="--train clothing")
+        sets, first = result["sets"], result["problems"][0]
 
         expected = json.loads((PHOTOGRAPHS / "expected.json").read_text())["clothing"]
         self.assertAlmostEqual(sets["train"]["accuracy"], expected["train_accuracy"], delta=1e-4)
@@ -71,6 +72,10 @@ class PhotographTest(Workbench):
         for name, figures in [("all", expected["test"]), *expected["test"]["per_class"].items()]:
             for key in ("count", "accuracy", "lscd"):
                 self.assertAlmostEqual(ours.get(name, sets["test"])[key], figures[key], delta=2e-4, msg=name)
+        for name, figures in expected["test"]["per_class"].items():
+            self.assertAlmostEqual(ours[name]["overlap"], figures["overlap"], delta=2e-4, msg=name)
+        self.assertEqual((first["kind"], first["set"], first["class"]), ("weak-class", "test", "shirt"))
+        self.assertIn(first["rival"], expected["test"]["per_class"]["shirt"]["most_taken_for"])
 
 
 if __name__ == "__main__":

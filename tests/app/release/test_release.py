@@ -217,7 +217,7 @@ class CheckTest(unittest.TestCase):
         self.assertTrue(verb("check", "draft.toml", "--draft", "--project", "old")["passed"])
         drafted = (WORK / "draft.toml").read_text()
         self.assertEqual(list(tomllib.loads(drafted)["sets"]["test"]["classes"]), NAMES)
-        verb("check", "draft.toml", "--project", "new", status=1)
+        self.assertNotIn("lscd-ratio", drafted)
         for flags in (["--draft"], ["--junit", "draft.toml"]):
             self.assertEqual(run("check", "draft.toml", "--project", "new", *flags).returncode, 2)
         self.assertEqual((WORK / "draft.toml").read_text(), drafted)
@@ -324,8 +324,8 @@ class ReportTest(unittest.TestCase):
     def test_names_stay_text(self):
         page = Page("new", "--title", NAMES[0])
         self.assertNotIn("script", page.tags)
-        row = page.texts.index(NAMES[0], page.texts.index("Diagnosis"))
-        self.assertEqual(page.texts[row + 1 : row + 4], ["20", "70.00%", "2.00"])
+        row = page.texts.index(NAMES[0], page.texts.index("Precision"))
+        self.assertEqual(page.texts[row + 1 : row + 4], ["20", "70.00%", "48.1 to 85.5"])
         self.assertLessEqual(set(NAMES), set(page.texts))
 
     def test_it_holds_the_whole_project_in_one_file(self):
@@ -334,7 +334,7 @@ class ReportTest(unittest.TestCase):
         verb("mutate", "--project", "whole", "--operators", "weight-noise")
         verb("history", "--example", "--project", "whole")
         page = Page("whole")
-        self.assertEqual(page.sections[:4], ["Overview", "Classes", "Corner cases", "Mutation study"])
+        self.assertEqual(page.sections[2:6], ["Overview", "Classes", "Corner cases", "Mutation study"])
         self.assertIn("History", page.sections)
         self.assertNotIn("script", page.tags)
         model = verb("compare", "whole", "whole")["after"]["model_hash"]

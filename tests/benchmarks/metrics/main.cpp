@@ -4,7 +4,7 @@
 // prints the least time on two threads, and writes the result as raw floats to a file named after the task.
 #include "core/base/Files.h"
 #include "core/base/Parallel.h"
-#include "core/diagnosis/Diagnosis.h"
+#include "core/metrics/Dispersion.h"
 #include "core/metrics/LinearProjection.h"
 #include "core/metrics/NeuronCoverage.h"
 #include "core/metrics/Surprise.h"
@@ -71,7 +71,7 @@ Result coverages(const Set &test, const Set &train)
     return shares;
 }
 
-Result dispersions(const Set &test, const Set &train, bool diagnosed)
+Result dispersions(const Set &test, const Set &train)
 {
     const int classCount = std::ranges::max(train.labels) + 1;
     const Centroids centroids = computeCentroids(train.view(), classCount, CentroidRule::AllSamples);
@@ -79,13 +79,7 @@ Result dispersions(const Set &test, const Set &train, bool diagnosed)
     const Result trained = centroidDistances(train.view(), centroids);
     const SetDispersion dispersion = scoreDispersion(
         {own, test.labels, test.predictions}, {trained, train.labels, train.predictions}, classCount, 0);
-    if (!diagnosed)
-        return {float(dispersion.overall.lscd)};
-    Result severities;
-    for (const ClassDiagnosis &one :
-         diagnose({test.view(), own}, {train.view(), trained}, centroids, dispersion, {}).perClass)
-        severities.push_back(float(one.severity));
-    return severities;
+    return {float(dispersion.overall.lscd)};
 }
 
 } // namespace
@@ -101,8 +95,7 @@ try {
         {"lsa", [&] { return likelihoodSurprise(test.view(), train.view()); }},
         {"mdsa", [&] { return mahalanobisSurprise(test.view(), train.view()); }},
         {"coverage", [&] { return coverages(test, train); }},
-        {"lscd", [&] { return dispersions(test, train, false); }},
-        {"diagnosis", [&] { return dispersions(test, train, true); }},
+        {"lscd", [&] { return dispersions(test, train); }},
         {"pca", [&] { return flattened(fitPca(train.view().vectors).axes); }},
         {"lda", [&] { return flattened(fitLda(train.view()).axes); }},
         {"umap", [&] { return flattened(fitUmap(train.view(), {}).coordinates); }}};

@@ -276,7 +276,7 @@ private slots:
         const LatentMap map = mapOf(centroids, {1, 1});
         const Position position = map.position(std::array{3.0F, 4.0F}, 0);
         QCOMPARE(position.distance, 5.0F);
-        QCOMPARE(position.lean, 5.0F / 6);
+        QCOMPARE(position.overlap, 5.0F / 6);
 
         // The ratios are 1 and 2, so the shares are 4 to 1.
         std::vector<Entry> seeds;

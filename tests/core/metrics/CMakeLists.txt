@@ -2,8 +2,8 @@ set(sample "${PROJECT_SOURCE_DIR}/resources/sample")
 latentlens_add_fixture(sample-logits make_logits.py "${sample}/lenet5.pt" 0.2860 0.3530
     "${sample}/train-images-idx3-ubyte.gz" "${sample}/test-images-idx3-ubyte.gz")
 
-latentlens_add_tests(metrics LIBRARIES latentlens-diagnosis)
-set_tests_properties(metrics.PlantedFaultsTest metrics.UmapTest PROPERTIES FIXTURES_REQUIRED sample-logits)
+latentlens_add_tests(metrics LIBRARIES latentlens-metrics)
+set_tests_properties(metrics.UmapTest PROPERTIES FIXTURES_REQUIRED sample-logits)
 latentlens_add_fixture(correlations make_correlations.py)
 set_tests_properties(metrics.CorrelationTest PROPERTIES FIXTURES_REQUIRED correlations)
 

@@ -49,6 +49,26 @@ private slots:
         QVERIFY(std::isnan(result.perClass[1].ratioLow));
     }
 
+    // The centroids are (1, 0) and (0, 6).
+    void overlapPrecisionAndRivalOfTheWorkedCase()
+    {
+        const Samples set{matrixOf(2, {4, 4, 1, 1, 0, 0, 5, 5}), {0, 0, 1, noClass}, {1, 0, 0, 0}};
+        const Centroids centroids = computeCentroids(workedTraining.view(), 3, CentroidRule::AllSamples);
+        const std::vector distances = centroidDistances(set.view(), centroids);
+        const std::vector overlaps = centroidOverlaps(set.view(), distances, centroids);
+        QVERIFY(std::isnan(overlaps[3]));
+        const LabelledDistances rows{distances, set.labels, set.predictions, overlaps};
+        const SetDispersion result = scoreDispersion(rows, rows, 3, 0);
+        const double first = (5 / std::sqrt(20.0) + 1 / std::sqrt(26.0)) / 2;
+        VERIFY_NEAR(result.perClass[0].overlap, first, 1e-6);
+        VERIFY_NEAR(result.overall.overlap, (first + 6) / 2, 1e-6);
+        QCOMPARE(result.perClass[0].precision, 0.5);
+        QCOMPARE(result.perClass[1].precision, 0.0);
+        QVERIFY(std::isnan(result.perClass[2].precision));
+        QCOMPARE(result.perClass[0].rival, 1);
+        QCOMPARE(result.perClass[2].rival, noClass);
+    }
+
     void trainingHasRatioOneAndNoInterval()
     {
         const SetDispersion result = score(workedTraining, workedTraining, 2);

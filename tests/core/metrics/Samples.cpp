@@ -1,5 +1,6 @@
 #include "tests/core/metrics/Samples.h"
 
+#include "core/base/Files.h"
 #include "core/base/Random.h"
 
 #include <algorithm>
@@ -33,6 +34,20 @@ Samples blobs(int rows, int dimensions, int classCount, std::uint64_t seed, doub
             *next++ = float(centres[row % classCount * dimensions + d] + random.normal());
     }
     samples.predictions = samples.labels;
+    return samples;
+}
+
+Samples readLogits(const std::filesystem::path &stem)
+{
+    const std::string labels = readFile(stem.string() + ".labels");
+    const std::string logits = readFile(stem.string() + ".logits");
+    const auto rows = Eigen::Index(labels.size() / sizeof(int));
+    Samples samples{RowMatrix(rows, logits.size() / labels.size()), std::vector<int>(rows),
+                    std::vector<int>(rows)};
+    std::memcpy(samples.vectors.data(), logits.data(), logits.size());
+    std::memcpy(samples.labels.data(), labels.data(), labels.size());
+    for (Eigen::Index row = 0; row < rows; ++row)
+        samples.vectors.row(row).maxCoeff(&samples.predictions[row]);
     return samples;
 }
 

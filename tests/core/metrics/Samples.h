@@ -15,7 +15,6 @@ struct Samples
     RowMatrix vectors;
     std::vector<int> labels;
     std::vector<int> predictions;
-    std::vector<std::uint64_t> hashes;
 
     LabelledVectors view() const { return {vectors, labels, predictions}; }
 };
@@ -25,6 +24,9 @@ RowMatrix filledMatrix(int rows, int columns, float value);
 
 /// Rows of unit normal noise round one centre a class, in turn. The centres do not depend on the seed.
 Samples blobs(int rows, int dimensions, int classCount, std::uint64_t seed, double spread = 4);
+
+/// A network's logits for some images, as make_logits.py wrote them.
+Samples readLogits(const std::filesystem::path &stem);
 
 bool sameBits(const RowMatrix &left, const RowMatrix &right);
 bool allFinite(const RowMatrix &matrix);

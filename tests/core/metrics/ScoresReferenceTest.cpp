@@ -1,6 +1,6 @@
 #include "core/base/Files.h"
 #include "core/metrics/Surprise.h"
-#include "tests/core/metrics/Diagnosed.h"
+#include "tests/core/metrics/Samples.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -39,21 +39,6 @@ private slots:
         QCOMPARE(surpriseCoverage(dsa).share, expected["test_dsc_upper_2"].toDouble());
         QCOMPARE(surpriseCoverage(dsa, {SurpriseBuckets::Rule::OwnRange}).share,
                  expected["test_dsc_own_range"].toDouble());
-    }
-
-    void faultsInMnistAreNamed() { checkPlantedFaults(fixturePath("published-logits/mnist_lenet5"), true); }
-
-    void theyAreNamedFromVectorsAlone()
-    {
-        checkPlantedFaults(fixturePath("published-logits/mnist_lenet5"), false);
-    }
-
-    void gtsrbHasNoFaultsInItsData()
-    {
-        const std::filesystem::path folder = fixturePath("published-logits/gtsrb_stn");
-        const std::string symptoms =
-            symptomsOf(diagnosisOf(readLogits(folder / "test"), readLogits(folder / "train"), 43, true));
-        QVERIFY2(!symptoms.contains("label-errors") && !symptoms.contains("leaks"), symptoms.c_str());
     }
 };
 

@@ -1,6 +1,6 @@
 #include "core/metrics/umap/Umap.h"
 #include "core/metrics/neighbours/Neighbours.h"
-#include "tests/core/metrics/Diagnosed.h"
+#include "tests/core/metrics/Samples.h"
 
 #include <algorithm>
 

@@ -1,10 +1,9 @@
-"""Writes a real network's logits for its training and test images, and for blurred test images.
+"""Writes a real network's logits for its training and test images.
 
 Usage: make_logits.py OUT MODEL MEAN STD TRAIN_IMAGES TEST_IMAGES, with the images as gzipped IDX files.
 """
 
 import gzip
-import hashlib
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.ndimage import gaussian_filter
-
-BLUR = 2.0
 
 
 @dataclass
@@ -46,15 +42,11 @@ def write_set(stem: Path, network: Network, images: np.ndarray, labels: np.ndarr
     stem.parent.mkdir(parents=True, exist_ok=True)
     network.logits(images).tofile(stem.with_suffix(".logits"))
     labels.astype(np.int32).tofile(stem.with_suffix(".labels"))
-    hashes = b"".join(hashlib.sha256(image.tobytes()).digest()[:8] for image in images)
-    stem.with_suffix(".hashes").write_bytes(hashes)
 
 
 def write_idx_sets(out: Path, network: Network, train: Path, test: Path) -> None:
-    images, labels = read_idx(test)
     write_set(out / "train", network, *read_idx(train))
-    write_set(out / "test", network, images, labels)
-    write_set(out / "blurred", network, gaussian_filter(images, (0, 0, BLUR, BLUR)), labels)
+    write_set(out / "test", network, *read_idx(test))
 
 
 if __name__ == "__main__":

@@ -46,6 +46,14 @@ private slots:
         QCOMPARE(groupsOf(column.rows(Codes{9, 1})).values, (Texts{"2", "10"}));
     }
 
+    void timestampsKeepTheirDigits()
+    {
+        Texts stamps;
+        for (int second = 0; second < 16; ++second)
+            stamps.push_back(std::to_string(1'700'000'000 + second));
+        QCOMPARE(groupsOf(SampleColumn::ofTexts("taken", stamps)).text(2), "1700000002 to 1700000003");
+    }
+
     void copiesShareTheirVectors()
     {
         SampleTable table = tableOfAnswers(RowMatrix{{1, 2}, {3, 4}});

@@ -6,6 +6,7 @@
 #include "widgets/pages/import/ImportDialog.h"
 
 #include <QAction>
+#include <QListWidget>
 #include <QPushButton>
 #include <QTableView>
 
@@ -47,8 +48,9 @@ private slots:
 
     void latentSpace()
     {
-        m_user->clickBar(6, 1);
+        m_user->find<QListWidget>("problems").setCurrentRow(0);
         save(m_user->window, "window-light");
+        m_user->clickBar(6, 1);
         Theme::apply(Theme::Mode::Dark);
         m_user->showTab("Confusion");
         m_user->trigger("saliency");

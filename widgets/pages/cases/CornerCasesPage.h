@@ -29,6 +29,8 @@ public:
     QList<QAction *> runActions() const override;
     bool isSettled() const override;
 
+    /// Its form takes the selection for its seeds.
+    QAction *launchAction() const { return m_launch; }
     OpenCampaign &campaign() { return m_campaign; }
     CaseList &list() { return m_list; }
 

@@ -13,13 +13,13 @@
 namespace latentlens {
 namespace {
 
-enum Figure { Lscd, Ratio, Accuracy, Count };
+enum Figure { Overlap, Lscd, Ratio, Accuracy, Precision, Count };
 enum Order { ByClass, HighestFirst, LowestFirst };
 
 double figureOf(const Dispersion &dispersion, int figure)
 {
-    return std::array{dispersion.lscd, dispersion.ratio, dispersion.accuracy,
-                      double(dispersion.count)}[figure];
+    return std::array{dispersion.overlap,  dispersion.lscd,      dispersion.ratio,
+                      dispersion.accuracy, dispersion.precision, double(dispersion.count)}[figure];
 }
 
 BarSeries seriesOf(const Snapshot &snapshot, int set, int figure)
@@ -27,8 +27,12 @@ BarSeries seriesOf(const Snapshot &snapshot, int set, int figure)
     BarSeries series{qs(snapshot.study.sets[set].name), dataSetColour(set)};
     for (const Dispersion &dispersion : snapshot.scores.sets[set].dispersion.perClass) {
         series.values.push_back(figureOf(dispersion, figure));
-        series.lower.push_back(figure == Ratio ? dispersion.ratioLow : undefined);
-        series.upper.push_back(figure == Ratio ? dispersion.ratioHigh : undefined);
+        const ShareInterval interval =
+            figure == Ratio ? ShareInterval(dispersion.ratioLow, dispersion.ratioHigh)
+            : figure == Accuracy && dispersion.judged > 0 ? dispersion.accuracyInterval()
+                                                          : ShareInterval(undefined, undefined);
+        series.lower.push_back(interval.lower);
+        series.upper.push_back(interval.upper);
         series.notes << BarsTab::tr("%1, accuracy %2, ratio %3")
                             .arg(qs(counted(dispersion.count, "sample")),
                                  qs(formatValue(dispersion.accuracy, ValueFormat::Share)),
@@ -50,7 +54,9 @@ BarsTab::BarsTab(Workspace &workspace)
     m_groupBy->setAccessibleName(tr("Group by"));
     m_figure->setObjectName("barFigure");
     m_figure->setAccessibleName(tr("Figure"));
-    m_figure->addItems({tr("LSCD"), tr("LSCD ratio"), tr("Accuracy"), tr("Count")});
+    m_figure->addItems(
+        {tr("Overlap"), tr("LSCD"), tr("LSCD ratio"), tr("Accuracy"), tr("Precision"), tr("Count")});
+    m_figure->setItemData(Overlap, sampleScore("overlap").meaning, Qt::ToolTipRole);
     m_order->setObjectName("barOrder");
     m_order->setAccessibleName(tr("Order of the bars"));
     m_order->addItems({tr("In order"), tr("Highest first"), tr("Lowest first")});
@@ -64,6 +70,11 @@ BarsTab::BarsTab(Workspace &workspace)
 
     whenShownDataChanges(workspace, this, [this] { refresh(); });
     connect(&workspace.selection(), &Selection::filterChanged, this, &BarsTab::refresh);
+    // The worst come first.
+    connect(m_figure, &QComboBox::activated, this, [this](int figure) {
+        if (m_order->currentIndex() != ByClass)
+            m_order->setCurrentIndex(figure == Accuracy || figure == Precision ? LowestFirst : HighestFirst);
+    });
     for (QComboBox *box : {m_figure, m_order, static_cast<QComboBox *>(m_groupBy)})
         connect(box, &QComboBox::currentIndexChanged, this, &BarsTab::refresh);
     connect(m_chart, &BarChart::barClicked, this, [this](int category, int series) {
@@ -86,12 +97,13 @@ void BarsTab::refresh()
     const LoadedStudy &study = snapshot->study;
     const Selection &selection = m_workspace.selection();
     const int figure = m_figure->currentIndex();
-    BarData data{.title = QStringList{tr("Mean distance to the centroid"),
-                                      tr("LSCD over training's, 95% interval"), tr("Accuracy"),
+    BarData data{.title = QStringList{tr("Overlap with other classes"), tr("Mean distance to the centroid"),
+                                      tr("LSCD over training's, 95% interval"),
+                                      tr("Accuracy (recall), 95% interval"), tr("Precision"),
                                       tr("Samples")}[figure],
                  .reference = figure == Ratio ? std::optional(1.0) : std::nullopt,
                  .referenceName = figure == Ratio ? qs(study.sets.front().name) : QString(),
-                 .percent = figure == Accuracy};
+                 .percent = figure == Accuracy || figure == Precision};
     if (figure == Lscd && snapshot->scores.settings.centroids == CentroidRule::CorrectSamples)
         data.title = tr("Distance to the correct samples' centroid");
     m_setOfSeries.clear();
@@ -126,18 +138,21 @@ void BarsTab::showGroups(const StudyGroups &found)
     const LoadedStudy &study = m_workspace.snapshot()->study;
     const Filter &filter = m_workspace.selection().filter();
     const int figure = m_figure->currentIndex();
-    m_chart->setEmptyText(figure == Ratio
-                              ? tr("A ratio is of a class. Choose another figure.")
+    const bool isOfClass = figure == Ratio || figure == Precision;
+    m_chart->setEmptyText(isOfClass
+                              ? tr("Only a class has this figure. Choose another.")
                               : tr("Each of up to %1 visible values gets a bar here.").arg(mostShownGroups));
-    if (figure == Ratio || found.groups.values.size() > mostShownGroups)
+    if (isOfClass || found.groups.values.size() > mostShownGroups)
         return m_chart->setData({});
     const auto valueOf = [&](const GroupFigures &figures) {
         return figure == Lscd       ? figures.distance
+               : figure == Overlap  ? figures.overlap
                : figure == Accuracy ? figures.accuracy
                                     : double(figures.count);
     };
     BarData data{.title = figure == Lscd       ? tr("Mean distance to the class's centroid")
-                          : figure == Accuracy ? tr("Accuracy")
+                          : figure == Overlap  ? tr("Overlap with other classes")
+                          : figure == Accuracy ? tr("Accuracy, 95% interval")
                                                : tr("Samples"),
                  .percent = figure == Accuracy};
     m_setOfSeries.clear();
@@ -148,6 +163,9 @@ void BarsTab::showGroups(const StudyGroups &found)
         BarSeries series{qs(study.sets[set].name), dataSetColour(set)};
         for (const GroupFigures &figures : found.sets[set]) {
             series.values.push_back(valueOf(figures));
+            const bool hasInterval = figure == Accuracy && !std::isnan(figures.accuracy);
+            series.lower.push_back(hasInterval ? figures.accuracyInterval.lower : undefined);
+            series.upper.push_back(hasInterval ? figures.accuracyInterval.upper : undefined);
             series.notes << tr("%1, accuracy %2")
                                 .arg(qs(counted(figures.count, "sample")),
                                      qs(formatValue(figures.accuracy, ValueFormat::Share)));

@@ -72,6 +72,22 @@ void askAndExportList(QWidget *parent, Workspace &workspace, ExportFormat format
         exportList(workspace, format, path.toStdString());
 }
 
+void askAndExportLabels(QWidget *parent, Workspace &workspace)
+{
+    const SnapshotPointer snapshot = workspace.snapshot();
+    const std::shared_ptr problem = workspace.selection().problem();
+    const int set = problem ? problem->set : workspace.selection().focusSet();
+    const QString path =
+        askForFile(parent, QObject::tr("Export the labels of %1").arg(qs(snapshot->study.sets[set].name)),
+                   "corrected-labels.csv", QObject::tr("Table (*.csv)"));
+    if (path.isEmpty())
+        return;
+    workspace.jobs().submit(QObject::tr("Exporting"), [=, &workspace](Context &context) {
+        exportLabels(snapshot->study, set, path.toStdString(), context);
+        return [&workspace, path] { emit workspace.announced(QObject::tr("Saved %1").arg(path)); };
+    });
+}
+
 void askAndSavePicture(QWidget *parent, Workspace &workspace, const QImage &picture)
 {
     const QString path =

@@ -20,6 +20,7 @@ void exportList(Workspace &workspace, ExportFormat format, const std::filesystem
 
 // These ask where to.
 void askAndExportList(QWidget *parent, Workspace &workspace, ExportFormat format);
+void askAndExportLabels(QWidget *parent, Workspace &workspace);
 void askAndSavePicture(QWidget *parent, Workspace &workspace, const QImage &picture);
 void askAndSaveChart(Workspace &workspace, Chart &chart);
 

@@ -4,6 +4,8 @@
 #include "widgets/pages/latent/Linking.h"
 #include "widgets/state/Strings.h"
 
+#include <QAction>
+
 namespace latentlens {
 namespace {
 
@@ -21,36 +23,76 @@ std::vector<float> distancesOf(const Snapshot &snapshot, int set, int classIndex
     return distances;
 }
 
-HeatMapData squareOf(const LoadedStudy &study)
+/// The rows, and as columns the same and their rivals.
+std::array<std::vector<int>, 2> matrixClasses(const SetDispersion &figures, bool showsAll, bool withRivals)
+{
+    constexpr std::size_t mostReadable = 16;
+    constexpr std::size_t chosenCount = 8;
+    if (showsAll || figures.perClass.size() <= mostReadable)
+        return {firstRows(std::ssize(figures.perClass)), firstRows(std::ssize(figures.perClass))};
+    std::vector rows = classesThatMatter(figures);
+    rows.resize(chosenCount);
+    std::vector columns = rows;
+    for (const int label : rows) {
+        if (const int rival = figures.perClass[label].rival;
+            rival != noClass && !std::ranges::contains(columns, rival))
+            columns.push_back(rival);
+    }
+    return {rows, withRivals ? columns : rows};
+}
+
+HeatMapData matrixOver(const LoadedStudy &study, std::span<const int> rows, std::span<const int> columns)
 {
     HeatMapData data;
-    for (const std::string &name : study.classNames)
-        data.rows << qs(name);
-    data.columns = data.rows;
-    data.values.resize(study.classNames.size() * study.classNames.size());
+    for (const int label : rows)
+        data.rows << qs(study.classNames[label]);
+    for (const int label : columns)
+        data.columns << qs(study.classNames[label]);
     return data;
 }
 
-HeatMapData confusionOf(const Snapshot &snapshot, int set)
+std::vector<int> placesOfClasses(std::span<const int> classes, int classCount)
+{
+    std::vector places(classCount, int(classes.size()));
+    for (int place = 0; const int label : classes)
+        places[label] = place++;
+    return places;
+}
+
+HeatMapData confusionOf(const Snapshot &snapshot, int set, std::span<const int> rows,
+                        std::span<const int> columns)
 {
     const SampleTable &table = *snapshot.study.tables[set];
-    HeatMapData data = squareOf(snapshot.study);
+    const int classCount = snapshot.study.classCount();
+    HeatMapData data = matrixOver(snapshot.study, rows, columns);
+    if (std::ssize(columns) < classCount)
+        data.columns << MatrixTab::tr("(others)");
+    data.values.resize(data.rows.size() * data.columns.size());
     data.rowTitle = MatrixTab::tr("True");
-    data.columnTitle = MatrixTab::tr("Predicted");
+    data.columnTitle = std::ssize(rows) == classCount
+                           ? MatrixTab::tr("Predicted")
+                           : MatrixTab::tr("Predicted (the %1 worst; A shows all)").arg(rows.size());
     data.valueTitle = MatrixTab::tr("Samples of %1").arg(qs(snapshot.study.sets[set].name));
     data.logarithmic = true;
-    for (const ConfusionCell &cell : confusionMatrix(table.labels, table.predictions))
-        data.values[cell.label * data.rows.size() + cell.prediction] = float(cell.count);
+    const std::vector rowOf = placesOfClasses(rows, classCount);
+    const std::vector columnOf = placesOfClasses(columns, classCount);
+    for (const ConfusionCell &cell : confusionMatrix(table.labels, table.predictions)) {
+        if (rowOf[cell.label] < std::ssize(rows))
+            data.values[rowOf[cell.label] * data.columns.size() + columnOf[cell.prediction]] +=
+                float(cell.count);
+    }
     return data;
 }
 
-HeatMapData centroidDistancesOf(const Snapshot &snapshot)
+HeatMapData centroidDistancesOf(const Snapshot &snapshot, std::span<const int> classes)
 {
-    HeatMapData data = squareOf(snapshot.study);
+    HeatMapData data = matrixOver(snapshot.study, classes, classes);
     data.rowTitle = data.columnTitle = MatrixTab::tr("Centroid");
+    if (std::ssize(classes) < snapshot.study.classCount())
+        data.columnTitle = MatrixTab::tr("Centroid (the %1 worst; A shows all)").arg(classes.size());
     data.valueTitle = MatrixTab::tr("Distance");
-    const RowMatrix distances = distancesBetweenCentroids(snapshot.scores.centroids);
-    std::copy_n(distances.data(), distances.size(), data.values.begin());
+    const RowMatrix distances = distancesBetweenCentroids(snapshot.scores.centroids, classes);
+    data.values.assign(distances.data(), distances.data() + distances.size());
     return data;
 }
 
@@ -112,10 +154,12 @@ void DistanceTab::selectRange(double from, double to)
             .arg(setNameOf(m_workspace, selection.focusSet()), QString::number(from), QString::number(to)));
 }
 
-MatrixTab::MatrixTab(Workspace &workspace, Content content)
+MatrixTab::MatrixTab(Workspace &workspace, Content content, QAction &allClasses)
     : m_workspace(workspace)
     , m_content(content)
+    , m_allClasses(allClasses)
 {
+    connect(&allClasses, &QAction::toggled, this, &MatrixTab::fill);
     setObjectName(content == Content::Confusion ? "confusion" : "centroidDistances");
     connect(&workspace, &Workspace::snapshotChanged, this, &MatrixTab::fill);
     connect(&workspace.selection(), &Selection::focusSetChanged, this, &MatrixTab::fill);
@@ -132,7 +176,8 @@ void MatrixTab::fill()
     m_filler.abandon();
     const SnapshotPointer snapshot = m_workspace.snapshot();
     const int set = m_workspace.selection().focusSet();
-    const bool tooMany = snapshot && snapshot->study.classCount() > mostMatrixClasses;
+    const bool tooMany =
+        snapshot && m_allClasses.isChecked() && snapshot->study.classCount() > mostMatrixClasses;
     const bool lacksPredictions =
         snapshot && m_content == Content::Confusion && snapshot->study.tables[set]->predictions.empty();
     setEmptyText(tooMany            ? tr("The matrix is drawn for up to %1 classes.").arg(mostMatrixClasses)
@@ -140,29 +185,43 @@ void MatrixTab::fill()
                                     : QString());
     if (!snapshot || tooMany || lacksPredictions || !isVisible())
         return setData({});
-    m_filler.replace({}, [this, snapshot, set](Context &) {
-        return [this, data = m_content == Content::Confusion
-                                 ? confusionOf(*snapshot, set)
-                                 : centroidDistancesOf(*snapshot)] { setData(data); };
+    m_filler.replace({}, [this, snapshot, set, showsAll = m_allClasses.isChecked()](Context &) {
+        const bool isConfusion = m_content == Content::Confusion;
+        const auto [rows, columns] =
+            matrixClasses(snapshot->scores.sets[set].dispersion, showsAll, isConfusion);
+        return [this, rows, columns,
+                data = isConfusion ? confusionOf(*snapshot, set, rows, columns)
+                                   : centroidDistancesOf(*snapshot, rows)] {
+            if (std::exchange(m_rows, rows) != rows)
+                setHighlighted(-1, -1);
+            m_columns = columns;
+            setData(data);
+        };
     });
 }
 
 void MatrixTab::selectCell(int row, int column)
 {
-    if (!m_workspace.snapshot() || std::max(row, column) >= m_workspace.snapshot()->study.classCount())
+    if (!m_workspace.snapshot() || m_filler.isBusy() || row >= std::ssize(m_rows))
         return;
     Selection &selection = m_workspace.selection();
     const bool isConfusion = m_content == Content::Confusion;
+    const int first = m_rows[row];
+    const int second = column < std::ssize(m_columns) ? m_columns[column] : noClass;
     const auto inCell = [&](const SampleTable &table, int sample) {
         const int label = table.labels[sample];
-        return isConfusion ? label == row && table.prediction(sample) == column
-                           : label == row || label == column;
+        const int taken = table.prediction(sample);
+        if (!isConfusion)
+            return label == first || label == second;
+        return label == first && taken != noClass &&
+               (second == noClass ? !std::ranges::contains(m_columns, taken) : taken == second);
     };
     setHighlighted(row, column);
-    selection.setFocus(row, selection.focusSet());
+    selection.setFocus(first, selection.focusSet());
     selection.selectRows(selection.focusSet(), inCell,
                          (isConfusion ? tr("%1 taken for %2") : tr("%1 and %2"))
-                             .arg(classNameOf(m_workspace, row), classNameOf(m_workspace, column)));
+                             .arg(classNameOf(m_workspace, first),
+                                  second == noClass ? tr("others") : classNameOf(m_workspace, second)));
     inspectFirst(m_workspace);
 }
 

@@ -35,7 +35,8 @@ class MatrixTab : public HeatMap
 public:
     enum class Content { Confusion, CentroidDistances };
 
-    MatrixTab(Workspace &workspace, Content content);
+    /// Of many classes it shows the worst, unless the toggle is on.
+    MatrixTab(Workspace &workspace, Content content, QAction &allClasses);
 
 protected:
     void showEvent(QShowEvent *event) override;
@@ -46,6 +47,9 @@ private:
 
     Workspace &m_workspace;
     Content m_content;
+    QAction &m_allClasses;
+    std::vector<int> m_rows;    ///< Their classes.
+    std::vector<int> m_columns; ///< Likewise. Any further column is for all other classes.
     JobChannel m_filler;
 };
 

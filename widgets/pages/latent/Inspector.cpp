@@ -1,6 +1,5 @@
 #include "widgets/pages/latent/Inspector.h"
 
-#include "core/diagnosis/Detector.h"
 #include "core/extraction/Saliency.h"
 #include "core/study/Import.h"
 #include "widgets/common/EmptyState.h"
@@ -63,7 +62,6 @@ Inspector::Inspector(Workspace &workspace)
     connect(&workspace, &Workspace::snapshotChanged, this, &Inspector::showSample);
     connect(&workspace.selection(), &Selection::currentChanged, this, &Inspector::showSample);
     connect(&workspace.marks(), &Marks::changed, this, &Inspector::showFacts);
-    connect(&workspace, &Workspace::diagnosisChanged, this, &Inspector::showFacts);
     connect(&Theme::instance(), &Theme::changed, this, &Inspector::showFacts);
     connect(&workspace.images(), &ImageStore::arrived, this, &Inspector::showImages);
     connect(&workspace, &Workspace::folderChanged, this, [this] { m_saliencyAction->setChecked(false); });
@@ -142,32 +140,21 @@ void Inspector::showFacts()
     QStringList facts;
     if (const int prediction = table.prediction(sample.row); prediction != noClass && prediction != label)
         facts << tr("Taken for %1").arg(classNameOf(m_workspace, prediction));
-    if (const std::shared_ptr diagnosis = m_workspace.diagnosis();
-        diagnosis && sample.set == m_workspace.selection().focusSet()) {
-        // The first kind is an error, which the line before has named.
-        for (std::size_t kind = 1; kind < detectors().size(); ++kind) {
-            if (std::ranges::contains(diagnosis->detections[kind].rows(label, table.labels), sample.row))
-                facts << tr("Among: %1").arg(detectors()[kind].title);
-        }
-    }
+    if (const QString relabel = describeRelabel(m_workspace, sample); !relabel.isEmpty())
+        facts << relabel;
     QStringList scores;
     for (const SampleScore &score : sampleScores()) {
         if (const std::span values = snapshot.scores.sets[sample.set].values(score.name); !values.empty())
             scores << QString("%1\u00a0%2")
                           .arg(score.title, qs(formatValue(values[sample.row], ValueFormat::Number)));
     }
-    facts << scores.join(scores.size() > 3 ? ", " : "\n");
+    facts << scores.join(scores.size() > 4 ? ", " : "\n");
     if (const QStringList tags = m_workspace.marks().tagsOf(point); !tags.isEmpty())
         facts << tr("Tags: %1").arg(tags.join(", "));
     facts << m_workspace.images().problem(point);
     m_facts->setText(facts.join('\n').trimmed());
-    QStringList metadata;
-    for (const SampleColumn &own : snapshot.metadata()) {
-        if (const QString text = qs(own.text(point)).simplified(); !text.isEmpty())
-            metadata << QString("%1: %2").arg(qs(own.name).simplified(), text.left(200));
-    }
-    m_metadata->setText(metadata.join('\n'));
-    m_metadata->setVisible(!metadata.isEmpty());
+    m_metadata->setText(describeMetadata(snapshot, point));
+    m_metadata->setVisible(!m_metadata->text().isEmpty());
 
     const ClassColours colours = classColoursOf(m_workspace);
     QList<PredictionBars::Entry> entries;

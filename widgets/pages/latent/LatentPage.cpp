@@ -3,10 +3,11 @@
 #include "widgets/charts/BarChart.h"
 #include "widgets/common/Theme.h"
 #include "widgets/pages/latent/BarsTab.h"
-#include "widgets/pages/latent/DiagnosisPanel.h"
 #include "widgets/pages/latent/Exports.h"
 #include "widgets/pages/latent/FigureTabs.h"
 #include "widgets/pages/latent/Inspector.h"
+#include "widgets/pages/latent/NextStepPanel.h"
+#include "widgets/pages/latent/ProblemList.h"
 #include "widgets/pages/latent/SampleActions.h"
 #include "widgets/pages/latent/SamplePanel.h"
 #include "widgets/pages/latent/Sidebar.h"
@@ -50,18 +51,34 @@ LatentPage::LatentPage(Workspace &workspace, const Commands &commands)
     , m_space(new SpacePanel(workspace))
     , m_inspector(new Inspector(workspace))
     , m_saveChart(createAction(this, "saveChart", "camera", tr("Save the chart as a picture…")))
+    , m_allClasses(createAction(this, "allClasses", {}, tr("All classes in the matrices"), Qt::Key_A))
 {
-    auto *diagnosis = new DiagnosisPanel(workspace);
+    m_allClasses->setCheckable(true);
+    auto *problems = new ProblemList(workspace);
+    auto *sides = new QTabWidget;
+    sides->setObjectName("sideTabs");
+    sides->addTab(problems, tr("Problems"));
+    sides->addTab(new Sidebar(workspace, commands.editProject, commands.addSet), tr("Sets and classes"));
+    auto *left = new Panel;
+    left->column()->addWidget(sides);
+    auto *nextStep = new NextStepPanel(workspace);
     auto *samples = new SamplePanel(workspace, m_sampleActions->tools());
     QSplitter *lower =
-        splitter(Qt::Horizontal, {{createCharts(commands.computeScores), 446, 1}, {samples, 364, 1}});
-    QSplitter *centre = splitter(Qt::Vertical, {{m_space, 400, 1}, {lower, 300, 1}});
-    QSplitter *right = splitter(Qt::Vertical, {{m_inspector, 400, 0}, {diagnosis, 300, 1}});
-    auto *sidebar = new Sidebar(workspace, commands.editProject, commands.addSet);
-    setLayout(row({splitter(Qt::Horizontal, {{sidebar, 236, 0}, {centre, 818, 1}, {right, 280, 0}})}));
+        splitter(Qt::Horizontal, {{createCharts(commands.computeScores), 440, 1}, {samples, 346, 1}});
+    QSplitter *centre = splitter(Qt::Vertical, {{m_space, 390, 1}, {lower, 310, 1}});
+    QSplitter *right = splitter(Qt::Vertical, {{m_inspector, 430, 1}, {nextStep, 270, 0}});
+    setLayout(row({splitter(Qt::Horizontal, {{left, 270, 0}, {centre, 802, 1}, {right, 262, 0}})}));
 
     connect(m_space, &SpacePanel::importRequested, commands.editProject, &QAction::trigger);
-    connect(diagnosis, &DiagnosisPanel::setRequested, commands.addSet, &QAction::trigger);
+    connect(problems, &ProblemList::setRequested, commands.addSet, &QAction::trigger);
+    connect(samples, &SamplePanel::viewerRequested, m_sampleActions, &SampleActions::openViewer);
+    connect(nextStep, &NextStepPanel::viewerRequested, m_sampleActions, &SampleActions::openViewer);
+    connect(nextStep, &NextStepPanel::fuzzingRequested, this, [&workspace, fuzz = commands.fuzz] {
+        if (fuzz->isEnabled())
+            fuzz->trigger();
+        else
+            emit workspace.announced(tr("Fuzzing needs a classifier and its images."));
+    });
 }
 
 QWidget *LatentPage::createCharts(QAction *computeScores)
@@ -72,8 +89,9 @@ QWidget *LatentPage::createCharts(QAction *computeScores)
     tabs->setObjectName("charts");
     tabs->addTab(bars, tr("Bars"));
     tabs->addTab(new DistanceTab(m_workspace), tr("Distances"));
-    tabs->addTab(new MatrixTab(m_workspace, MatrixTab::Content::Confusion), tr("Confusion"));
-    tabs->addTab(new MatrixTab(m_workspace, MatrixTab::Content::CentroidDistances), tr("Centroids"));
+    tabs->addTab(new MatrixTab(m_workspace, MatrixTab::Content::Confusion, *m_allClasses), tr("Confusion"));
+    tabs->addTab(new MatrixTab(m_workspace, MatrixTab::Content::CentroidDistances, *m_allClasses),
+                 tr("Centroids"));
     tabs->addTab(summary, tr("Scores"));
     tabs->setCornerWidget(toolButton(m_saveChart));
 
@@ -106,7 +124,7 @@ QList<QAction *> LatentPage::editActions() const
 
 QList<QAction *> LatentPage::viewActions() const
 {
-    return m_space->viewActions();
+    return m_space->viewActions() << m_allClasses;
 }
 
 void LatentPage::showScores()

@@ -11,7 +11,8 @@ class SampleActions;
 class SpacePanel;
 class Workspace;
 
-/// The main page: the cloud, the charts, the gallery and the inspector, all on the workspace's one selection.
+/// The main page: the problems, the cloud, the charts, the gallery and the inspector, all on the workspace's
+/// one selection.
 class LatentPage : public Page
 {
     Q_OBJECT
@@ -23,6 +24,7 @@ public:
         QAction *editProject;
         QAction *addSet;
         QAction *computeScores;
+        QAction *fuzz;
     };
 
     LatentPage(Workspace &workspace, const Commands &commands);
@@ -42,6 +44,7 @@ private:
     SpacePanel *m_space;
     Inspector *m_inspector;
     QAction *m_saveChart;
+    QAction *m_allClasses;
     QTabWidget *m_charts = nullptr;
 };
 

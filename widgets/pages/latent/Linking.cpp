@@ -24,6 +24,26 @@ QString setNameOf(const Workspace &workspace, int set)
     return qs(workspace.snapshot()->study.sets[set].name);
 }
 
+QString describeRelabel(const Workspace &workspace, SampleRef sample)
+{
+    const SampleTable &table = workspace.snapshot()->tableOf(sample);
+    const int source = table.sourceLabel(sample.row);
+    return !table.sourceLabels.contains(sample.row) ? QString()
+           : source == table.labels[sample.row]     ? QObject::tr("Label confirmed")
+           : source == noClass ? QObject::tr("Labelled here")
+                               : QObject::tr("Relabelled from %1").arg(classNameOf(workspace, source));
+}
+
+QString describeMetadata(const Snapshot &snapshot, int point)
+{
+    QStringList lines;
+    for (const SampleColumn &own : snapshot.metadata()) {
+        if (const QString text = qs(own.text(point)).simplified(); !text.isEmpty())
+            lines << QString("%1: %2").arg(qs(own.name).simplified(), text.left(200));
+    }
+    return lines.join('\n');
+}
+
 void showClass(Workspace &workspace, int classIndex, int set)
 {
     Selection &selection = workspace.selection();
@@ -43,6 +63,12 @@ void showClass(Workspace &workspace, int classIndex, int set)
             farthest = point;
     }
     selection.setCurrent(farthest);
+}
+
+void showProblem(Workspace &workspace, const std::shared_ptr<const Problem> &problem)
+{
+    workspace.selection().selectProblem(problem);
+    inspectFirst(workspace);
 }
 
 void showGroup(Workspace &workspace, const std::string &column, int group, int set)

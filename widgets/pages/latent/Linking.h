@@ -12,8 +12,16 @@ ClassColours classColoursOf(Workspace &workspace);
 QString classNameOf(const Workspace &workspace, int classIndex);
 QString setNameOf(const Workspace &workspace, int set);
 
+/// What a sample's label was before the user gave it one, or nothing.
+QString describeRelabel(const Workspace &workspace, SampleRef sample);
+/// One line for each column that has a value.
+QString describeMetadata(const Snapshot &snapshot, int point);
+
 /// Lights the class up in that set, or in all for -1, and lists its farthest samples first.
 void showClass(Workspace &workspace, int classIndex, int set);
+
+/// Lights its samples up, lists them in its order, and inspects the first.
+void showProblem(Workspace &workspace, const std::shared_ptr<const Problem> &problem);
 
 /// Selects a group of a column in that set, or in all for -1.
 void showGroup(Workspace &workspace, const std::string &column, int group, int set);

@@ -88,8 +88,8 @@ void ProjectionBar::chooseMethod()
 {
     const int focus = m_workspace.selection().focusClass();
     if (m_method->currentIndex() == int(LayoutRequest::Method::Boundary) && focus != noClass) {
-        const std::shared_ptr diagnosis = m_workspace.diagnosis();
-        const int rival = diagnosis ? diagnosis->perClass[focus].rival : noClass;
+        const int set = m_workspace.selection().focusSet();
+        const int rival = m_workspace.snapshot()->scores.sets[set].dispersion.perClass[focus].rival;
         m_first->setCurrentIndex(focus);
         m_second->setCurrentIndex(rival != noClass ? rival : (focus + 1) % m_second->count());
     }

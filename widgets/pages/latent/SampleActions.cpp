@@ -4,6 +4,7 @@
 #include "widgets/common/Controls.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/latent/Exports.h"
+#include "widgets/pages/latent/SampleViewer.h"
 #include "widgets/state/Strings.h"
 #include "widgets/state/Workspace.h"
 
@@ -31,8 +32,8 @@ SampleActions::SampleActions(Workspace &workspace, QWidget *parent)
 
     const auto tag = [this] { return MarkName{MarkName::Kind::Tag, m_tag.toStdString()}; };
     const auto listed = [&workspace] { return qs(counted(workspace.list().rowCount(), "listed sample")); };
-    add("tagCurrent", "tag", tr("Tag or untag the inspected sample"), Qt::Key_T,
-        [this] { toggleCurrentTag(); });
+    QAction *tagCurrent = add("tagCurrent", "tag", tr("Tag or untag the inspected sample"), Qt::Key_T,
+                              [this] { toggleCurrentTag(); });
     add("chooseTag", {}, tr("Choose the tag for that…"), QKeySequence("Ctrl+T"),
         [this] { askForTag(tr("The tag that T sets")); });
     m_tools << add("tagListed", "tag", tr("Tag the listed samples…"), QKeySequence("Shift+T"),
@@ -44,6 +45,12 @@ SampleActions::SampleActions(Workspace &workspace, QWidget *parent)
         if (askForTag(tr("Untag %1").arg(listed())))
             marks.remove(tag(), workspace.list().points());
     });
+    m_edit << separator(this);
+    m_inViewer = {undo, redo, tagCurrent};
+    add("openViewer", "image", tr("Open the inspected sample, to relabel it…"), Qt::Key_F2,
+        [this] { openViewer(); });
+    add("relabelListed", {}, tr("Relabel the listed samples…"), QKeySequence("Shift+F2"),
+        [this] { relabelListed(); });
     m_edit << separator(this);
     m_tools << add("saveSelection", "bookmark", tr("Save the listed samples as a selection…"),
                    QKeySequence::Save, [this] { saveSelection(); });
@@ -75,11 +82,38 @@ void SampleActions::addExports()
           {ExportFormat::Npz, tr("As vectors (.npz)…")},
           {ExportFormat::Folders, tr("As images in class folders…")}})
         menu->addAction(text, this, [this, format] { askAndExportList(m_parent, m_workspace, format); });
+    menu->addSeparator();
+    menu->addAction(tr("The set in focus, with its corrected labels (CSV)…"), this,
+                    [this] { askAndExportLabels(m_parent, m_workspace); });
     m_export = menu->menuAction();
     m_export->setEnabled(false);
     connect(&m_workspace, &Workspace::snapshotChanged, this,
             [this] { m_export->setEnabled(m_workspace.marks().canChange()); });
     m_tools << m_export;
+}
+
+void SampleActions::openViewer()
+{
+    if (m_workspace.marks().canChange() &&
+        (m_workspace.selection().current() >= 0 || !m_workspace.list().points().empty()))
+        (new SampleViewer(m_workspace, m_inViewer, m_parent->window()))->open();
+}
+
+void SampleActions::relabelListed()
+{
+    const SnapshotPointer snapshot = m_workspace.snapshot();
+    const std::vector points = m_workspace.list().points();
+    if (m_workspace.selection().isEmpty())
+        return emit m_workspace.announced(tr("Select the samples to relabel first."));
+    QStringList names;
+    for (const std::string &name : snapshot->study.classNames)
+        names << qs(name);
+    bool accepted = false;
+    const QString title = tr("Relabel %1").arg(qs(counted(std::ssize(points), "listed sample")));
+    const QString name =
+        QInputDialog::getItem(m_parent, title, title + tr(" as:"), names, 0, false, &accepted);
+    if (accepted && m_workspace.snapshot() && m_workspace.snapshot()->hasSamePoints(*snapshot))
+        m_workspace.relabel(points, int(names.indexOf(name)));
 }
 
 bool SampleActions::askForTag(const QString &title)

@@ -10,7 +10,7 @@ namespace latentlens {
 
 class Workspace;
 
-/// What can be done with the listed samples: tag, save, export and undo.
+/// What can be done with the listed samples: view, tag, relabel, save, export and undo.
 class SampleActions : public QObject
 {
     Q_OBJECT
@@ -22,6 +22,7 @@ public:
     QAction *exportMenu() const { return m_export; }
     /// The few that stand above the gallery.
     QList<QAction *> tools() const { return m_tools; }
+    void openViewer();
 
 private:
     QAction *add(const QString &name, const QString &icon, const QString &text, const QKeySequence &key,
@@ -29,12 +30,14 @@ private:
     void addExports();
     bool askForTag(const QString &title);
     void toggleCurrentTag();
+    void relabelListed();
     void saveSelection();
 
     Workspace &m_workspace;
     QWidget *m_parent;
     QList<QAction *> m_edit;
     QList<QAction *> m_tools;
+    QList<QAction *> m_inViewer;
     QAction *m_export = nullptr;
     QString m_tag;
 };

@@ -26,6 +26,7 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
 {
     auto *tabs = new QTabBar;
     tabs->setObjectName("sampleTabs");
+    m_gallery->setObjectName("sampleGallery");
     tabs->setDrawBase(false);
     tabs->addTab(tr("Gallery"));
     tabs->addTab(tr("Table"));
@@ -37,7 +38,6 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
     }
     m_order->setObjectName("sortBy");
     m_order->setAccessibleName(tr("Sort by"));
-    m_order->setPlaceholderText(tr("By column"));
     m_heading->setObjectName("listHeading");
     column()->addLayout(top);
     column()->addLayout(row({m_heading, m_order}));
@@ -62,6 +62,12 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
             [this, &list] { list.setOrder(list.orderBy(m_order->column())); });
     connect(m_gallery, &Gallery::rowChosen, this,
             [&list, &selection](int row) { selection.setCurrent(list.points()[row]); });
+    const auto open = [this, &list, &selection](int row) {
+        selection.setCurrent(list.points()[row]);
+        emit viewerRequested();
+    };
+    connect(m_gallery, &Gallery::rowOpened, this, open);
+    connect(m_table, &QTableView::activated, this, [open](const QModelIndex &index) { open(index.row()); });
     connect(m_gallery, &Gallery::rowDropped, this, &SamplePanel::drop);
     connect(m_empty, &EmptyState::stepRequested, this, [&selection] {
         selection.clear();
@@ -69,6 +75,7 @@ SamplePanel::SamplePanel(Workspace &workspace, const QList<QAction *> &tools)
     });
     connect(&workspace.images(), &ImageStore::arrived, m_gallery->viewport(), qOverload<>(&QWidget::update));
     connect(&selection, &Selection::changed, this, &SamplePanel::showList);
+    connect(&selection, &Selection::changed, this, &SamplePanel::showOrder);
     connect(&selection, &Selection::currentChanged, this, &SamplePanel::showCurrent);
     connect(&list, &SampleList::orderChanged, this, &SamplePanel::showOrder);
     whenShownDataChanges(workspace, this, [this] {
@@ -120,13 +127,16 @@ void SamplePanel::showList()
     const QString what = !selection.description().isEmpty() ? selection.description()
                          : selection.isEmpty()              ? tr("All shown")
                                                             : tr("Selected");
-    m_heading->setFullText(snapshot ? QString("%1: %2").arg(what, qs(grouped(count))) : QString());
+    m_heading->setFullText(!snapshot             ? QString()
+                           : selection.problem() ? qs(counted(count, "sample")) + tr(" of the problem")
+                                                 : QString("%1: %2").arg(what, qs(grouped(count))));
     if (const std::int64_t hidden = selection.hiddenCount(); hidden > 0)
         m_heading->setFullText(tr("%1, %2 more hidden").arg(m_heading->text(), qs(grouped(hidden))));
     m_empty->setMessage(snapshot && selection.hiddenCount() > 0 ? tr("The filter hides all of these samples.")
                         : snapshot                              ? tr("No visible sample fits.")
                                                                 : tr("The selected samples will show here."),
                         snapshot ? tr("Show everything") : QString());
+    m_gallery->setPicturesPerCell(selection.problem() && selection.problem()->pairsRows ? 2 : 1);
     m_stack->setCurrentIndex(count == 0 ? 2 : m_showsTable ? 1 : 0);
     for (int column = SampleList::FirstScoreColumn; const SampleScore &score : sampleScores())
         m_table->setColumnHidden(column++, !snapshot || !snapshot->column(score.name));
@@ -135,8 +145,10 @@ void SamplePanel::showList()
 void SamplePanel::showOrder()
 {
     const SampleList &list = m_workspace.list();
-    m_order->setCurrentIndex(m_order->findData(qs(list.columnName(list.order().column))));
-    m_table->horizontalHeader()->setSortIndicator(list.order().column, list.order().direction);
+    const int column = list.followsProblem() ? -1 : list.order().column;
+    m_order->setPlaceholderText(column < 0 ? tr("Typical first") : tr("By column"));
+    m_order->setCurrentIndex(column < 0 ? -1 : m_order->findData(qs(list.columnName(column))));
+    m_table->horizontalHeader()->setSortIndicator(column, list.order().direction);
     m_gallery->viewport()->update();
 }
 

@@ -20,6 +20,10 @@ class SamplePanel : public Panel
 public:
     SamplePanel(Workspace &workspace, const QList<QAction *> &tools);
 
+signals:
+    /// For the inspected sample.
+    void viewerRequested();
+
 private:
     void setUpTable();
     void showList();

@@ -49,7 +49,8 @@ MarkName markAt(const Marks &marks, int row)
 } // namespace
 
 Sidebar::Sidebar(Workspace &workspace, QAction *editProject, QAction *addSet)
-    : m_workspace(workspace)
+    : Panel("", 0)
+    , m_workspace(workspace)
     , m_modelName(new ElidedLabel)
     , m_modelDetails(wrappingLabel({}, "muted"))
     , m_sets(createList("sets", tr("Data sets")))
@@ -220,8 +221,11 @@ void Sidebar::showSets()
             tr("LSCD %1").arg(qs(formatValue(overall.lscd, ValueFormat::Number))) +
             (std::isnan(overall.accuracy) ? QString()
                                           : tr(", %1% right").arg(100 * overall.accuracy, 0, 'f', 1));
-        item->setText(
-            QString("%1, %2\n%3").arg(qs(source.name).simplified(), qs(grouped(overall.count)), figures));
+        const std::int64_t corrected = snapshot->study.tables[set]->correctedCount();
+        item->setText(QString("%1, %2%3\n%4")
+                          .arg(qs(source.name).simplified(), qs(grouped(overall.count)),
+                               corrected > 0 ? tr(", %1 relabelled").arg(qs(grouped(corrected))) : QString(),
+                               figures));
         item->setToolTip(plainToolTip(tr("%1\nA double click selects the set.").arg(pathText(source.path))));
         item->setIcon(colourChip(dataSetColour(set)));
         item->setCheckState(m_workspace.selection().filter().hiddenSets.contains(source.name) ? Qt::Unchecked

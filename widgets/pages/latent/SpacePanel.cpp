@@ -87,6 +87,24 @@ GroupLooks groupLooksOf(Workspace &workspace, const SampleColumn &groups)
     return looks;
 }
 
+GroupLooks errorLooksOf(const Snapshot &snapshot)
+{
+    using enum Theme::Role;
+    GroupLooks looks{{Theme::colour(Accent), Theme::colour(Danger), Theme::colour(Neutral)}};
+    for (const auto &table : snapshot.study.tables) {
+        for (int row = 0; row < table->size(); ++row)
+            looks.places.push_back(table->labels[row] == noClass || table->prediction(row) == noClass
+                                       ? 2
+                                       : table->isMisclassified(row));
+    }
+    const QStringList names{SpacePanel::tr("right"), SpacePanel::tr("wrong"), SpacePanel::tr("not known")};
+    for (int place = 0; place < names.size(); ++place) {
+        if (std::ranges::contains(looks.places, place))
+            looks.keys.emplace_back(names[place], looks.palette[place]);
+    }
+    return looks;
+}
+
 Selection::Combine asCombine(SpaceView::Combine combine)
 {
     using enum Selection::Combine;
@@ -102,7 +120,8 @@ SpacePanel::SpacePanel(Workspace &workspace)
     , m_view(new SpaceView)
     , m_empty(new EmptyState)
     , m_stack(new QStackedWidget)
-    , m_colourBy(new ColumnBox(workspace, {tr("Colour: class"), tr("Colour: set")}, tr("Colour: %1")))
+    , m_colourBy(new ColumnBox(workspace, {tr("Colour: class"), tr("Colour: set"), tr("Colour: error")},
+                               tr("Colour: %1")))
     , m_pictureAction(createAction(this, "saveView", "camera", tr("Save the view as a picture…")))
 {
     addTools();
@@ -114,6 +133,7 @@ SpacePanel::SpacePanel(Workspace &workspace)
     for (QToolButton *button : tools->findChildren<QToolButton *>())
         button->setFocusPolicy(Qt::TabFocus);
     auto *projection = new ProjectionBar(workspace);
+    m_colourBy->setMinimumContentsLength(10);
     m_colourBy->setObjectName("colourBy");
     m_colourBy->setAccessibleName(tr("Colour by"));
     column()->addLayout(row({projection, m_colourBy, nullptr, tools}));
@@ -132,6 +152,7 @@ SpacePanel::SpacePanel(Workspace &workspace)
         if (!m_workspace.snapshot())
             showSnapshot();
     });
+    connect(&Theme::instance(), &Theme::changed, this, &SpacePanel::showColours);
     connect(&workspace, &Workspace::layoutChanged, this, &SpacePanel::showCloud);
     Selection &selection = workspace.selection();
     connect(&selection, &Selection::filterChanged, this, &SpacePanel::showFilter);
@@ -298,6 +319,10 @@ void SpacePanel::showColours()
 {
     const std::string name = m_colourBy->column();
     const SnapshotPointer snapshot = m_workspace.snapshot();
+    if (snapshot && m_colourBy->currentIndex() == 2) {
+        m_view->setGroups(errorLooksOf(*snapshot));
+        return m_view->setColourBy(ColourBy::Group);
+    }
     if (name.empty() || !snapshot)
         return m_view->setColourBy(m_colourBy->currentIndex() == 1 ? ColourBy::Set : ColourBy::Class);
     const SampleScore *score = findSampleScore(name);

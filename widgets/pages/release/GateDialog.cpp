@@ -92,25 +92,27 @@ void GateDialog::followFile()
 void GateDialog::load(bool asDraft)
 {
     const SnapshotPointer snapshot = m_workspace.snapshot();
-    if (asDraft && !snapshot)
+    if (asDraft && (!snapshot || snapshot->isPartial))
         return;
     runButton().setEnabled(false);
-    m_reader.replace({}, [this, asDraft, snapshot, file = m_file](Context &context) {
-        return [this, asDraft,
-                text = qs(asDraft ? draftRules({.study = snapshot->study}, context) : readRulesText(file))] {
-            // As an edit, so that Ctrl+Z brings back what was there.
-            m_editor->selectAll();
-            m_editor->insertPlainText(text);
-            m_editor->moveCursor(QTextCursor::Start);
-            m_editor->document()->setModified(asDraft);
-            m_loadedText = m_editor->toPlainText();
-            validate();
-            if (const auto marks = m_editor->extraSelections(); !marks.isEmpty()) {
-                m_editor->setTextCursor(marks.first().cursor);
-                m_editor->centerCursor();
-            }
-        };
-    });
+    m_reader.replace(
+        {}, [this, asDraft, snapshot, project = m_workspace.project(), file = m_file](Context &context) {
+            return [this, asDraft,
+                    text = qs(asDraft ? draftRules({.project = project, .study = snapshot->study}, context)
+                                      : readRulesText(file))] {
+                // As an edit, so that Ctrl+Z brings back what was there.
+                m_editor->selectAll();
+                m_editor->insertPlainText(text);
+                m_editor->moveCursor(QTextCursor::Start);
+                m_editor->document()->setModified(asDraft);
+                m_loadedText = m_editor->toPlainText();
+                validate();
+                if (const auto marks = m_editor->extraSelections(); !marks.isEmpty()) {
+                    m_editor->setTextCursor(marks.first().cursor);
+                    m_editor->centerCursor();
+                }
+            };
+        });
 }
 
 void GateDialog::validate()

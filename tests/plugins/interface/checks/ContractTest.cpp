@@ -27,6 +27,9 @@ public:
             throw Error::cancelled();
     }
 
+    /// As in the window, so that analyze does not go on to diagnose an import that it has finished.
+    bool wantsPartialResults() const override { return true; }
+
     std::atomic<std::int64_t> passed = 0;
 
 private:
@@ -73,6 +76,8 @@ class ContractTest : public QObject
         const std::map<std::string, Arguments> runs{
             {"analyze",
              {{"set", "again=" + (resourceFolder() / "sample/train-images-idx3-ubyte.gz").string()}}},
+            {"diagnose", {}},
+            {"relabel", {{"sample", "3"}, {"to", "Bag"}, {"out", m_out}}},
             {"inspect", {{"path", test}}},
             {"explain", {{"sample", "3"}, {"saliency", m_out}}},
             {"layout", {{"method", "umap"}, {"out", m_out}}},

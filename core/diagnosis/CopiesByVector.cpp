@@ -1,8 +1,7 @@
-// A vector shows a leak if it is far nearer to one training vector than to the rest. That also happens by
+// A vector shows a copy if it is far nearer to one training vector than to the rest. That also happens by
 // chance where vectors are collapsed, coarse or nearly one-dimensional. But chance makes more near misses
 // than matches, and copying makes none, so the near misses tell how far the matches can be trusted.
-#include "core/diagnosis/Detector.h"
-#include "core/diagnosis/Evidence.h"
+#include "core/diagnosis/Copies.h"
 #include "core/metrics/algebra/PrincipalAxes.h"
 #include "core/metrics/neighbours/BoxTree.h"
 
@@ -32,23 +31,17 @@ struct ClosePair
     double rest;
 };
 
-std::vector<Leak> leaksByHash(std::span<const std::uint64_t> hashes,
-                              std::span<const std::uint64_t> trainingHashes)
+/// Whether a count is too high to be chance, where `expected` are expected by chance.
+bool exceedsChance(std::int64_t count, double expected, double level)
 {
-    using Entry = std::pair<std::uint64_t, std::int32_t>;
-    std::vector<Entry> known;
-    for (std::int32_t row = 0; !hashes.empty() && row < std::ssize(trainingHashes); ++row) {
-        if (trainingHashes[row] != 0)
-            known.emplace_back(trainingHashes[row], row);
-    }
-    std::ranges::sort(known);
-    std::vector<Leak> leaks;
-    for (std::int32_t row = 0; row < std::ssize(hashes); ++row) {
-        const auto found = std::ranges::lower_bound(known, Entry(hashes[row], 0));
-        if (found != known.end() && found->first == hashes[row])
-            leaks.push_back({row, found->second, true});
-    }
-    return leaks;
+    const auto seen = double(count);
+    if (seen <= expected)
+        return false;
+    // The Poisson tail is at most its first term over one minus the ratio of the second to it.
+    double logFirst = -expected;
+    for (std::int64_t i = 1; i <= count; ++i)
+        logFirst += std::log(expected / double(i));
+    return std::exp(logFirst) / (1 - expected / (seen + 1)) < level;
 }
 
 double spreadOf(std::span<const float> distances)
@@ -88,22 +81,22 @@ double resolutionOf(const RowsView &vectors)
 
 /// The rows that have a training row within the radius, sought among the vectors or among their sketches.
 std::vector<ClosePair> closePairsBy(const RowsView &keys, const RowsView &trainingKeys, double radius,
-                                    const Evidence &evidence)
+                                    Evidence &evidence, int set)
 {
-    const NeighbourIndex index(trainingKeys, {}, nullptr, evidence.progress);
-    const Neighbours close = index.search(keys, {.radius = radius}, evidence.progress);
+    const NeighbourIndex index(trainingKeys, {}, nullptr, evidence.silent);
+    const Neighbours close = index.search(keys, {.radius = radius}, evidence.silent);
     std::vector<std::int32_t> rows = firstRows(keys.rows());
     std::erase_if(rows, [&](std::int32_t row) { return close.all[row].row == noRow; });
-    const Neighbours around = index.search(gatherRows(keys, rows), {compared}, evidence.progress);
+    const Neighbours around = index.search(gatherRows(keys, rows), {compared}, evidence.silent);
 
-    const RowsView &vectors = evidence.set.rows.vectors;
+    const Vectors &vectors = evidence.table(set).vectors;
     std::vector<ClosePair> pairs;
     for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
         ClosePair pair{rows[i], noRow, HUGE_VAL, 0};
         for (const Neighbour &other :
              around.of(i).first(std::min<std::size_t>(compared, trainingKeys.rows()))) {
             const double distance = std::sqrt(kernels().exactSquaredDistance(
-                vectors.row(pair.row).data(), evidence.training.rows.vectors.row(other.row).data(),
+                vectors.row(pair.row).data(), evidence.table(0).vectors.row(other.row).data(),
                 vectors.cols()));
             pair.rest = std::max(pair.rest, distance);
             if (distance < pair.nearest) {
@@ -118,25 +111,26 @@ std::vector<ClosePair> closePairsBy(const RowsView &keys, const RowsView &traini
 }
 
 /// In many dimensions, a few random orthogonal axes find the close pairs: they shorten every distance.
-std::vector<ClosePair> closePairs(const Evidence &evidence, double radius)
+std::vector<ClosePair> closePairs(Evidence &evidence, int set, double radius)
 {
-    const RowsView &vectors = evidence.set.rows.vectors;
-    const RowsView &training = evidence.training.rows.vectors;
+    const Vectors &vectors = evidence.table(set).vectors;
+    const Vectors &training = evidence.table(0).vectors;
     if (vectors.cols() <= BoxTree::mostDimensions)
-        return closePairsBy(vectors, training, radius, evidence);
+        return closePairsBy(vectors, training, radius, evidence, set);
     const RowMatrixD axes = orthonormalised(randomDirections(sketchDimensions, vectors.cols()));
     const Eigen::RowVectorXd origin = training.row(0).cast<double>();
-    return closePairsBy(projectRows(vectors, origin, axes, evidence.progress),
-                        projectRows(training, origin, axes, evidence.progress), radius, evidence);
+    return closePairsBy(projectRows(vectors, origin, axes, evidence.silent),
+                        projectRows(training, origin, axes, evidence.silent), radius, evidence, set);
 }
 
-/// Returns whether vectors can show leaks at all.
-bool addLeaksByVector(const Evidence &evidence, std::vector<Leak> &leaks)
+} // namespace
+
+bool addCopiesByVector(Evidence &evidence, int set, std::vector<Copy> &copies)
 {
-    const double spread = spreadOf(evidence.training.distances);
+    const double spread = spreadOf(evidence.scores[0].distances);
     if (!(spread > 0))
         return false;
-    std::vector<ClosePair> pairs = closePairs(evidence, nearMissRadius * spread);
+    std::vector<ClosePair> pairs = closePairs(evidence, set, nearMissRadius * spread);
     std::set<std::int32_t> crowds;
     std::size_t doubtfulRows = std::erase_if(pairs, [&](const ClosePair &pair) {
         const bool crowded = pair.rest <= crowdRadius * spread;
@@ -146,7 +140,7 @@ bool addLeaksByVector(const Evidence &evidence, std::vector<Leak> &leaks)
     });
 
     // Equal coarse vectors may have been some way apart before they were rounded.
-    const double blur = pairs.empty() ? 0 : resolutionOf(evidence.training.rows.vectors) / 10;
+    const double blur = pairs.empty() ? 0 : resolutionOf(evidence.table(0).vectors) / 10;
     const auto within = [&](double ratio, double radius) {
         return [=](const ClosePair &pair) {
             return pair.nearest <= radius * spread && std::max(pair.nearest, blur) <= ratio * pair.rest;
@@ -162,45 +156,12 @@ bool addLeaksByVector(const Evidence &evidence, std::vector<Leak> &leaks)
             continue;
         for (const ClosePair &pair : pairs) {
             if (matches(pair))
-                leaks.push_back({pair.row, pair.trainingRow, false});
+                copies.push_back({pair.row, pair.trainingRow});
         }
         return true;
     }
     doubtfulRows += nearMisses;
-    return 20 * doubtfulRows <= std::size_t(evidence.set.rows.vectors.rows());
-}
-
-} // namespace
-
-void findLeaks(const Evidence &evidence, Diagnosis &diagnosis)
-{
-    std::vector<Leak> &leaks = diagnosis.leaks;
-    leaks = leaksByHash(evidence.set.hashes, evidence.training.hashes);
-    diagnosis.vectorsShowLeaks = addLeaksByVector(evidence, leaks);
-    // A row that was found both ways keeps the pairing by its hash.
-    std::ranges::stable_sort(leaks, {}, &Leak::row);
-    leaks.erase(std::ranges::unique(leaks, {}, &Leak::row).begin(), leaks.end());
-
-    const std::span<const int> labels = evidence.set.rows.labels;
-    for (const Leak &leak : leaks) {
-        if (!labels.empty() && labels[leak.row] >= 0 && labels[leak.row] < evidence.classCount())
-            diagnosis.perClass[labels[leak.row]].leaks.push_back(leak);
-    }
-}
-
-Detector leakDetector()
-{
-    const auto detect = [](const ExaminedSet &set) {
-        std::vector<int> rows;
-        std::ranges::transform(set.diagnosis.leaks, std::back_inserter(rows), &Leak::row);
-        return set.byClass(rows, "is in the training set too", "are in the training set too");
-    };
-    const auto obstacle = [](const ExaminedSet &set) -> std::string {
-        return set.diagnosis.vectorsShowLeaks || !set.table.pixelHashes.empty()
-                   ? ""
-                   : "Different samples get equal vectors here, and there are no images to compare.";
-    };
-    return {"leaks", "Leaks", "Samples that are also in the training set.", detect, obstacle};
+    return 20 * doubtfulRows <= std::size_t(evidence.table(set).vectors.rows());
 }
 
 } // namespace latentlens
