@@ -12,6 +12,7 @@
 #include "widgets/common/Icons.h"
 #include "widgets/common/JobBar.h"
 #include "widgets/pages/PluginPage.h"
+#include "widgets/pages/RobustnessPage.h"
 #include "widgets/pages/SampleGuide.h"
 #include "widgets/pages/StartPage.h"
 #include "widgets/pages/cases/CornerCasesPage.h"
@@ -120,6 +121,7 @@ void MainWindow::createPages()
     m_tabs = new PageTabs(*m_pages, m_start);
     m_tabs->addPage("latent", tr("Latent space"), m_latent);
     m_tabs->addPage("corner-cases", tr("Corner cases"), cases);
+    m_tabs->addPage("robustness", tr("Robustness"), new RobustnessPage(m_workspace));
     m_tabs->addPage("mutation", tr("Mutation"), new MutationPage(m_workspace));
     m_tabs->addPage("release", tr("Release"), new ReleasePage(m_workspace));
     m_error->setObjectName("errorBanner");

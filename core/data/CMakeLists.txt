@@ -9,5 +9,6 @@ target_link_libraries(latentlens-data
     PRIVATE opencv_imgproc opencv_imgcodecs PkgConfig::formats GIF::GIF ${MATIO_LIBRARY}
         nlohmann_json::nlohmann_json)
 # Fused steps would make a recipe's bytes depend on the processor.
-set_source_files_properties(transforms/Blurs.cpp transforms/Noise.cpp transforms/Similarity.cpp transforms/Tones.cpp
+set_source_files_properties(transforms/Blurs.cpp transforms/CameraEffects.cpp transforms/Fidelity.cpp
+    transforms/Noise.cpp transforms/Similarity.cpp transforms/Tones.cpp
     transforms/Weather.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=off;-fno-trapping-math")

@@ -20,7 +20,7 @@ struct Detector
 {
     enum class Needs { Nothing, Labels, Errors };
     /// What the window offers for its next step.
-    enum class Action { Review, Contrast, Export, Fuzz };
+    enum class Action { Review, Contrast, Export, Fuzz, Robustness };
 
     const char *code;
     const char *actionTitle;
@@ -29,7 +29,7 @@ struct Detector
     Needs needs = Needs::Nothing;
     bool judgesTraining = false;
     bool isInstant = false;       ///< It reads neither features nor images.
-    const char *countedAs = code; ///< In the gate's rule.
+    const char *countedAs = code; ///< In the gate's rule. Null for none.
 };
 
 std::span<const Detector> detectors();

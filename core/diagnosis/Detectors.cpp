@@ -15,6 +15,7 @@ std::span<const Detector> detectors()
         LATENTLENS_ENTRY(Detector, labelErrorDetector),
         LATENTLENS_ENTRY(Detector, nearDuplicateDetector),
         LATENTLENS_ENTRY(Detector, driftDetector),
+        LATENTLENS_ENTRY(Detector, fragilityDetector),
         LATENTLENS_ENTRY(Detector, underTestedDetector),
         LATENTLENS_ENTRY(Detector, dispersedDetector),
     };

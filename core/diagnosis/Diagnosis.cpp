@@ -27,6 +27,8 @@ std::string idOf(const Problem &problem, const Evidence &evidence)
 {
     Hasher hasher;
     hasher.addField(evidence.setName(problem.set)).addField(std::to_string(problem.classIndex));
+    if (!problem.condition.empty())
+        hasher.addField(problem.condition);
     std::vector rows = problem.isOneOfSeveral ? problem.rows : std::vector<int>();
     std::ranges::sort(rows);
     for (const int row : rows)

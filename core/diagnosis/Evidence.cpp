@@ -45,14 +45,7 @@ const RowMatrix &Evidence::features(int set)
         for (const auto &own : study.tables)
             m_features->push_back(own->vectors);
     }
-    return once(set, [&] {
-        // In a few dimensions, the length is much of what a vector says.
-        constexpr int fewestDimensions = 8;
-        RowMatrix unit = (*m_features)[set];
-        for (Eigen::Index row = 0; row < unit.rows() && unit.cols() >= fewestDimensions; ++row)
-            unit.row(row).stableNormalize();
-        return unit;
-    });
+    return once(set, [&] { return atUnitLength((*m_features)[set]); });
 }
 
 const Neighbours &Evidence::nearestTraining(int set)
@@ -61,6 +54,15 @@ const Neighbours &Evidence::nearestTraining(int set)
         const NeighbourIndex index(features(0), {}, engine, silent);
         return index.search(features(set), {neighbourCount}, progress);
     });
+}
+
+RowMatrix atUnitLength(RowMatrix features)
+{
+    // In a few dimensions, the length is much of what a vector says.
+    constexpr int fewestDimensions = 8;
+    for (Eigen::Index row = 0; row < features.rows() && features.cols() >= fewestDimensions; ++row)
+        features.row(row).stableNormalize();
+    return features;
 }
 
 std::string percent(double share)

@@ -78,6 +78,8 @@ private:
     std::map<std::pair<std::type_index, int>, std::any> m_kept;
 };
 
+RowMatrix atUnitLength(RowMatrix features);
+
 /// "46%", with a decimal where that would round to none or all.
 std::string percent(double share);
 

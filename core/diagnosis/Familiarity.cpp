@@ -62,15 +62,20 @@ double estimateAccuracy(const SampleTable &table, std::span<const float> distanc
     return familiar > 0 ? sure / familiar : undefined;
 }
 
+float familiarLimit(std::vector<float> usual)
+{
+    std::ranges::sort(usual);
+    return usual[std::size_t(std::ceil(familiarShare * double(usual.size() - 1)))];
+}
+
 Familiarity compareWithReference(Evidence &evidence, int set)
 {
     Familiarity result{referenceSetOf(evidence)};
     const std::vector usual = distancesFromTraining(evidence, result.reference);
-    std::vector sorted = usual;
-    std::ranges::sort(sorted);
-    const float limit = sorted[std::size_t(std::ceil(familiarShare * double(sorted.size() - 1)))];
+    const float limit = familiarLimit(usual);
     result.referenceCount = std::ssize(usual);
-    result.unfamiliarInReference = sorted.end() - std::ranges::upper_bound(sorted, limit);
+    result.unfamiliarInReference =
+        std::ranges::count_if(usual, [&](float distance) { return distance > limit; });
     const std::vector distances = distancesFromTraining(evidence, set);
     result.unfamiliar = testOrder(distances);
     std::erase_if(result.unfamiliar, [&](int row) { return distances[row] <= limit; });
@@ -91,6 +96,17 @@ int referenceSetOf(const Evidence &evidence)
         return evidence.setName(set) == "test" ? 0 : evidence.setName(set).starts_with("val") ? 1 : 2;
     };
     return std::ranges::min(firstRows(evidence.study.setCount()), {}, rankOf);
+}
+
+std::vector<float> unfamiliarityOf(Evidence &evidence, const RowsView &features)
+{
+    const float limit = familiarLimit(distancesFromTraining(evidence, referenceSetOf(evidence)));
+    const NeighbourIndex index(evidence.features(0), {}, evidence.engine, evidence.silent);
+    std::vector distances = distancesAt(
+        index.search(atUnitLength(features), {unfamiliarRank}, evidence.progress), unfamiliarRank);
+    for (float &distance : distances)
+        distance = distance > 0 ? distance / limit : 0;
+    return distances;
 }
 
 const Familiarity &familiarityOf(Evidence &evidence, int set)

@@ -17,5 +17,7 @@ struct Familiarity
 
 int referenceSetOf(const Evidence &evidence);
 const Familiarity &familiarityOf(Evidence &evidence, int set);
+/// For other features: each row's distance from training over the limit, so that it is unfamiliar above 1.
+std::vector<float> unfamiliarityOf(Evidence &evidence, const RowsView &features);
 
 } // namespace latentlens

@@ -21,6 +21,7 @@ struct Problem
     bool pairsRows = false;        ///< Each training row belongs to the sample in its place.
     std::vector<int> suggested;    ///< A class for each sample, or empty.
     bool isOneOfSeveral = false;   ///< Its kind, set and class do not tell it from others, but its rows do.
+    std::string condition;         ///< Under which the samples fail, such as "rotate=90".
 
     // A detector leaves these alone.
     std::string id;

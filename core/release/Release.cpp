@@ -70,27 +70,19 @@ Release openReleaseBeside(const fs::path &path, const Release &other, const Argu
     }
 }
 
-std::string contentHashOf(const Study &study)
-{
-    Hasher hasher;
-    for (const StudySet &set : study.sets)
-        hasher.addField(set.name).addField(set.tableKey);
-    for (const Relabel &entry : study.relabels)
-        hasher.addField(entry.set).addField(entry.sample).addField(entry.className);
-    return hasher.finishHex();
-}
-
 void flagIfOutOfDate(Result &result, const Study &study)
 {
-    const auto judged = result.inputHashes.find("project");
+    const bool isOfData = result.inputHashes.contains("sets without campaigns");
+    const auto judged = result.inputHashes.find(isOfData ? "sets without campaigns" : "project");
     if (judged == result.inputHashes.end())
         return;
     const bool isGate = result.inputHashes.contains("rules");
-    const char *reason =
-        judged->second != contentHashOf(study) ? "The model, the sets or their labels have changed since"
-        : study.unfinished.contains("analyze") ? "A later import has not finished"
-        : isGate && study.unfinished.contains("check") ? "A later check could not judge the project"
-                                                       : nullptr;
+    const char *reason = judged->second != (isOfData ? dataHashOf(study) : contentHashOf(study))
+                             ? "The model, the sets or their labels have changed since"
+                         : study.unfinished.contains("analyze") ? "A later import has not finished"
+                         : isGate && study.unfinished.contains("check")
+                             ? "A later check could not judge the project"
+                             : nullptr;
     if (reason)
         result.scalars.insert(result.scalars.begin(), {"Out of date", reason});
 }

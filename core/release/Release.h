@@ -20,9 +20,6 @@ Release openRelease(const std::filesystem::path &folder, Progress &progress);
 Release openReleaseBeside(const std::filesystem::path &path, const Release &other, const Arguments &machine,
                           Context &context);
 
-/// Of the model, the preprocessing and the data together.
-std::string contentHashOf(const Study &study);
-
 /// Says so at the head of a result that judged the project when it held another model or other data, or
 /// that a later run has failed to replace.
 void flagIfOutOfDate(Result &result, const Study &study);

@@ -105,16 +105,40 @@ void selectCases(SQLite::Database &db, CampaignCases &read)
     forEachRow(
         db, "SELECT errors FROM case_validity WHERE campaign = ?",
         [&](SQLite::Statement &row) { read.rebuildErrors = valuesAt<float>(row, 0); }, id);
+    if (db.tableExists("case_checks"))
+        forEachRow(
+            db, "SELECT failed FROM case_checks WHERE campaign = ?",
+            [&](SQLite::Statement &row) { read.checks = valuesAt<FailedChecks>(row, 0); }, id);
     read.rebuildErrors.resize(read.cases.size(), float(undefined));
 }
 
 } // namespace
 
+std::vector<std::string> FailedChecks::names() const
+{
+    std::vector<std::string> failed;
+    for (std::size_t check = 0; check < validityCheckNames.size(); ++check) {
+        if (has(ValidityCheck(check)))
+            failed.push_back(validityCheckNames[check]);
+    }
+    return failed;
+}
+
+FailedChecks CampaignCases::failedChecks(int index) const
+{
+    if (index < std::ssize(checks))
+        return checks[index];
+    FailedChecks failed;
+    if (rebuildErrors[index] >= campaign.validityThreshold)
+        failed.add(ValidityCheck::Autoencoder);
+    return failed;
+}
+
 Validity CampaignCases::validity(int index) const
 {
     if (std::isnan(rebuildErrors[index]) || std::isnan(campaign.validityThreshold))
         return Validity::Unknown;
-    return rebuildErrors[index] < campaign.validityThreshold ? Validity::Valid : Validity::Invalid;
+    return failedChecks(index).any() ? Validity::Invalid : Validity::Valid;
 }
 
 CampaignImages::CampaignImages(const Campaign &campaign)
@@ -208,7 +232,7 @@ CampaignCases readCases(const Project &project, const Campaign &campaign)
 }
 
 void storeValidity(Project &project, const Campaign &campaign, std::span<const float> rebuildErrors,
-                   double threshold)
+                   double threshold, std::span<const FailedChecks> checks)
 {
     project.database().write([&](SQLite::Database &db) {
         SQLite::Statement statement(db, "INSERT OR REPLACE INTO case_validity VALUES (?, ?, ?)");
@@ -216,6 +240,12 @@ void storeValidity(Project &project, const Campaign &campaign, std::span<const f
         statement.bind(2, threshold);
         bindValues(statement, 3, rebuildErrors);
         statement.exec();
+        db.exec(
+            "CREATE TABLE IF NOT EXISTS case_checks (campaign INTEGER PRIMARY KEY, failed BLOB NOT NULL)");
+        SQLite::Statement failed(db, "INSERT OR REPLACE INTO case_checks VALUES (?, ?)");
+        failed.bind(1, campaign.id);
+        bindValues(failed, 2, checks);
+        failed.exec();
     });
 }
 

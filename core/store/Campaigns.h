@@ -31,11 +31,27 @@ struct Campaign
     double validityThreshold = std::numeric_limits<double>::quiet_NaN();
     std::vector<Tally> curve; ///< A few hundred points at most. The last is the present.
 
+    /// For a result's input hashes, so that it stays with the campaign under any name.
+    std::pair<std::string, std::string> asInput() const { return {"campaign " + std::to_string(id), space}; }
     std::filesystem::path casesFile() const { return folder / "cases.pack"; }
     std::filesystem::path originalsFile() const { return folder / "originals.pack"; }
 };
 
 enum class Validity { Unknown, Valid, Invalid };
+
+/// The checks of validate, each as its bit in FailedChecks.
+enum class ValidityCheck : std::uint8_t { Autoencoder, Fidelity, Familiarity };
+inline const std::vector<std::string> validityCheckNames{"autoencoder", "fidelity", "familiarity"};
+
+struct FailedChecks
+{
+    std::uint8_t bits = 0;
+
+    void add(ValidityCheck check) { bits |= 1 << int(check); }
+    bool has(ValidityCheck check) const { return (bits >> int(check) & 1) != 0; }
+    bool any() const { return bits != 0; }
+    std::vector<std::string> names() const;
+};
 
 /// All of a campaign but its pictures. A case's number is its position, and a running campaign only appends.
 struct CampaignCases
@@ -45,7 +61,9 @@ struct CampaignCases
     std::vector<Original> originals;
     std::vector<float> rebuildErrors; ///< The validator's, one for each case. NaN until it has seen the case.
     std::map<int, Variant> shrunk;    ///< By case. applyRecipe() on the original gives its picture.
+    std::vector<FailedChecks> checks; ///< Of the first cases. Without them, the autoencoder alone has judged.
 
+    FailedChecks failedChecks(int index) const;
     Validity validity(int index) const;
 };
 
@@ -76,9 +94,9 @@ void verifyCampaignFiles(const Project &project, const Campaign &campaign);
 
 CampaignCases readCases(const Project &project, const Campaign &campaign);
 
-/// The errors of the first cases, in order. A case is valid if its error is under the threshold.
+/// The errors of the first cases, in order. The autoencoder passes those under the threshold.
 void storeValidity(Project &project, const Campaign &campaign, std::span<const float> rebuildErrors,
-                   double threshold);
+                   double threshold, std::span<const FailedChecks> checks = {});
 void storeShrunk(Project &project, const Campaign &campaign, const std::map<int, Variant> &shrunk);
 
 /// Where each original is in the study, if it still is.

@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/base/Text.h"
+#include "core/data/readers/CasePack.h"
 #include "core/store/Checksums.h"
 #include "core/store/Relabels.h"
 #include "core/store/TableFiles.h"
@@ -97,6 +98,22 @@ SampleIds LoadedStudy::idsOf(std::span<const SampleRef> samples) const
         ofSet.fingerprints.push_back(tables[sample.set]->fingerprint(sample.row));
     }
     return ids;
+}
+
+std::string contentHashOf(const Study &study)
+{
+    Hasher hasher;
+    for (const StudySet &set : study.sets)
+        hasher.addField(set.name).addField(set.tableKey);
+    for (const Relabel &entry : study.relabels)
+        hasher.addField(entry.set).addField(entry.sample).addField(entry.className);
+    return hasher.finishHex();
+}
+
+std::string dataHashOf(Study study)
+{
+    std::erase_if(study.sets, [](const StudySet &set) { return set.format == campaignFormat; });
+    return contentHashOf(study);
 }
 
 LoadedStudy loadStudy(const Project &project, Progress &progress, const LoadedStudy *earlier)

@@ -38,6 +38,11 @@ struct LoadedStudy : Study
     SampleIds idsOf(std::span<const SampleRef> samples) const;
 };
 
+/// Of the model, the preprocessing, the data and its corrected labels together.
+std::string contentHashOf(const Study &study);
+/// The same without the campaigns.
+std::string dataHashOf(Study study);
+
 /// Tables that the earlier study already holds are shared, not read again. An empty project is refused.
 LoadedStudy loadStudy(const Project &project, Progress &progress, const LoadedStudy *earlier = nullptr);
 

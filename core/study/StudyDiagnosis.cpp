@@ -73,27 +73,62 @@ const Familiarity *familiarityIn(const Diagnosis &diagnosis, int set)
     return found != diagnosis.sets.end() && found->second.familiarity ? &*found->second.familiarity : nullptr;
 }
 
+DiagnosisInputs inputsOf(const LoadedStudy &study, const StudyScores &scores, Project &project,
+                         std::optional<DeviceChoice> modelsDevice, NeighbourEngine *engine,
+                         Progress &progress)
+{
+    DiagnosisInputs inputs{
+        .study = study,
+        .centroids = scores.centroids,
+        .loadFeatures = [&, modelsDevice] { return featuresOfSets(study, project, modelsDevice, progress); },
+        .project = project,
+        .seed = scores.settings.seed,
+        .engine = engine,
+        .progress = progress};
+    for (const SetScores &set : scores.sets)
+        inputs.scores.push_back({set.dispersion, set.values("distance")});
+    return inputs;
+}
+
 } // namespace
 
 Diagnosis diagnoseStudy(const LoadedStudy &study, const StudyScores &scores, Project &project,
                         DeviceChoice device, Progress &progress, const DiagnosisRequest &request)
 {
     const auto engine = openNeighbourEngine(device);
-    DiagnosisInputs inputs{.study = study,
-                           .centroids = scores.centroids,
-                           .loadFeatures =
-                               [&] {
-                                   return featuresOfSets(
-                                       study, project,
-                                       request.mayLoadModel ? std::optional(device) : std::nullopt, progress);
-                               },
-                           .project = project,
-                           .seed = scores.settings.seed,
-                           .engine = engine.get(),
-                           .progress = progress};
-    for (const SetScores &set : scores.sets)
-        inputs.scores.push_back({set.dispersion, set.values("distance")});
-    return diagnose(inputs, request);
+    return diagnose(inputsOf(study, scores, project,
+                             request.mayLoadModel ? std::optional(device) : std::nullopt, engine.get(),
+                             progress),
+                    request);
+}
+
+Problem problemWithId(const std::string &id, const LoadedStudy &study, const StudyScores &scores,
+                      Project &project, DeviceChoice device, Progress &progress)
+{
+    // An id starts with its kind, so no other need be looked for.
+    const Diagnosis diagnosis =
+        diagnoseStudy(study, scores, project, device, progress, {.kinds = {id.substr(0, id.rfind('-'))}});
+    const auto problem = std::ranges::find(diagnosis.problems, id, &Problem::id);
+    if (problem == diagnosis.problems.end())
+        throw Error(Error::Kind::Usage, project.folder(),
+                    fmt::format("The project has no problem with the id \"{}\".", id),
+                    "diagnose lists them. A slice's id changes with its samples and their labels.");
+    return *problem;
+}
+
+std::vector<std::vector<float>> unfamiliarities(std::span<const Vectors> features, const LoadedStudy &study,
+                                                const StudyScores &scores, Project &project,
+                                                DeviceChoice device, Progress &progress)
+{
+    const auto engine = openNeighbourEngine(device);
+    DiagnosisInputs inputs = inputsOf(study, scores, project, device, engine.get(), progress);
+    // Now, since the latent space cannot stand in here.
+    inputs.loadFeatures = [own = inputs.loadFeatures()] { return own; };
+    Evidence evidence(std::move(inputs));
+    std::vector<std::vector<float>> all;
+    for (const Vectors &some : features)
+        all.push_back(unfamiliarityOf(evidence, some));
+    return all;
 }
 
 DiagnosisRequest cheapDiagnosis(const LoadedStudy &study, Project &project)

@@ -11,6 +11,16 @@ namespace latentlens {
 Diagnosis diagnoseStudy(const LoadedStudy &study, const StudyScores &scores, Project &project,
                         DeviceChoice device, Progress &progress, const DiagnosisRequest &request = {});
 
+/// Refuses an unknown id.
+Problem problemWithId(const std::string &id, const LoadedStudy &study, const StudyScores &scores,
+                      Project &project, DeviceChoice device, Progress &progress);
+
+/// For each row of each matrix of features: its distance from training, over that from which it is
+/// unfamiliar.
+std::vector<std::vector<float>> unfamiliarities(std::span<const Vectors> features, const LoadedStudy &study,
+                                                const StudyScores &scores, Project &project,
+                                                DeviceChoice device, Progress &progress);
+
 /// Everything if that takes little beside the extraction, and else the kinds that take no time.
 DiagnosisRequest cheapDiagnosis(const LoadedStudy &study, Project &project);
 

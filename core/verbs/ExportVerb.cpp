@@ -149,22 +149,15 @@ void addProblemColumns(LoadedStudy &study, const Problem &problem)
 void keepProblem(std::vector<SampleRef> &samples, const std::string &id, OpenedProject &opened,
                  const StudyScores &scores, Progress &progress)
 {
-    // An id starts with its kind, so no other need be looked for.
-    const Diagnosis diagnosis = diagnoseStudy(opened.study, scores, *opened.project, opened.device, progress,
-                                              {.kinds = {id.substr(0, id.rfind('-'))}});
-    const auto problem = std::ranges::find(diagnosis.problems, id, &Problem::id);
-    if (problem == diagnosis.problems.end())
+    const Problem problem = problemWithId(id, opened.study, scores, *opened.project, opened.device, progress);
+    if (problem.rows.empty())
         throw Error(Error::Kind::Usage, opened.project->folder(),
-                    fmt::format("The project has no problem with the id \"{}\".", id),
-                    "diagnose lists them. A slice's id changes with its samples and their labels.");
-    if (problem->rows.empty())
-        throw Error(Error::Kind::Usage, opened.project->folder(),
-                    "This problem is about samples that the set lacks.", problem->nextStep);
-    addProblemColumns(opened.study, *problem);
+                    "This problem is about samples that the set lacks.", problem.nextStep);
+    addProblemColumns(opened.study, problem);
     const std::vector allowed = std::exchange(samples, {});
-    for (const int row : problem->rows) {
-        if (std::ranges::binary_search(allowed, SampleRef{problem->set, row}))
-            samples.push_back({problem->set, row});
+    for (const int row : problem.rows) {
+        if (std::ranges::binary_search(allowed, SampleRef{problem.set, row}))
+            samples.push_back({problem.set, row});
     }
 }
 

@@ -8,7 +8,7 @@ namespace latentlens {
 inline Parameters openParameters()
 {
     using Type = Parameter::Type;
-    std::vector<std::string> pages{"latent", "corner-cases", "mutation", "release"};
+    std::vector<std::string> pages{"latent", "corner-cases", "robustness", "mutation", "release"};
     for (const Plugin &plugin : plugins().loaded)
         pages.push_back(plugin.analysis->name());
     return {{.name = "project",

@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(libraries base table model data extraction metrics store analyses diagnosis study training fuzzing mutation release verbs)
+set(libraries base table model data extraction metrics store analyses diagnosis study training fuzzing mutation robustness release verbs)
 set(programs latentlens latentlens-worker)
 file(STRINGS packaging/cmake/public-headers.txt headers)
 if(LATENTLENS_GUI)

@@ -12,14 +12,14 @@ from tables import CAMPAIGNS, report
 
 FULL = {
     "train": "--epochs 50 --scheduler plateau --patience 5",
-    "fuzz": "--iterations 15000",
-    "validate": "",
+    "fuzz": "--scene paper --iterations 15000",
+    "validate": "--checks autoencoder",
     "mutate": "--train-limit 48000",
 }
 SMALL = {
     "train": "--epochs 3",
-    "fuzz": "--iterations 150",
-    "validate": "--epochs 1",
+    "fuzz": "--scene paper --iterations 150",
+    "validate": "--checks autoencoder --epochs 1",
     "mutate": "--train-limit 5000 --epochs 2 --batch-size 128",
 }
 

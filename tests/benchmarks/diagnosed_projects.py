@@ -21,6 +21,10 @@ class Samples:
     labels: np.ndarray
 
 
+def keys_of(stored: np.ndarray) -> list[str]:
+    return bytes(stored).decode().split("\0")[:-1] if stored.dtype == np.uint8 else list(map(str, stored))
+
+
 def read_sets(project: Path) -> dict[str, Samples]:
     """By docs/project-format.md."""
     with sqlite3.connect(project / "project.sqlite") as database:
@@ -32,24 +36,28 @@ def read_sets(project: Path) -> dict[str, Samples]:
     }
     return {
         name: Samples(
-            bytes(np.load(folders[key] / "keys.npy")).decode().split("\0")[:-1],
+            keys_of(np.load(folders[key] / "keys.npy")),
             np.load(features[key] / "features.npy"),
             np.load(folders[key] / "latents.npy"),
             np.load(folders[key] / "labels.npy"),
         )
         for name, key in sets
+        if key in features
     }
 
 
-class Bench:
-    """The photographs stay unpacked in the build folder."""
+def unpacked_photos(build: Path, data: Path) -> Path:
+    """They stay in the build folder."""
+    if not (build / "photos/models/grocery").exists():
+        subprocess.run([sys.executable, data / "photos/prepare.py", build / "photos"], check=True)
+    return build / "photos"
 
+
+class Bench:
     def __init__(self, build: Path, data: Path, scratch: Path):
         self.program = build / "bin/latentlens"
-        self.photos = build / "photos"
+        self.photos = unpacked_photos(build, data)
         self.scratch = scratch
-        if not (self.photos / "models/grocery").exists():
-            subprocess.run([sys.executable, data / "photos/prepare.py", self.photos], check=True)
         self.analyses = {
             name: self.verb(
                 "analyze", self.project(name), "--model", self.model(name), "--train", self.photos / name

@@ -1,4 +1,4 @@
-"""Repeats the LSCD paper's campaigns, and compares the criteria at an equal number of candidates."""
+"""Repeats the LSCD paper's campaigns, and compares the criteria at an equal number of model calls."""
 
 import argparse
 import contextlib
@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from diagnosed_projects import read_sets, unpacked_photos
 from processes import ROOT, run, verdict
 
-CRITERIA = ("nc", "kmnc", "nbc", "snac", "tknc", "random", "lscd")
-SIMILAR = 0.5
+CRITERIA = ("nc", "kmnc", "nbc", "snac", "tknc", "random", "margin", "lscd")
 
 
 @dataclass
@@ -23,13 +23,15 @@ class Subject:
     mean: str
     deviation: str
     paper_iterations: int
-    yield_iterations: int
     seeds: int
+    calls: int
+    repeats: int
 
 
 SUBJECTS = {
-    "mnist": Subject("mnist_lenet5.pt", "0.1307", "0.3081", 15_000, 3_000, 5),
-    "gtsrb": Subject("gtsrb_stn.pt", "0.3337,0.3064,0.3171", "0.2672,0.2564,0.2629", 1_500, 500, 3),
+    "mnist": Subject("mnist_lenet5.pt", "0.1307", "0.3081", 15_000, 1_000, 20_000, 3),
+    "gtsrb": Subject("gtsrb_stn.pt", "0.3337,0.3064,0.3171", "0.2672,0.2564,0.2629", 1_500, 300, 6_000, 3),
+    "clothing": Subject("", "", "", 0, 100, 3_000, 2),
 }
 
 
@@ -41,15 +43,18 @@ class Study:
         if name == "mnist":
             sets = ["--train", data / "mnist/train-images-idx3-ubyte.gz"]
             sets += ["--test", data / "mnist/t10k-images-idx3-ubyte.gz"]
+        elif name == "clothing":
+            photos = unpacked_photos(build, data)
+            self.model, sets = photos / "models/clothing/model.onnx", ["--train", photos / name]
         else:
             sets = ["--train", work / "GTSRB"]
             if not (work / "GTSRB").exists():
                 with tarfile.open(data / "gtsrb/gtsrb_32px_subset.tar.xz") as archive:
                     archive.extractall(work, filter="data")
+        if subject.mean:
+            sets += ["--mean", subject.mean, "--std", subject.deviation]
         if not self.project.exists():
-            self.verb(
-                "analyze", "--model", self.model, "--mean", subject.mean, "--std", subject.deviation, *sets
-            )
+            self.verb("analyze", "--model", self.model, *sets)
 
     def verb(self, name: str, *flags: object) -> Any:
         return run(self.program, name, "--project", self.project, "--json", "--device", "cpu", *flags).result
@@ -59,7 +64,7 @@ class Study:
             exists = database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'campaigns'").fetchone()
             return database.execute(sql, values).fetchall() if exists else []
 
-    def run_all(self, campaigns: dict[str, tuple[object, ...]]) -> None:
+    def run_all(self, campaigns: dict[str, tuple[object, ...]], *checks: str) -> None:
         """Runs and validates those that an earlier run has not."""
         for name, flags in campaigns.items():
             if not self.query(
@@ -68,16 +73,15 @@ class Study:
                 self.verb("fuzz", "--name", name, *flags)
         done = self.query("SELECT name FROM campaigns JOIN case_validity ON campaign = id")
         if flags := tuple(f"--set={name}" for name in campaigns if (name,) not in done):
-            self.verb("validate", *flags)
+            self.verb("validate", *flags, *checks)
 
     def cases(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """Each case's SSIM, and whether it is valid."""
-        [(campaign, threshold, errors)] = self.query(
-            "SELECT id, threshold, errors FROM campaigns JOIN case_validity ON campaign = id WHERE name = ?",
-            name,
+        [(campaign, failed)] = self.query(
+            "SELECT id, failed FROM campaigns JOIN case_checks ON campaign = id WHERE name = ?", name
         )
         rows = self.query("SELECT ssim FROM cases WHERE campaign = ? ORDER BY number", campaign)
-        return np.array([ssim for (ssim,) in rows]), np.frombuffer(errors, np.float32) < threshold
+        return np.array([ssim for (ssim,) in rows]), np.frombuffer(failed, np.uint8) == 0
 
     def correct_in_python(self, name: str) -> Any:
         with tempfile.TemporaryDirectory() as folder:
@@ -89,11 +93,14 @@ class Study:
 
 
 def paper(study: Study) -> None:
+    if not study.subject.paper_iterations:
+        print("not in the paper")
+        return
     budget = ("--iterations", study.subject.paper_iterations)
     campaigns: dict[str, tuple[object, ...]] = {
-        name: ("--criterion", name, *budget) for name in ("nc", "kmnc", "nbc")
+        name: ("--scene", "paper", "--criterion", name, *budget) for name in ("nc", "kmnc", "nbc")
     }
-    study.run_all(campaigns)
+    study.run_all(campaigns, "--checks=autoencoder")
     sets = study.verb("analyze", "--metrics", "lscd,dsc")["sets"]
     test = sets["test"]
     print(
@@ -116,30 +123,36 @@ def paper(study: Study) -> None:
 
 
 def yields(study: Study) -> None:
-    subject = study.subject
-    print(f"{20 * subject.yield_iterations:,} candidates; mean (range) of {subject.seeds} random seeds")
-    print(f"criterion  distinct failures       valid, with SSIM of at least {SIMILAR}")
+    """With few enough seeds that every criterion gets past them, to its queue."""
+    subject, test = study.subject, read_sets(study.project)["test"]
+    right = np.flatnonzero(test.logits.argmax(1) == test.labels)
+    seeds = [
+        f"--sample={test.keys[row]}" for row in np.random.default_rng(0).permutation(right)[: subject.seeds]
+    ]
+    study.verb("tag", "--selection", "--name", "seeds", "--set", "test", *seeds)
+    print(
+        f"{subject.seeds:,} seeds and {subject.calls:,} model calls; mean (range) of {subject.repeats} runs"
+    )
+    print("criterion  distinct failures       valid")
+    common = ("--selection", "seeds", "--calls", subject.calls)
     study.run_all(
         {
-            f"{name}-{seed}": ("--criterion", name, "--seed", seed, "--iterations", subject.yield_iterations)
+            f"{name}-{seed}": ("--criterion", name, "--seed", seed, *common)
             for name in CRITERIA
-            for seed in range(subject.seeds)
+            for seed in range(subject.repeats)
         }
     )
     means = {}
     for criterion in CRITERIA:
-        counts = []
-        for seed in range(subject.seeds):
-            ssim, valid = study.cases(f"{criterion}-{seed}")
-            counts.append((len(ssim), int((valid & (ssim >= SIMILAR)).sum())))
-        means[criterion] = np.mean(counts, axis=0)
-        cells = (
-            f"{column.mean():,.0f} ({column.min():,} to {column.max():,})" for column in np.transpose(counts)
-        )
+        valid = [study.cases(f"{criterion}-{seed}")[1] for seed in range(subject.repeats)]
+        counts = np.array([(len(one), one.sum()) for one in valid])
+        means[criterion] = counts[:, 1].mean()
+        cells = (f"{column.mean():,.0f} ({column.min():,} to {column.max():,})" for column in counts.T)
         print(f"{criterion:10}", *(f"{cell:23}" for cell in cells))
-    ratios = means.pop("lscd") / np.max(list(means.values()), axis=0)
-    for label, ratio in zip(("all", "valid and similar"), ratios, strict=True):
-        print(f"lscd over the best of the others, {label}: {ratio:.2f}; target 2: {verdict(ratio >= 2)}")
+    ratio = means.pop("lscd") / max(means.values())
+    print(
+        f"lscd over the best of the others, in valid failures: {ratio:.2f}; target 2: {verdict(ratio >= 2)}"
+    )
 
 
 def main() -> None:

@@ -34,7 +34,9 @@ def main() -> None:
         return run(options.build / "bin/latentlens", name, "--project", project, *machine, *flags)
 
     def fuzz(project: Path, iterations: int, *flags: object) -> Finished:
-        return verb("fuzz", project, "--name", next(NAMES), "--iterations", iterations, *flags)
+        return verb(
+            "fuzz", project, "--scene", "paper", "--name", next(NAMES), "--iterations", iterations, *flags
+        )
 
     def rate(project: Path, *flags: object) -> float:
         """With storing and scoring, but less the time of a single iteration, which is all loading."""
@@ -69,6 +71,8 @@ def main() -> None:
                 f"  {criterion}: {ours:,.0f} candidates a second, {ours / bare:.0%}; "
                 f"target 60%: {verdict(ours >= 0.6 * bare)}"
             )
+        tiny = verb("fuzz", scratch / "plain", "--name", "bounded").result
+        print(f"  tiny, with its bound: {tiny['candidates'] / tiny['seconds']['fuzzing']:,.0f} a second")
 
         larger = padded(test, scratch)
         verb("analyze", scratch / "padded", *inputs, "--train", larger, "--crop", "2,2,2,2", "--size", 28)

@@ -12,7 +12,16 @@ LAYERS = [
     *(f"widgets/{name}" for name in ("pages", "space", "charts", "common", "state")),
     *(
         f"core/{name}"
-        for name in ("verbs", "release", "mutation", "fuzzing", "training", "study", "diagnosis")
+        for name in (
+            "verbs",
+            "release",
+            "robustness",
+            "mutation",
+            "fuzzing",
+            "training",
+            "study",
+            "diagnosis",
+        )
     ),
     *(f"core/{name}" for name in ("analyses", "store", "metrics", "extraction", "data", "backends", "model")),
     "core/table",

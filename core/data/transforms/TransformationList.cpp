@@ -1,4 +1,5 @@
 #include "core/data/transforms/Adjustments.h"
+#include "core/data/transforms/CameraEffects.h"
 #include "core/data/transforms/Effects.h"
 #include "core/data/transforms/Transformations.h"
 
@@ -15,7 +16,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = Fog,
          .name = "fog",
          .title = "Fog",
-         .isDefault = true,
          .isRandom = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
@@ -25,7 +25,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = Rain,
          .name = "rain",
          .title = "Rain",
-         .isDefault = true,
          .isRandom = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
@@ -35,7 +34,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = Saturate,
          .name = "saturate",
          .title = "Saturation",
-         .isDefault = true,
          .needsColour = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
@@ -45,7 +43,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = Contrast,
          .name = "contrast",
          .title = "Contrast",
-         .isDefault = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
                  return contrast(image, at.level({.75, .5, .4, .3, .15}, {.4, .3, .2, .1, .05}));
@@ -53,7 +50,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = Defocus,
          .name = "defocus",
          .title = "Defocus",
-         .isDefault = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
                  return defocus(image, at.level({.3, .4, .5, 1, 1.5}, {3, 4, 6, 8, 10}),
@@ -62,7 +58,6 @@ std::span<const TransformationInfo> transformations()
         {.transformation = GaussianBlur,
          .name = "gaussian-blur",
          .title = "Gaussian blur",
-         .isDefault = true,
          .apply =
              [](const cv::Mat &image, Strength &at) {
                  return gaussianBlur(image, at.level({.4, .6, .7, .8, 1}, {1, 2, 3, 4, 6}));
@@ -166,6 +161,102 @@ std::span<const TransformationInfo> transformations()
          .isGeometric = true,
          .apply = [](const cv::Mat &image,
                      Strength &at) { return rotated(image, at.eitherWay(3), Fill::Edge); }},
+        {.transformation = Exposure,
+         .name = "exposure",
+         .title = "Exposure",
+         .isRandom = true,
+         .apply =
+             [](const cv::Mat &image, Strength &at) {
+                 const double factor = at.random.below(2) ? at.level({.7, .55, .42, .32, .25})
+                                                          : at.level({1.2, 1.45, 1.7, 2, 2.4});
+                 return exposed(image, factor, at.random);
+             }},
+        {.transformation = WhiteBalance,
+         .name = "white-balance",
+         .title = "White balance",
+         .isRandom = true,
+         .needsColour = true,
+         .apply =
+             [](const cv::Mat &image, Strength &at) {
+                 const double factor = std::exp(at.eitherWay(0.11));
+                 return whiteBalanced(image, factor, at.random);
+             }},
+        {.transformation = Blur,
+         .name = "blur",
+         .title = "Soft focus",
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return blurred(image, at.level({.35, .5, .7, .95, 1.3}), at.random); }},
+        {.transformation = Shake,
+         .name = "shake",
+         .title = "Camera shake",
+         .isRandom = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return shaken(image, at.level({1.6, 2.4, 3.3, 4.4, 6}), at.random); }},
+        {.transformation = Noise,
+         .name = "noise",
+         .title = "Sensor noise",
+         .isRandom = true,
+         .apply =
+             [](const cv::Mat &image, Strength &at) {
+                 return gaussianNoise(image, at.level({2, 4, 6.5, 10, 15}) / 255, at.random);
+             }},
+        {.transformation = Resolution,
+         .name = "resolution",
+         .title = "Low resolution",
+         .apply =
+             [](const cv::Mat &image, Strength &at) {
+                 return inLowResolution(image, at.level({80, 65, 52, 42, 33}), at.random);
+             }},
+        {.transformation = Shadow,
+         .name = "shadow",
+         .title = "Shadow",
+         .isRandom = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return shadowed(image, at.level({20, 32, 44, 56, 68}), at.random); }},
+        {.transformation = Occluder,
+         .name = "occluder",
+         .title = "Small occluder",
+         .isRandom = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return occluded(image, at.level({8, 12, 16, 20, 24}), at.random); }},
+        {.transformation = Glare,
+         .name = "glare",
+         .title = "Glare",
+         .isRandom = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return withGlare(image, at.level({8, 13, 18, 24, 30}), at.random); }},
+        {.transformation = Tilt,
+         .name = "tilt",
+         .title = "Slight tilt",
+         .isRandom = true,
+         .isGeometric = true,
+         .apply = [](const cv::Mat &image, Strength &at) { return tilted(image, at.eitherWay(2)); }},
+        {.transformation = Crop,
+         .name = "crop",
+         .title = "Crop",
+         .isRandom = true,
+         .isGeometric = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return cropped(image, at.level({3, 6, 9, 12, 16}), at.random); }},
+        {.transformation = Perspective,
+         .name = "perspective",
+         .title = "Perspective",
+         .isRandom = true,
+         .isGeometric = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return inPerspective(image, at.level({4, 8, 12, 16, 20}), at.random); }},
+        {.transformation = Mirror,
+         .name = "mirror",
+         .title = "Mirroring",
+         .isGeometric = true,
+         .apply = [](const cv::Mat &image, Strength &) { return mirrored(image); }},
+        {.transformation = Turn,
+         .name = "turn",
+         .title = "Large turn",
+         .isRandom = true,
+         .isGeometric = true,
+         .apply = [](const cv::Mat &image,
+                     Strength &at) { return rotated(image, at.eitherWay(18), Fill::Edge); }},
     };
     return all;
 }

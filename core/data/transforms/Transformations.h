@@ -36,6 +36,20 @@ enum class Transformation : std::uint8_t {
     Scale,
     Shear,
     Rotate,
+    Exposure,
+    WhiteBalance,
+    Blur,
+    Shake,
+    Noise,
+    Resolution,
+    Shadow,
+    Occluder,
+    Glare,
+    Tilt,
+    Crop,
+    Perspective,
+    Mirror,
+    Turn,
 };
 
 inline constexpr int highestSeverity = 5;
@@ -55,17 +69,17 @@ struct Strength
         return std::lerp(small.at(severity - 1), large.at(severity - 1),
                          std::clamp((side - 64.0) / (224.0 - 64.0), 0.0, 1.0));
     }
+    double level(const Levels &any) const { return any.at(severity - 1); }
     double eitherWay(double amount) { return amount * severity * (random.below(2) ? 1 : -1); }
 };
 
 struct TransformationInfo
 {
     Transformation transformation;
-    const char *name;  ///< As it is typed: "gaussian-blur".
-    const char *title; ///< For people: "Gaussian blur".
-    bool isDefault = false;
+    const char *name;         ///< As it is typed: "gaussian-blur".
+    const char *title;        ///< For people: "Gaussian blur".
     bool isRandom = false;    ///< Whether a step's key matters.
-    bool isGeometric = false; ///< It may change the true class.
+    bool isGeometric = false; ///< It moves pixels, and does not change them.
     bool needsColour = false; ///< It does nothing to a grey image.
     cv::Mat (*apply)(const cv::Mat &image, Strength &strength) = nullptr;
 };

@@ -23,7 +23,7 @@ Plot::Series seriesOf(const Campaign &campaign, const std::string &name, T Tally
 
 std::string coverageSubject(const Campaign &campaign)
 {
-    if (campaign.criterion == "lscd" || campaign.criterion == "random")
+    if (campaign.criterion == "lscd" || campaign.criterion == "random" || campaign.criterion == "margin")
         return "class pairs";
     std::string name = campaign.criterion;
     std::ranges::transform(name, name.begin(), [](char letter) { return char(letter - 'a' + 'A'); });
@@ -40,7 +40,7 @@ Result campaignResult(const Campaign &campaign)
     Result result{.scalars = {{"Campaign", campaign.name},
                               {"Criterion", campaign.criterion},
                               {"Iterations", double(now.iterations), ValueFormat::Count},
-                              {"Candidates", double(now.candidates), ValueFormat::Count},
+                              {"Model calls", double(now.candidates), ValueFormat::Count},
                               {"Cases with repeats", double(now.failures), ValueFormat::Count},
                               {"Distinct failures", double(now.cases), ValueFormat::Count},
                               {coverage, now.coverage, ValueFormat::Share},

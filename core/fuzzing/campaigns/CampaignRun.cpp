@@ -20,6 +20,7 @@ namespace {
 
 constexpr double secondsBetweenCommits = 1;
 constexpr double secondsBetweenCurves = 0.25;
+constexpr int mostBarrenIterations = 256;
 
 /// Work that comes round again, and that may take a tenth of the time at most.
 class Chore
@@ -59,10 +60,11 @@ struct Basis
     void archive(StateArchive &state) { state(setNames, tableKeys, seeds, coverage, centroids); }
 };
 
-Basis basisOf(const Arguments &arguments, const LoadedStudy &study, const Project &project)
+Basis basisOf(const Arguments &arguments, const LoadedStudy &study, Project &project, DeviceChoice device,
+              Progress &progress)
 {
     const ScoreSettings scores = scoreSettings(storedScoreArguments(study));
-    Basis basis{.seeds = chooseSeeds(arguments, study, project),
+    Basis basis{.seeds = chooseSeeds(arguments, study, project, device, progress),
                 .coverage = scores.coverage,
                 .centroids = scores.centroids};
     for (const StudySet &set : study.sets) {
@@ -101,7 +103,7 @@ public:
         const std::string saved = campaign.id != 0 ? m_writer.emplace(project, campaign).state() : "";
         StateArchive state(saved);
         if (saved.empty())
-            m_basis = basisOf(arguments, study, project);
+            m_basis = basisOf(arguments, study, project, device, context);
         else
             m_basis.archive(state);
 
@@ -161,6 +163,10 @@ private:
         while (!m_fuzzer->hasSpent(m_budget)) {
             reportProgress();
             m_fuzzer->runRound(m_budget, m_finds, m_context);
+            if (m_fuzzer->tally().candidates == 0 && m_fuzzer->tally().iterations >= mostBarrenIterations)
+                throw Error(Error::Kind::Usage, {},
+                            "No changed image is within the least fidelity, so the model has seen none.",
+                            "Start a campaign with a lower --min-fidelity, or other transformations.");
             commits.whenDue([&] { commit(false); });
             if (!m_context.wantsPartialResults())
                 continue;
@@ -178,9 +184,9 @@ private:
         const auto shareOf = [](auto value, auto limit) {
             return limit > 0 ? double(value) / double(limit) : -1;
         };
-        const double share =
-            std::max({shareOf(tally.iterations, m_budget.iterations),
-                      shareOf(tally.seconds, m_budget.seconds), shareOf(tally.cases, m_budget.cases)});
+        const double share = std::max(
+            {shareOf(tally.iterations, m_budget.iterations), shareOf(tally.seconds, m_budget.seconds),
+             shareOf(tally.cases, m_budget.cases), shareOf(tally.candidates, m_budget.calls)});
         m_context.report("Fuzzing " + name(), share < 0 ? tally.iterations : std::int64_t(share * parts),
                          share < 0 ? 0 : std::int64_t(parts));
     }

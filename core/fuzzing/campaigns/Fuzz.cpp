@@ -4,7 +4,10 @@
 #include "core/base/Timing.h"
 #include "core/fuzzing/campaigns/CampaignResult.h"
 #include "core/fuzzing/campaigns/CampaignRun.h"
+#include "core/fuzzing/campaigns/Forecast.h"
 #include "core/fuzzing/campaigns/FuzzArguments.h"
+#include "core/fuzzing/campaigns/FuzzFlags.h"
+#include "core/fuzzing/campaigns/FuzzInputs.h"
 #include "core/study/OpenedProject.h"
 
 namespace latentlens {
@@ -21,6 +24,25 @@ SetDispersion dispersionOf(const FinishedCampaign &finished, LoadedStudy study)
         .dispersion;
 }
 
+Result dryRun(const Campaign &campaign, const OpenedProject &opened, Progress &progress)
+{
+    const Arguments arguments = argumentsOf(campaign);
+    const std::size_t seeds =
+        chooseSeeds(arguments, opened.study, *opened.project, opened.device, progress).size();
+    const double pace = measureCallsPerSecond(opened.study, opened.device, progress);
+    const double seconds = likelySeconds(campaign, pace);
+    return {.scalars = {{"Campaign", campaign.name},
+                        {"Scene", arguments[flags::fuzz::scene]},
+                        {"Seeds", double(seeds), ValueFormat::Count},
+                        {"Model calls a second", std::round(pace), ValueFormat::Count},
+                        {"Likely time", describeLikelyTime(seconds)}},
+            .json = jsonText({{"name", campaign.name},
+                              {"scene", arguments[flags::fuzz::scene]},
+                              {"seeds", seeds},
+                              {"calls_per_second", pace},
+                              {"likely_seconds", seconds}})};
+}
+
 class Fuzz : public Analysis
 {
 public:
@@ -28,7 +50,7 @@ public:
     std::string title() const override { return "Fuzz campaign"; }
     std::string summary() const override
     {
-        return "Corrupt correctly classified images until the model fails.";
+        return "Change correctly classified images until the model fails.";
     }
 
 protected:
@@ -43,8 +65,13 @@ protected:
     {
         const Stopwatch clock;
         const OpenedProject opened(arguments, context);
-        const FinishedCampaign finished = runCampaign(campaignFor(arguments, *opened.project, opened.study),
-                                                      *opened.project, opened.study, opened.device, context);
+        const Campaign planned = campaignFor(arguments, *opened.project, opened.study);
+        if (arguments[flags::fuzz::dryRun])
+            return dryRun(planned, opened, context);
+        const FinishedCampaign finished =
+            runCampaign(planned, *opened.project, opened.study, opened.device, context);
+        const FailureKinds kinds = failureKindsOf(readCases(*opened.project, finished.campaign));
+        const Arguments settled = argumentsOf(finished.campaign);
         const Campaign &campaign = finished.campaign;
         const Tally &tally = campaign.curve.back();
         const SetDispersion dispersion = dispersionOf(finished, opened.study);
@@ -68,15 +95,20 @@ protected:
         result.scalars.push_back(
             {"LSCD over the training set's", dispersion.overall.ratio, ValueFormat::Number});
         result.scalars.push_back({"Seeds", double(finished.seedCount), ValueFormat::Count});
+        result.scalars.push_back({"Scene", settled[flags::fuzz::scene]});
+        result.scalars.push_back({"Outlook", kinds.sentence()});
         if (!table.rows.empty())
             result.tables.push_back(std::move(table));
         result.json = jsonText({{"name", campaign.name},
                                 {"criterion", campaign.criterion},
+                                {"scene", settled[flags::fuzz::scene]},
+                                {"min_fidelity", settled[flags::fuzz::minFidelity]},
                                 {"seeds", finished.seedCount},
                                 {"iterations", tally.iterations},
                                 {"candidates", tally.candidates},
                                 {"corner_cases", tally.failures},
                                 {"distinct_failures", tally.cases},
+                                {"kinds", kinds.json()},
                                 {"coverage", tally.coverage},
                                 {"coverage_of", lowerCase(coverageSubject(campaign))},
                                 {"lscd", dispersion.overall.lscd},

@@ -19,26 +19,24 @@ constexpr double mostOfBudget = 1e12;
 
 Parameters campaignParameters()
 {
-    return {flags::fuzz::name, flags::fuzz::resume, flags::fuzz::criterion, flags::fuzz::seed};
+    return {flags::fuzz::name,   flags::fuzz::resume,    flags::fuzz::more,
+            flags::fuzz::dryRun, flags::fuzz::criterion, flags::fuzz::seed};
 }
 
 Parameters seedParameters()
 {
-    return {flags::fuzz::set, flags::fuzz::className, flags::fuzz::selection};
+    return {flags::fuzz::set, flags::fuzz::className, flags::fuzz::selection, flags::fuzz::problem};
 }
 
 Parameters transformationParameters()
 {
     Parameter list = flags::fuzz::transformations;
-    std::vector<std::string> defaults;
     for (const TransformationInfo &info : transformations()) {
         list.choices.emplace_back(info.name);
         list.choiceTitles.emplace_back(info.title);
-        if (info.isDefault)
-            defaults.emplace_back(info.name);
     }
-    list.defaultValue = join(defaults, ",");
-    return {list, flags::fuzz::maxSeverity, flags::fuzz::minSsim};
+    return {flags::fuzz::scene, list, flags::fuzz::maxSeverity, flags::fuzz::minFidelity,
+            flags::fuzz::minSsim};
 }
 
 Parameters budgetParameters()
@@ -52,17 +50,61 @@ Parameters budgetParameters()
                          .maximum = mostOfBudget};
     };
     return {
+        limit("seconds", Type::Number, "Seconds",
+              "Ends after this much fuzzing. The first limit that is reached ends the campaign; with none "
+              "given, "
+              "those are 120 seconds and 15,000 iterations."),
+        limit("calls", Type::Integer, "Model calls", "Ends once the model has seen this many images."),
         limit("iterations", Type::Integer, "Iterations",
-              "Each makes 20 candidates. The first limit that is reached ends the campaign; with none given, "
-              "it runs 15,000 iterations."),
-        limit("seconds", Type::Number, "Seconds", "Ends after this much fuzzing, without pauses."),
+              "Each tries every transformation on one image, or under paper makes 20 candidates."),
         limit("cases", Type::Integer, "Cases", "Ends at this many distinct failures."),
         limit("plateau", Type::Integer, "Plateau", "Ends after this many iterations without new coverage.")};
 }
 
 bool isStored(const Parameter &parameter)
 {
-    return parameter.name != "name" && parameter.name != "resume";
+    return parameter.name != "name" && parameter.type != Type::Flag;
+}
+
+bool hasBudget(const Arguments &arguments)
+{
+    return std::ranges::any_of(budgetParameters(),
+                               [&](const Parameter &limit) { return arguments.has(limit); });
+}
+
+bool goesOn(const Arguments &arguments)
+{
+    return arguments[flags::fuzz::resume] || arguments[flags::fuzz::more];
+}
+
+/// A campaign stores what its scene stood for, so that it never depends on later defaults.
+Arguments withScene(Arguments arguments, const std::string &unlessGiven)
+{
+    const std::string scene = arguments.has(flags::fuzz::scene) ? arguments[flags::fuzz::scene] : unlessGiven;
+    arguments.set("scene", scene);
+    if (!arguments.has(flags::fuzz::transformations))
+        arguments.set("transformations", join(transformationsOfScene(scene), ","));
+    if (!arguments.has(flags::fuzz::minFidelity))
+        arguments.set("min-fidelity", fmt::format("{}", fidelityOfScene(scene)));
+    return arguments;
+}
+
+/// From where the campaign stands.
+Arguments usualBudget(const Campaign &campaign)
+{
+    const Tally now = campaign.curve.empty() ? Tally() : campaign.curve.back();
+    return Arguments{{"seconds", fmt::format("{:.0f}", now.seconds + usualSeconds)},
+                     {"iterations", std::to_string(now.iterations + papersIterations)}};
+}
+
+void storeArguments(Campaign &campaign, const Arguments &settings, const Arguments &budget)
+{
+    campaign.arguments.clear();
+    for (const Parameter &parameter : fuzzParameters() | std::views::filter(isStored)) {
+        for (const std::string &value :
+             (parameter.group == budgetGroup ? budget : settings).texts(parameter.name))
+            campaign.arguments.emplace_back(parameter.name, value);
+    }
 }
 
 std::string valueOf(const Arguments &arguments, const Parameter &parameter)
@@ -83,23 +125,23 @@ std::string freeName(const std::vector<Campaign> &campaigns, const Study &study)
 std::optional<Campaign> campaignToResume(const Arguments &arguments, const Project &project)
 {
     if (arguments.has(flags::fuzz::name))
-        return arguments[flags::fuzz::resume] ? campaignNamed(project, arguments[flags::fuzz::name])
-                                              : findCampaign(project, arguments[flags::fuzz::name]);
-    if (!arguments[flags::fuzz::resume])
+        return goesOn(arguments) ? campaignNamed(project, arguments[flags::fuzz::name])
+                                 : findCampaign(project, arguments[flags::fuzz::name]);
+    if (!goesOn(arguments))
         return std::nullopt;
     for (const Campaign &campaign : listCampaigns(project) | std::views::reverse) {
-        if (!campaign.isFinished)
+        if (!campaign.isFinished || arguments[flags::fuzz::more])
             return campaign;
     }
     throw Error(Error::Kind::Usage, project.folder(), "The project has no unfinished campaign.",
-                "To lengthen a finished one, give its --name and a larger budget.");
+                "To lengthen a finished one, give --more, or its --name and a larger budget.");
 }
 
-void refuseOtherSettings(const Arguments &arguments, const Campaign &campaign)
+void refuseOtherSettings(const Arguments &given, const Arguments &arguments, const Campaign &campaign)
 {
     const Arguments stored = argumentsOf(campaign);
     for (const Parameter &parameter : fuzzParameters()) {
-        const bool isStated = !arguments[flags::fuzz::resume] || arguments.has(parameter.name);
+        const bool isStated = !goesOn(given) || given.has(parameter.name);
         if (isStored(parameter) && parameter.group != budgetGroup && isStated &&
             valueOf(arguments, parameter) != valueOf(stored, parameter))
             throw Error(Error::Kind::Usage, {},
@@ -130,40 +172,51 @@ Parameters fuzzParameters()
 
 Campaign campaignFor(const Arguments &arguments, const Project &project, const Study &study)
 {
+    if (arguments[flags::fuzz::more] && hasBudget(arguments))
+        throw Error(Error::Kind::Usage, {}, "--more has a budget of its own.",
+                    "Give --resume with the whole budget that you want.");
     if (arguments.has(flags::fuzz::name) && trimmed(arguments[flags::fuzz::name]).empty())
         throw Error(Error::Kind::Usage, {}, "--name is blank.", "Give a name, or leave it out.");
     const std::optional<Campaign> earlier = campaignToResume(arguments, project);
-    Campaign campaign = earlier.value_or(Campaign{.name = arguments.has(flags::fuzz::name)
-                                                              ? arguments[flags::fuzz::name]
-                                                              : freeName(listCampaigns(project), study),
-                                                  .criterion = arguments[flags::fuzz::criterion],
-                                                  .classNames = study.classNames,
-                                                  .space = study.sets.front().tableKey,
-                                                  .modelHash = study.modelHash});
+    Campaign campaign = earlier ? *earlier : newCampaign(arguments, study);
+    if (!earlier)
+        campaign.name = arguments.has(flags::fuzz::name) ? arguments[flags::fuzz::name]
+                                                         : freeName(listCampaigns(project), study);
     if (const auto set = std::ranges::find(study.sets, campaign.name, &StudySet::name);
         set != study.sets.end() && (!earlier || set->format != campaignFormat))
         throw Error(Error::Kind::Usage, project.folder(),
                     fmt::format("The project has a data set named \"{}\".", campaign.name),
                     "Choose another --name.");
-    if (earlier)
-        refuseOtherSettings(arguments, campaign);
+    const Arguments stored = argumentsOf(campaign);
+    if (!earlier)
+        return campaign;
+    refuseOtherSettings(arguments, withScene(arguments, stored[flags::fuzz::scene]), campaign);
     if (campaign.space != study.sets.front().tableKey)
         throw Error(Error::Kind::Usage, project.folder(),
                     fmt::format("The project's model, layer or training set has changed since \"{}\" began.",
                                 campaign.name),
                     "Start a campaign under another --name, or run its cases on this model with replay.");
 
-    const bool keepsBudget = arguments[flags::fuzz::resume] &&
-                             std::ranges::none_of(budgetParameters(), [&](const Parameter &limit) {
-                                 return arguments.has(limit.name);
-                             });
-    const Arguments stored = argumentsOf(campaign);
-    campaign.arguments.clear();
-    for (const Parameter &parameter : fuzzParameters() | std::views::filter(isStored)) {
-        const bool keeps = parameter.group == budgetGroup ? keepsBudget : earlier.has_value();
-        for (const std::string &value : (keeps ? stored : arguments).texts(parameter.name))
-            campaign.arguments.emplace_back(parameter.name, value);
-    }
+    if (arguments[flags::fuzz::more] && !campaign.isFinished)
+        throw Error(Error::Kind::Usage, project.folder(),
+                    fmt::format("The campaign \"{}\" has not used up its budget.", campaign.name),
+                    "Go on with --resume in place of --more.");
+    storeArguments(campaign, stored,
+                   hasBudget(arguments)                                     ? arguments
+                   : arguments[flags::fuzz::more]                           ? usualBudget(campaign)
+                   : arguments[flags::fuzz::resume] || !campaign.isFinished ? stored
+                                                                            : usualBudget({}));
+    return campaign;
+}
+
+Campaign newCampaign(const Arguments &arguments, const Study &study)
+{
+    Campaign campaign{.criterion = arguments[flags::fuzz::criterion],
+                      .classNames = study.classNames,
+                      .space = study.sets.front().tableKey,
+                      .modelHash = study.modelHash};
+    storeArguments(campaign, withScene(arguments, usualScene(study.preprocessing)),
+                   hasBudget(arguments) ? arguments : usualBudget({}));
     return campaign;
 }
 
@@ -172,6 +225,11 @@ Arguments argumentsOf(const Campaign &campaign)
     Arguments arguments;
     for (const auto &[name, value] : campaign.arguments)
         arguments.add(name, value);
+    // Format 1 knew the paper's campaigns alone.
+    if (!arguments.has(flags::fuzz::scene))
+        arguments = withScene(arguments, "paper");
+    if (!hasBudget(arguments))
+        arguments.set("iterations", std::to_string(papersIterations));
     return arguments.checked(fuzzParameters());
 }
 
@@ -182,7 +240,9 @@ FuzzSettings fuzzSettings(const Arguments &arguments)
                                                      flags::fuzz::criterion.choices.begin()),
                           .maxSeverity = arguments[flags::fuzz::maxSeverity],
                           .minSimilarity = arguments[flags::fuzz::minSsim],
-                          .seed = std::uint64_t(arguments[flags::fuzz::seed])};
+                          .seed = std::uint64_t(arguments[flags::fuzz::seed]),
+                          .minFidelity = arguments[flags::fuzz::minFidelity],
+                          .savesCalls = arguments[flags::fuzz::scene] != "paper"};
     // Each once and in the table's order, so that the way they are typed does not matter.
     const std::vector chosen = arguments[flags::fuzz::transformations];
     for (const TransformationInfo &info : transformations()) {
@@ -195,11 +255,8 @@ FuzzSettings fuzzSettings(const Arguments &arguments)
 Budget fuzzBudget(const Arguments &arguments)
 {
     const auto limit = [&](const char *name) { return arguments.has(name) ? arguments.number(name) : 0; };
-    Budget budget{std::int64_t(limit("iterations")), limit("seconds"), std::int64_t(limit("cases")),
-                  std::int64_t(limit("plateau"))};
-    if (budget.iterations == 0 && budget.seconds == 0 && budget.cases == 0 && budget.plateau == 0)
-        budget.iterations = papersIterations;
-    return budget;
+    return {std::int64_t(limit("iterations")), limit("seconds"), std::int64_t(limit("cases")),
+            std::int64_t(limit("plateau")), std::int64_t(limit("calls"))};
 }
 
 } // namespace latentlens

@@ -13,9 +13,13 @@ Parameters fuzzParameters();
 /// Refuses to mix the settings of two campaigns.
 Campaign campaignFor(const Arguments &arguments, const Project &project, const Study &study);
 
+/// Without a name.
+Campaign newCampaign(const Arguments &arguments, const Study &study);
+
 /// With their defaults.
 Arguments argumentsOf(const Campaign &campaign);
 
+/// Both take what argumentsOf() gives.
 FuzzSettings fuzzSettings(const Arguments &arguments);
 Budget fuzzBudget(const Arguments &arguments);
 

@@ -4,8 +4,11 @@
 #include "core/data/transforms/WorkingImage.h"
 #include "core/extraction/TableImages.h"
 #include "core/fuzzing/campaigns/FuzzFlags.h"
+#include "core/fuzzing/campaigns/ProblemSeeds.h"
 #include "core/study/Coverage.h"
 #include "core/study/Import.h"
+#include "core/study/ScoreSettings.h"
+#include "core/study/StudyDiagnosis.h"
 
 #include <fmt/format.h>
 
@@ -52,10 +55,10 @@ void refuseUselessTransformations(const Seeds &seeds, const Preprocessing &prepr
         if (seeds.image(seed).channels() == 3 || !needColour)
             return;
     }
-    throw Error(
-        Error::Kind::Usage, {},
-        "No chosen transformation applies: saturation does nothing to the grey images that the model sees.",
-        "Add another with --transformations, such as contrast or fog.");
+    throw Error(Error::Kind::Usage, {},
+                "No chosen transformation applies: a change of colour does nothing to the grey images that "
+                "the model sees.",
+                "Add another with --transformations, such as contrast or fog.");
 }
 
 LatentMap latentMap(const LoadedStudy &study, CentroidRule rule)
@@ -85,8 +88,8 @@ NeuronRanges unmeasuredRanges(const RunnerInfo &runner, std::span<const int> lay
 
 } // namespace
 
-std::vector<SampleRef> chooseSeeds(const Arguments &arguments, const LoadedStudy &study,
-                                   const Project &project)
+std::vector<SampleRef> chooseSeeds(const Arguments &arguments, const LoadedStudy &study, Project &project,
+                                   DeviceChoice device, Progress &progress)
 {
     if (study.model.empty())
         throw Error(Error::Kind::Usage, project.folder(),
@@ -96,7 +99,15 @@ std::vector<SampleRef> chooseSeeds(const Arguments &arguments, const LoadedStudy
         arguments.has(flags::fuzz::set) ? study.setIndex(arguments[flags::fuzz::set]) : defaultSeedSet(study);
     std::vector<SampleRef> samples;
     std::string source = fmt::format("the set \"{}\"", study.sets[set].name);
-    if (arguments.has(flags::fuzz::selection)) {
+    if (arguments.has(flags::fuzz::problem)) {
+        if (arguments.has(flags::fuzz::selection) || arguments.has(flags::fuzz::set))
+            throw Error(Error::Kind::Usage, {}, "--problem gives the seeds itself.",
+                        "Leave out --set and --selection.");
+        const StudyScores scores = scoreStudy(study, scoreSettings(storedScoreArguments(study)), progress);
+        samples = samplesToAimAt(
+            problemWithId(arguments[flags::fuzz::problem], study, scores, project, device, progress), study);
+        source = "this problem";
+    } else if (arguments.has(flags::fuzz::selection)) {
         samples = markedSamples(arguments[flags::fuzz::selection], study, project);
         std::erase_if(samples,
                       [&](SampleRef sample) { return arguments.has(flags::fuzz::set) && sample.set != set; });

@@ -9,9 +9,9 @@
 // From a study to what the fuzzer needs. Each refuses what would make a campaign pointless.
 namespace latentlens {
 
-/// The correctly classified samples that --set, --class and --selection name.
-std::vector<SampleRef> chooseSeeds(const Arguments &arguments, const LoadedStudy &study,
-                                   const Project &project);
+/// The correctly classified samples that --set, --class, --selection and --problem name.
+std::vector<SampleRef> chooseSeeds(const Arguments &arguments, const LoadedStudy &study, Project &project,
+                                   DeviceChoice device, Progress &progress);
 
 /// The study must outlive them.
 Seeds openSeeds(std::vector<SampleRef> samples, const LoadedStudy &study, const FuzzSettings &settings,

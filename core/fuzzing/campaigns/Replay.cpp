@@ -112,7 +112,7 @@ public:
                                   {"per_class", classes},
                                   {"failing_cases", failing}}),
                 .imageSets = m_failing.empty() ? std::vector<ImageSet>() : std::vector{pictures()},
-                .inputHashes = {{"model", m_model.hash}}};
+                .inputHashes = {{"model", m_model.hash}, m_stored.campaign.asInput()}};
     }
 
 private:

@@ -56,6 +56,11 @@ int clearPrediction(std::span<const float> logits)
     return first - second > clearLead * size ? best : noClass;
 }
 
+float runnerUpOdds(const TopClasses &top)
+{
+    return top.size() < 2 ? 0 : top[1].probability / top[0].probability;
+}
+
 TopClasses topClasses(std::span<const float> logits)
 {
     std::vector<int> order(logits.size());

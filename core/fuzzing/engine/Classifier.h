@@ -31,5 +31,7 @@ inline std::span<const float> rowOf(const RowsView &matrix, std::ptrdiff_t row)
 int clearPrediction(std::span<const float> logits);
 
 TopClasses topClasses(std::span<const float> logits);
+/// 1 for a tie, and less the greater the margin.
+float runnerUpOdds(const TopClasses &top);
 
 } // namespace latentlens

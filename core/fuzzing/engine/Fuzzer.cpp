@@ -24,6 +24,8 @@ std::vector<Entry> seedEntries(const Seeds &seeds, const FuzzSettings &settings,
             entries[seed].seed = seed;
             if (settings.criterion == FuzzCriterion::Dispersion)
                 entries[seed].position = map.position(seeds.latent(seed), seeds.labels[seed]);
+            if (settings.criterion == FuzzCriterion::Margin)
+                entries[seed].position.overlap = runnerUpOdds(seeds.describe(seed).top);
         }
     });
     // Sets are often sorted by class, and a short campaign should meet all of them.
@@ -38,7 +40,9 @@ Fuzzer::Fuzzer(FuzzTarget target, Seeds seeds, FuzzSettings settings)
     , m_seeds(std::move(seeds))
     , m_settings(std::move(settings))
     , m_prober(m_target, m_seeds, m_settings, m_known)
-    , m_roundSize(m_target.network.preprocessing.shape.values() <= smallInput ? 64 : 16)
+    , m_roundSize(m_target.network.preprocessing.shape.values() <= smallInput ? 64
+                  : m_settings.savesCalls                                     ? 32
+                                                                              : 16)
     , m_originalOfSeed(m_seeds.labels.size(), -1)
     , m_spreads(m_target.map.classCount())
 {
@@ -51,9 +55,11 @@ Fuzzer::Fuzzer(FuzzTarget target, Seeds seeds, FuzzSettings settings)
     } else {
         m_itemTotal = std::ssize(std::set(m_seeds.labels.begin(), m_seeds.labels.end())) *
                       (m_target.map.classCount() - 1);
-        m_guide = m_settings.criterion == FuzzCriterion::Random
-                      ? randomGuide(std::move(entries))
-                      : dispersionGuide(std::move(entries), m_seeds.labels, m_target.map);
+        m_guide =
+            m_settings.criterion == FuzzCriterion::Random ? randomGuide(std::move(entries))
+            : m_settings.criterion == FuzzCriterion::Margin
+                ? marginGuide(std::move(entries))
+                : dispersionGuide(std::move(entries), m_seeds.labels, m_target.map, m_settings.savesCalls);
     }
     m_known.coveredBits.resize(itemBound / 64 + 1);
 }
@@ -93,12 +99,12 @@ void Fuzzer::archive(StateArchive &state)
 bool Fuzzer::hasSpent(const Budget &budget) const
 {
     const auto reaches = [](auto value, auto limit) { return limit > 0 && value >= limit; };
-    // There may be fewer cases to find than were asked for.
-    const bool hasOnlyCases = budget.iterations == 0 && budget.seconds == 0 && budget.plateau == 0;
+    // There may be fewer cases to find than were asked for, or no candidate within the bound.
+    const bool mayNeverEnd = budget.iterations == 0 && budget.seconds == 0 && budget.plateau == 0;
     return reaches(m_tally.iterations, budget.iterations) || reaches(m_tally.seconds, budget.seconds) ||
-           reaches(m_tally.cases, budget.cases) ||
+           reaches(m_tally.cases, budget.cases) || reaches(m_tally.candidates, budget.calls) ||
            reaches(m_tally.iterations - m_lastGrowth, budget.plateau) ||
-           (hasOnlyCases && m_tally.iterations - m_lastCase >= papersIterations);
+           (mayNeverEnd && m_tally.iterations - m_lastCase >= papersIterations);
 }
 
 void Fuzzer::runRound(const Budget &budget, Finds &finds, Progress &progress)
@@ -113,9 +119,11 @@ void Fuzzer::runRound(const Budget &budget, Finds &finds, Progress &progress)
     std::int64_t count = std::ssize(m_planned);
     if (budget.iterations > 0)
         count = std::min(count, budget.iterations - m_tally.iterations);
+    if (budget.calls > 0)
+        count = std::min(count, (budget.calls - m_tally.candidates) / m_settings.mostCandidates() + 1);
 
     const int perBatch =
-        std::clamp(m_prober.batchSize() / candidatesPerIteration, 1, m_roundSize / leastBatchesInRound);
+        std::clamp(m_prober.batchSize() / m_settings.mostCandidates(), 1, m_roundSize / leastBatchesInRound);
     std::vector<Probe> probes(count);
     std::mutex mutex;
     double paused = 0;
@@ -158,7 +166,7 @@ void Fuzzer::takeIn(const Entry &parent, Probe &probe, const Budget &budget, Fin
             keep(std::move(found), parent.seed, probe.original, finds);
     }
     ++m_tally.iterations;
-    m_tally.candidates += probe.candidates;
+    m_tally.candidates += probe.candidates + probe.bisections;
     m_tally.failures += probe.failures;
     if (m_coveredCount > coveredBefore)
         m_lastGrowth = m_tally.iterations;

@@ -47,9 +47,12 @@ public:
 std::unique_ptr<Guide> coverageGuide(std::vector<Entry> seeds);
 /// The baseline: queues one survivor at random, and takes it next.
 std::unique_ptr<Guide> randomGuide(std::vector<Entry> seeds);
+/// The plain baseline: takes the seeds, and of their survivors one, by the lowest margin.
+std::unique_ptr<Guide> marginGuide(std::vector<Entry> seeds);
 /// Starts from the seeds that overlap most with another class, and follows their survivors outwards. The
-/// labels are by Entry::seed, and the map must outlive the guide.
+/// labels are by Entry::seed, and the map must outlive the guide. To save calls, it follows them towards the
+/// nearest other class instead, and every fourth seed is a confident one.
 std::unique_ptr<Guide> dispersionGuide(std::vector<Entry> seeds, std::span<const int> labels,
-                                       const LatentMap &map);
+                                       const LatentMap &map, bool savesCalls = false);
 
 } // namespace latentlens

@@ -18,11 +18,12 @@ float LatentMap::distance(std::span<const float> vector, int label) const
         .norm();
 }
 
-Position LatentMap::position(std::span<const float> vector, int label) const
+Position LatentMap::position(std::span<const float> vector, int label,
+                             const std::function<bool(int)> &isPassedOver) const
 {
     float rival = HUGE_VALF;
     for (int other = 0; other < classCount(); ++other) {
-        if (other != label)
+        if (other != label && !(isPassedOver && isPassedOver(other)))
             rival = std::fmin(rival, distance(vector, other));
     }
     const float own = distance(vector, label);

@@ -21,6 +21,17 @@ public:
 protected:
     virtual Entry nextSeed(RandomStream &random) = 0;
 
+    void followGreatest(float Position::*figure, const Entry &parent, std::span<const Survivor> survivors)
+    {
+        const Entry *greatest = &parent;
+        for (const Survivor &survivor : survivors) {
+            if (survivor.entry.position.*figure > greatest->position.*figure)
+                greatest = &survivor.entry;
+        }
+        if (greatest != &parent)
+            m_waiting.push_back(*greatest);
+    }
+
     std::vector<Entry> m_waiting; ///< At most one for each iteration of a round.
 };
 
@@ -47,18 +58,51 @@ private:
     std::size_t m_taken = 0;
 };
 
+class MarginGuide : public RandomGuide
+{
+public:
+    using RandomGuide::RandomGuide;
+
+    void learn(const Entry &parent, std::span<const Survivor> survivors, RandomStream &) override
+    {
+        followGreatest(&Position::overlap, parent, survivors);
+    }
+};
+
+void sortByOverlap(std::vector<Entry> &seeds)
+{
+    std::ranges::stable_sort(seeds, std::greater(),
+                             [](const Entry &seed) { return std::fmax(seed.position.overlap, 0.0F); });
+}
+
+/// A failure tells most where the original was confidently right. Those seeds come from the better half, the
+/// nearest to it first.
+std::vector<Entry> withConfidentAmong(const std::vector<Entry> &sorted)
+{
+    constexpr std::size_t turn = 4;
+    std::vector<Entry> mixed;
+    const std::size_t half = (sorted.size() + 1) / 2;
+    for (std::size_t doubtful = 0, confident = half; mixed.size() < sorted.size();) {
+        const bool isConfidentsTurn =
+            doubtful == half || (mixed.size() % turn == turn - 1 && confident < sorted.size());
+        mixed.push_back(sorted[isConfidentsTurn ? confident++ : doubtful++]);
+    }
+    return mixed;
+}
+
 class DispersionGuide : public LineageGuide
 {
 public:
-    DispersionGuide(std::vector<Entry> seeds, std::span<const int> labels, const LatentMap &map)
+    DispersionGuide(std::vector<Entry> seeds, std::span<const int> labels, const LatentMap &map,
+                    bool savesCalls)
         : m_map(map)
+        , m_followed(savesCalls ? &Position::overlap : &Position::distance)
         , m_seeds(map.classCount())
         , m_taken(map.classCount())
         , m_spreads(map.classCount())
     {
-        std::ranges::stable_sort(seeds, std::greater(),
-                                 [](const Entry &seed) { return std::fmax(seed.position.overlap, 0.0F); });
-        for (const Entry &seed : seeds) {
+        sortByOverlap(seeds);
+        for (const Entry &seed : savesCalls ? withConfidentAmong(seeds) : seeds) {
             m_seeds[labels[seed.seed]].push_back(seed);
             m_spreads[labels[seed.seed]].add(seed.position.distance);
         }
@@ -66,13 +110,7 @@ public:
 
     void learn(const Entry &parent, std::span<const Survivor> survivors, RandomStream &) override
     {
-        const Entry *farthest = &parent;
-        for (const Survivor &survivor : survivors) {
-            if (survivor.entry.position.distance > farthest->position.distance)
-                farthest = &survivor.entry;
-        }
-        if (farthest != &parent)
-            m_waiting.push_back(*farthest);
+        followGreatest(m_followed, parent, survivors);
     }
 
     void noteCase(int label, float distance) override { m_spreads[label].add(distance); }
@@ -105,6 +143,7 @@ private:
     }
 
     const LatentMap &m_map;
+    float Position::*m_followed;
     std::vector<std::vector<Entry>> m_seeds; ///< All three are by class.
     std::vector<std::size_t> m_taken;
     std::vector<ClassSpread> m_spreads;
@@ -117,10 +156,16 @@ std::unique_ptr<Guide> randomGuide(std::vector<Entry> seeds)
     return std::make_unique<RandomGuide>(std::move(seeds));
 }
 
-std::unique_ptr<Guide> dispersionGuide(std::vector<Entry> seeds, std::span<const int> labels,
-                                       const LatentMap &map)
+std::unique_ptr<Guide> marginGuide(std::vector<Entry> seeds)
 {
-    return std::make_unique<DispersionGuide>(std::move(seeds), labels, map);
+    sortByOverlap(seeds);
+    return std::make_unique<MarginGuide>(std::move(seeds));
+}
+
+std::unique_ptr<Guide> dispersionGuide(std::vector<Entry> seeds, std::span<const int> labels,
+                                       const LatentMap &map, bool savesCalls)
+{
+    return std::make_unique<DispersionGuide>(std::move(seeds), labels, map, savesCalls);
 }
 
 } // namespace latentlens

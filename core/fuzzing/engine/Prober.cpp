@@ -1,6 +1,8 @@
 #include "core/fuzzing/engine/Prober.h"
 
+#include "core/data/transforms/Fidelity.h"
 #include "core/data/transforms/Similarity.h"
+#include "core/fuzzing/engine/Bisection.h"
 #include "core/metrics/CoverageItems.h"
 
 #include <algorithm>
@@ -22,6 +24,21 @@ struct Prober::Answers
     Batch batch;
     const RowMatrix &latents;
     std::vector<LayerBlock> neurons;
+
+    /// NoClass where it is too close to tell, or the latent vector is not finite.
+    int prediction(int row) const
+    {
+        return latents.row(row).allFinite() ? clearPrediction(rowOf(batch.logits, row)) : noClass;
+    }
+
+    void describe(FoundCase &found, std::span<const Step> recipe, const cv::Mat &image, int row) const
+    {
+        found.details.recipe.assign_range(recipe);
+        found.image = image;
+        found.logits.assign_range(rowOf(batch.logits, row));
+        if (&latents != &batch.logits)
+            found.latent.assign_range(rowOf(latents, row));
+    }
 };
 
 Prober::Prober(const FuzzTarget &target, const Seeds &seeds, const FuzzSettings &settings, const Known &known)
@@ -38,16 +55,24 @@ std::vector<Probe> Prober::probe(std::span<const Entry> parents, std::int64_t fi
     std::vector<Probe> probes(parents.size());
     std::vector<Entry> entries;
     std::vector<cv::Mat> images;
-    entries.reserve(parents.size() * candidatesPerIteration);
+    entries.reserve(parents.size() * m_settings.mostCandidates());
     images.reserve(entries.capacity());
     for (int i = 0; i < std::ssize(parents); ++i)
         makeCandidates(parents[i], firstIteration + i, probes[i], entries, images);
+    if (images.empty())
+        return probes;
 
     const Answers answers(m_classifier.classify(images), m_target);
     for (int row = 0; Probe &probe : probes) {
         probe.correct.reserve(probe.candidates);
         for (const int end = row + probe.candidates; row < end; ++row)
             judge(entries[row], images[row], answers, row, probe);
+        if (probe.canGrow)
+            placeSurvivors(answers, probe);
+    }
+    if (m_settings.savesCalls)
+        bisect(probes);
+    for (Probe &probe : probes) {
         for (FoundCase &found : probe.cases) {
             found.details.top = topClasses(found.logits);
             found.details.similarity = float(structuralSimilarity(probe.original, found.image));
@@ -67,38 +92,112 @@ void Prober::makeCandidates(const Entry &parent, std::int64_t iteration, Probe &
     });
     if (open.empty())
         return;
-    probe.candidates = candidatesPerIteration;
     probe.canGrow = open.size() > 1 && parent.depth + 1 < mostSteps;
 
     const cv::Mat image = applyRecipe(probe.original, parent.recipe());
     RandomStream random = streamFor(m_settings.seed, iteration, Draw::Candidates);
-    for (int i = 0; i < candidatesPerIteration; ++i) {
-        Entry &entry = entries.emplace_back(parent);
-        Step &step = entry.steps[entry.depth++];
-        step.transformation = open[random.below(std::uint32_t(open.size()))];
-        step.severity = std::uint8_t(1 + random.below(m_settings.maxSeverity));
-        step.key = infoOf(step.transformation).isRandom ? std::uint32_t(random.next()) : 0;
-        images.push_back(applyStep(image, step));
+    const auto drawSeverity = [&] { return std::uint8_t(1 + random.below(m_settings.maxSeverity)); };
+    const auto drawKey = [&](Transformation transformation) {
+        return infoOf(transformation).isRandom ? std::uint32_t(random.next()) : 0;
+    };
+    // Most steps move nothing, and so share one reference.
+    const std::optional shared =
+        m_settings.minFidelity > 0
+            ? std::optional<FidelityReference>(movedAsBy(probe.original, parent.recipe()))
+            : std::nullopt;
+    const auto offer = [&](Step step) {
+        Entry entry = parent;
+        entry.steps[entry.depth++] = step;
+        cv::Mat changed = applyStep(image, step);
+        if (shared && !infoOf(step.transformation).isGeometric
+                ? shared->fidelityOf(changed) < m_settings.minFidelity
+                : !isFaithful(probe.original, entry.recipe(), changed))
+            return false;
+        entries.push_back(entry);
+        images.push_back(std::move(changed));
+        ++probe.candidates;
+        return true;
+    };
+    if (m_settings.savesCalls) {
+        // Strong steps fail most often, and bisection makes them mild again.
+        for (const Transformation transformation : open) {
+            Step step{transformation, std::max(drawSeverity(), drawSeverity()), drawKey(transformation)};
+            while (step.severity > 0 && !offer(step))
+                --step.severity;
+        }
+        return;
+    }
+    constexpr int mostDraws = 5 * candidatesPerIteration;
+    for (int draw = 0; draw < mostDraws && probe.candidates < candidatesPerIteration; ++draw) {
+        const Transformation transformation = open[random.below(std::uint32_t(open.size()))];
+        offer({transformation, drawSeverity(), drawKey(transformation)});
+    }
+}
+
+bool Prober::isFaithful(const cv::Mat &original, std::span<const Step> recipe, const cv::Mat &image) const
+{
+    return m_settings.minFidelity == 0 || recipeFidelity(original, recipe, image) >= m_settings.minFidelity;
+}
+
+bool Prober::isSimilar(const cv::Mat &original, const cv::Mat &image) const
+{
+    return m_settings.minSimilarity == 0 || structuralSimilarity(original, image) >= m_settings.minSimilarity;
+}
+
+void Prober::bisect(std::span<Probe> probes) const
+{
+    struct Search
+    {
+        Probe *probe;
+        FoundCase *found;
+        Bisection bisection;
+    };
+    std::vector<Search> searches;
+    for (Probe &probe : probes) {
+        for (FoundCase &found : probe.cases)
+            searches.push_back({&probe, &found, Bisection(found.details.recipe)});
+    }
+    // All cases take their steps together, so that the model gets batches.
+    for (;;) {
+        std::erase_if(searches, [](const Search &search) { return search.bisection.isDone(); });
+        if (searches.empty())
+            return;
+        std::vector<cv::Mat> images;
+        std::vector<Search *> asking;
+        for (Search &search : searches) {
+            const cv::Mat &original = search.probe->original;
+            const Recipe trial = search.bisection.trial();
+            if (cv::Mat image = applyRecipe(original, trial);
+                isFaithful(original, trial, image) && isSimilar(original, image)) {
+                images.push_back(std::move(image));
+                asking.push_back(&search);
+            } else {
+                search.bisection.learn(false);
+            }
+        }
+        if (images.empty())
+            continue;
+        const Answers answers(m_classifier.classify(images), m_target);
+        for (int row = 0; Search *search : asking) {
+            const bool fails = answers.prediction(row) == search->found->details.prediction();
+            if (fails)
+                answers.describe(*search->found, search->bisection.trial(), images[row], row);
+            search->bisection.learn(fails);
+            ++search->probe->bisections;
+            ++row;
+        }
     }
 }
 
 void Prober::judge(const Entry &entry, const cv::Mat &image, const Answers &answers, int row,
                    Probe &probe) const
 {
-    const std::span logits = rowOf(answers.batch.logits, row);
-    const std::span latent = rowOf(answers.latents, row);
-    const int prediction = clearPrediction(logits);
+    const int prediction = answers.prediction(row);
     const int label = m_seeds.labels[entry.seed];
-    if (prediction == noClass ||
-        !std::ranges::all_of(latent, [](float value) { return std::isfinite(value); }))
-        return;
-    if (m_settings.minSimilarity > 0 &&
-        structuralSimilarity(probe.original, image) < m_settings.minSimilarity)
+    if (prediction == noClass || !isSimilar(probe.original, image))
         return;
     if (prediction == label) {
-        Probe::Correct &correct = probe.correct.emplace_back(entry, newItems(answers, row));
-        if (probe.canGrow && m_settings.criterion == FuzzCriterion::Dispersion)
-            correct.entry.position = m_target.map.position(latent, label);
+        probe.correct.emplace_back(entry, newItems(answers, row), row);
         return;
     }
 
@@ -111,13 +210,29 @@ void Prober::judge(const Entry &entry, const cv::Mat &image, const Answers &answ
         found = probe.cases.emplace(found);
     else if (totalSeverity(found->details.recipe) <= totalSeverity(entry.recipe()))
         return;
-    found->details.recipe.assign_range(entry.recipe());
     found->details.top = {{prediction}};
     found->details.label = label;
-    found->image = image;
-    found->logits.assign_range(logits);
-    if (m_target.latentLayer)
-        found->latent.assign_range(latent);
+    answers.describe(*found, entry.recipe(), image, row);
+}
+
+void Prober::placeSurvivors(const Answers &answers, Probe &probe) const
+{
+    for (Probe::Correct &correct : probe.correct) {
+        const int seed = correct.entry.seed;
+        // Steering towards a class that this seed has been taken for would only find a repeat.
+        const auto isFound = [&](int other) {
+            return m_settings.savesCalls &&
+                   (m_known.failures.contains(Known::failure(seed, other)) ||
+                    std::ranges::contains(probe.cases, other,
+                                          [](const FoundCase &found) { return found.details.prediction(); }));
+        };
+        if (m_settings.criterion == FuzzCriterion::Dispersion)
+            correct.entry.position =
+                m_target.map.position(rowOf(answers.latents, correct.row), m_seeds.labels[seed], isFound);
+        if (m_settings.criterion == FuzzCriterion::Margin)
+            correct.entry.position.overlap =
+                runnerUpOdds(topClasses(rowOf(answers.batch.logits, correct.row)));
+    }
 }
 
 std::vector<std::int64_t> Prober::newItems(const Answers &answers, int row) const

@@ -48,9 +48,11 @@ struct Probe
     {
         Entry entry;
         std::vector<std::int64_t> newItems;
+        int row = 0; ///< In its batch.
     };
 
     int candidates = 0;
+    int bisections = 0; ///< Further calls of the model.
     int failures = 0;
     bool canGrow = false; ///< Whether its candidates could take a further step.
     cv::Mat original;
@@ -76,7 +78,12 @@ private:
 
     void makeCandidates(const Entry &parent, std::int64_t iteration, Probe &probe,
                         std::vector<Entry> &entries, std::vector<cv::Mat> &images) const;
+    bool isFaithful(const cv::Mat &original, std::span<const Step> recipe, const cv::Mat &image) const;
+    bool isSimilar(const cv::Mat &original, const cv::Mat &image) const;
+    /// Lowers each step of each case to the mildest severity that still gets its wrong class.
+    void bisect(std::span<Probe> probes) const;
     void judge(const Entry &entry, const cv::Mat &image, const Answers &answers, int row, Probe &probe) const;
+    void placeSurvivors(const Answers &answers, Probe &probe) const;
     std::vector<std::int64_t> newItems(const Answers &answers, int row) const;
 
     const FuzzTarget &m_target;

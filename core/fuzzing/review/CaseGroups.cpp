@@ -71,8 +71,20 @@ GroupKey keyOf(const JudgedCases &judged, int number, Facet facet)
     return 0;
 }
 
-double rankOf(const CornerCase &found, int number, CaseOrder order)
+/// A case tells most when its original was confidently right and the change is small.
+double tellingness(const CampaignCases &data, int number)
 {
+    constexpr double forEachSeverity = 0.9;
+    const CornerCase &found = data.cases[number];
+    const TopClasses &before = data.originals[found.original].top;
+    const double lead = before.size() < 2 ? 1 : before[0].probability - before[1].probability;
+    return lead * std::pow(forEachSeverity, totalSeverity(found.recipe)) -
+           (data.validity(number) == Validity::Invalid);
+}
+
+double rankOf(const CampaignCases &data, int number, CaseOrder order)
+{
+    const CornerCase &found = data.cases[number];
     switch (order) {
     case CaseOrder::Random:
         // Not a seed that an audit is likely to get, so that its sample is not the head of this order.
@@ -83,6 +95,8 @@ double rankOf(const CornerCase &found, int number, CaseOrder order)
         return found.similarity;
     case CaseOrder::MostConfident:
         return -found.top.front().probability;
+    case CaseOrder::MostTelling:
+        return -tellingness(data, number);
     default:
         return 0;
     }
@@ -133,8 +147,8 @@ const FacetInfo &infoOf(Facet facet)
 
 std::span<const std::string> caseOrderNames()
 {
-    static const std::array<std::string, 5> names{"random", "found", "most-similar", "least-similar",
-                                                  "most-confident"};
+    static const std::array<std::string, 6> names{"random",        "found",          "most-similar",
+                                                  "least-similar", "most-confident", "most-telling"};
     return names;
 }
 
@@ -152,7 +166,7 @@ std::vector<int> matchingCases(const JudgedCases &judged, const CaseFilter &filt
             return isInGroup(judged, number, group.first, group.second);
         };
         if (std::ranges::all_of(filter, holds))
-            ranked.emplace_back(rankOf(judged.data.cases[number], number, order), number);
+            ranked.emplace_back(rankOf(judged.data, number, order), number);
     }
     std::ranges::sort(ranked);
     std::vector<int> cases(ranked.size());

@@ -48,7 +48,7 @@ struct JudgedCases
     std::span<const Judgement> judgements;
 };
 
-enum class CaseOrder { Random, Found, MostSimilar, LeastSimilar, MostConfident };
+enum class CaseOrder { Random, Found, MostSimilar, LeastSimilar, MostConfident, MostTelling };
 /// As they are typed, in the order of the enum.
 std::span<const std::string> caseOrderNames();
 

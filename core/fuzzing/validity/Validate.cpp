@@ -1,13 +1,16 @@
 #include "core/analyses/Analysis.h"
 #include "core/base/Text.h"
 #include "core/base/Timing.h"
+#include "core/data/transforms/Scenes.h"
 #include "core/fuzzing/campaigns/RejectedCases.h"
 #include "core/fuzzing/validity/ValidityReport.h"
+#include "core/metrics/algebra/ClassRows.h"
 #include "core/store/Campaigns.h"
 #include "core/study/OpenedProject.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <numeric>
 
 namespace latentlens {
 namespace flags::validate {
@@ -18,9 +21,22 @@ const Option<std::vector<std::string>> set{
      .help = "A campaign or other set to judge. May be given several times. Without it, all but the "
              "training set.",
      .placeholder = "NAME"}};
+const Option<std::vector<std::string>> checks{{.name = "checks",
+                                               .type = Parameter::Type::Choices,
+                                               .label = "Checks",
+                                               .help = "An image that fails any of these is invalid.",
+                                               .defaultValue = "autoencoder,fidelity,familiarity",
+                                               .choices = validityCheckNames}};
+const Option<double> minFidelity{{.name = "min-fidelity",
+                                  .label = "Least fidelity",
+                                  .help = "A case's least VIF to its original.",
+                                  .defaultValue = fmt::format("{}", usualFidelity),
+                                  .minimum = 0,
+                                  .maximum = 1}};
 const Option<double> rate{{.name = "rate",
                            .label = "False-alarm rate",
                            .help = "The share of the fitted Gamma distribution that lies over the threshold.",
+                           .group = "Autoencoder",
                            .defaultValue = "0.0001",
                            .minimum = 1e-9,
                            .maximum = 0.5}};
@@ -109,16 +125,17 @@ public:
     std::string title() const override { return "Validity"; }
     std::string summary() const override
     {
-        return "Find the images that are too unlike the training set to count.";
+        return "Find the images that are too unlike the training set, or their originals, to count.";
     }
     bool keepsResult() const override { return true; }
 
 protected:
     Parameters ownParameters() const override
     {
-        return {OpenedProject::parameter(), flags::validate::set,    flags::validate::rate,
-                flags::validate::preset,    flags::validate::latent, flags::validate::epochs,
-                flags::validate::side,      flags::validate::seed};
+        return {OpenedProject::parameter(),   flags::validate::set,    flags::validate::checks,
+                flags::validate::minFidelity, flags::validate::rate,   flags::validate::preset,
+                flags::validate::latent,      flags::validate::epochs, flags::validate::side,
+                flags::validate::seed};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
@@ -139,39 +156,46 @@ protected:
                         "Its images are all rebuilt equally well, so no threshold can be fitted.",
                         "Check that they differ.");
         const double rate = arguments[flags::validate::rate];
-        const double threshold = fit->exceededBy(rate);
+        const auto isChosen = [&](ValidityCheck check) {
+            return std::ranges::contains(arguments[flags::validate::checks], validityCheckNames[int(check)]);
+        };
+        const ValidityLimits limits{fit->exceededBy(rate), isChosen(ValidityCheck::Autoencoder),
+                                    arguments[flags::validate::minFidelity]};
         for (SetValidity &set : sets) {
-            std::vector<int> rows(study.tables[set.set]->size());
-            std::ranges::iota(rows, 0);
-            set.errors = validator.errors(*set.images, rows, context);
-            const std::optional<Campaign> found = campaignOfSet(project, study.sets[set.set]);
-            if (!found)
-                continue;
-            const Campaign &campaign = *found;
-            storeValidity(project, campaign, set.errors, threshold);
-            const std::vector<CornerCase> cases = readCases(project, campaign).cases;
-            for (const int row : rows)
-                set.similarities.push_back(cases.at(row).similarity);
+            const int count = study.tables[set.set]->size();
+            set.measures.errors = validator.errors(*set.images, firstRows(count), context);
+            if (const std::optional campaign = campaignOfSet(project, study.sets[set.set]))
+                set.cases = readCases(project, *campaign);
+            if (set.cases && isChosen(ValidityCheck::Fidelity))
+                set.measures.fidelities = fidelitiesOf(*set.cases, count, context);
+        }
+        StudyScores scores = opened.scores(context);
+        const std::vector noise =
+            noiseImages(validator.shape(), std::uint64_t(arguments[flags::validate::seed]));
+        Measures ofNoise{validator.errors(noise, context)};
+        if (isChosen(ValidityCheck::Familiarity))
+            measureUnfamiliarity(sets, noise, ofNoise, opened, scores, context);
+        for (SetValidity &set : sets) {
+            set.failed = limits.judge(set.measures);
+            if (set.cases)
+                storeValidity(project, set.cases->campaign, set.measures.errors, limits.threshold,
+                              set.failed);
         }
 
-        StudyScores scores = opened.scores(context);
         addSampleScore(scores, sampleScore("dsa"), study, project, opened.device, context);
-        constexpr int noiseImages = 500;
-        const ValidityReport report{study,
-                                    scores,
-                                    validator,
-                                    *fit,
-                                    rate,
-                                    threshold,
-                                    validator.errorsOfNoise(noiseImages, context),
-                                    std::move(sets)};
-        if (std::ranges::min(report.noiseErrors) < threshold)
-            context.note({Finding::Severity::Warning, "noise-passes",
-                          "Images of pure noise pass as valid, so this validator says little. Train it "
-                          "longer, or raise the rate."});
+        const ValidityReport report{
+            study, scores, validator, *fit, rate, limits, limits.judge(ofNoise), std::move(sets)};
+        if (10 * std::ranges::count_if(report.noise, &FailedChecks::any) < 9 * std::ssize(noise))
+            context.note(
+                {Finding::Severity::Warning, "noise-passes",
+                 "Over a tenth of the images of pure noise pass as valid, so these checks say little of "
+                 "strange images. Train the autoencoder longer, or raise the rate."});
         Result result = validityResult(report, clock.seconds(), context);
-        for (const SetValidity &set : report.sets)
+        for (const SetValidity &set : report.sets) {
             result.inputHashes["set " + study.sets[set.set].name] = study.sets[set.set].tableKey;
+            if (set.cases)
+                result.inputHashes.insert(set.cases->campaign.asInput());
+        }
         return result;
     }
 };

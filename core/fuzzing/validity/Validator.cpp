@@ -162,12 +162,10 @@ std::vector<float> Validator::errors(const TableImages &images, std::span<const 
     return found;
 }
 
-std::vector<float> Validator::errorsOfNoise(int count, Progress &progress) const
+std::vector<float> Validator::errors(std::span<const cv::Mat> images, Progress &progress) const
 {
-    Examples noise{shape(), std::vector<float>(count * shape().values())};
-    RandomStream random(m_recipe.settings.seed);
-    std::ranges::generate(noise.images, [&] { return float(random.uniform()); });
-    return errorsOf(noise, progress);
+    const auto imageAt = [&](int index) { return DecodedImage{images[index]}; };
+    return errorsOf(loadImages(int(images.size()), imageAt, {.shape = shape()}, Progress::none()), progress);
 }
 
 std::vector<cv::Mat> Validator::pictures(const DecodedImage &image) const

@@ -31,8 +31,8 @@ public:
 
     /// For each row, the mean squared difference between its pixels in 0..1 and their rebuilding.
     std::vector<float> errors(const TableImages &images, std::span<const int> rows, Progress &progress) const;
-    /// The same for images of uniform noise, which no data set should resemble.
-    std::vector<float> errorsOfNoise(int count, Progress &progress) const;
+    /// The same for images that have its shape.
+    std::vector<float> errors(std::span<const cv::Mat> images, Progress &progress) const;
     /// An image as the autoencoder sees it, and as it rebuilds it.
     std::vector<cv::Mat> pictures(const DecodedImage &image) const;
 

@@ -1,18 +1,11 @@
 #pragma once
 
+#include "core/fuzzing/validity/Checks.h"
 #include "core/fuzzing/validity/Validator.h"
 #include "core/metrics/GammaFit.h"
 #include "core/study/Scores.h"
 
 namespace latentlens {
-
-struct SetValidity
-{
-    int set = 0;
-    std::shared_ptr<const TableImages> images;
-    std::vector<float> errors;       ///< One for each row.
-    std::vector<float> similarities; ///< The SSIM to each row's original. Empty unless it is a campaign.
-};
 
 struct ValidityReport
 {
@@ -21,8 +14,8 @@ struct ValidityReport
     const Validator &validator;
     GammaFit fit;
     double falseAlarmRate = 0;
-    double threshold = 0;
-    std::vector<float> noiseErrors;
+    ValidityLimits limits;
+    std::vector<FailedChecks> noise;
     std::vector<SetValidity> sets;
 };
 

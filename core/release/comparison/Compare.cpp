@@ -1,6 +1,9 @@
 #include "core/analyses/Analysis.h"
+#include "core/analyses/CommonFlags.h"
 #include "core/base/Error.h"
+#include "core/model/OpenModel.h"
 #include "core/release/comparison/Comparison.h"
+#include "core/robustness/ConditionFlag.h"
 
 namespace latentlens {
 namespace flags::compare {
@@ -44,7 +47,8 @@ public:
 protected:
     Parameters ownParameters() const override
     {
-        return {flags::compare::before, flags::compare::after, flags::compare::sameOrder};
+        return {flags::compare::before, flags::compare::after, flags::compare::sameOrder,
+                flags::robustness::condition};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
@@ -55,6 +59,7 @@ protected:
         if (after.empty())
             throw Error(Error::Kind::Usage, {}, "There is nothing to compare it with.",
                         "Give two projects, or a project and a model.");
+        const std::vector conditions = givenConditions(arguments);
         const bool startsBefore = Project::existsAt(before);
         for (const std::filesystem::path &path : {before, after}) {
             if (std::error_code ignored; !std::filesystem::exists(path, ignored))
@@ -73,6 +78,7 @@ protected:
         for (const Finding &difference : comparison.differences)
             context.note(difference);
         Result result = comparisonResult(comparison, context);
+        addConditions(result, comparison, conditions, parseDevice(arguments[flags::common::device]), context);
         const auto warnings =
             std::ranges::count(comparison.differences, Finding::Severity::Warning, &Finding::severity);
         result.scalars.push_back({"Like with like", warnings == 0 ? "Yes" : "No: see the warnings"});

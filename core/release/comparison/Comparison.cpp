@@ -202,6 +202,7 @@ private:
             figures->broken += isWrong && !wasWrong;
             figures->fixed += wasWrong && !isWrong;
         }
+        set.pairs.push_back(rows);
         if (wasWrong != isWrong)
             (isWrong ? set.broken : set.fixed).push_back(rows);
     }

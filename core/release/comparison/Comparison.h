@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/transforms/Conditions.h"
 #include "core/metrics/PairedShares.h"
 #include "core/release/Release.h"
 #include "core/release/comparison/ComparisonPairing.h"
@@ -29,6 +30,7 @@ struct ComparedSet
     std::vector<ComparedFigures> perClass;
     std::vector<RowPair> broken;
     std::vector<RowPair> fixed;
+    std::vector<RowPair> pairs;
 };
 
 struct Comparison
@@ -44,6 +46,12 @@ struct Comparison
 Comparison compareReleases(const Release &before, const Release &after, bool isOrderStated,
                            Progress &progress);
 
+/// In points: "+1.20 (-0.40 to +2.80)".
+std::string describeChange(const PairedChange &change);
+
 Result comparisonResult(const Comparison &comparison, Context &context);
+/// Each side's accuracy under the conditions asked for, or else under those that both projects hold.
+void addConditions(Result &result, const Comparison &comparison, std::span<const Condition> asked,
+                   DeviceChoice device, Progress &progress);
 
 } // namespace latentlens

@@ -16,13 +16,6 @@ namespace {
 
 using enum ValueFormat;
 
-std::string describeChange(const PairedChange &change)
-{
-    return std::isnan(change.change) ? "no data"
-                                     : fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", 100 * change.change,
-                                                   100 * change.low, 100 * change.high);
-}
-
 bool hasSamples(const ComparedFigures &figures)
 {
     return figures.before.count + figures.after.count > 0;
@@ -207,6 +200,13 @@ void addPictures(const Comparison &comparison, const ComparedSet &set, Result &r
 }
 
 } // namespace
+
+std::string describeChange(const PairedChange &change)
+{
+    return std::isnan(change.change) ? "no data"
+                                     : fmt::format("{:+.2f} ({:+.2f} to {:+.2f})", 100 * change.change,
+                                                   100 * change.low, 100 * change.high);
+}
 
 Result comparisonResult(const Comparison &comparison, Context &context)
 {

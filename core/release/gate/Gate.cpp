@@ -2,11 +2,13 @@
 
 #include "core/analyses/CommonFlags.h"
 #include "core/base/Text.h"
+#include "core/data/OpenDataset.h"
 #include "core/diagnosis/Detector.h"
 #include "core/model/OpenModel.h"
 #include "core/release/comparison/Comparison.h"
 #include "core/release/gate/ReviewedCases.h"
 #include "core/release/gate/Spelling.h"
+#include "core/robustness/Conditioning.h"
 #include "core/study/StudyColumns.h"
 #include "core/study/StudyDiagnosis.h"
 
@@ -53,6 +55,8 @@ public:
             return {rule, undefined,
                     "The project has no such class. " + suggestName(rule.className, m_study.classNames)};
         const int set = m_study.setIndex(rule.set);
+        if (rule.scope == UnderCondition)
+            return ofCondition(rule, set);
         if (rule.kind.gauge == Gauge::Problems)
             return ofProblems(rule, set, label);
         if (rule.kind.gauge == Gauge::Skipped)
@@ -159,6 +163,27 @@ private:
                 keys.push_back(table.keys[row]);
         }
         return {rule, double(keys.size()), someOf(keys)};
+    }
+
+    RuleOutcome ofCondition(const Rule &rule, int set)
+    {
+        if (const std::string obstacle = robustnessObstacle(m_study, set); !obstacle.empty())
+            return {rule, undefined, obstacle};
+        if (!std::filesystem::exists(m_study.model) ||
+            !std::filesystem::exists(storageOfSet(m_study.sets[set].path))) {
+            if (!storedConditions(*m_release.project, m_study, set).contains(rule.condition))
+                return {
+                    rule, undefined,
+                    "The project lacks this condition. Run robustness where the model and the images are."};
+        }
+        const ConditionAnswers answers =
+            answersUnder(std::span(&rule.condition, 1), m_study, set, *m_release.project,
+                         parseDevice(m_machine[flags::common::device]), m_context);
+        const ConditionTally tally =
+            tallyCondition(*m_study.tables[set], answers.at(rule.condition), m_study.classCount()).front();
+        return {rule, rule.kind.gauge == Gauge::Loss ? tally.loss() : tally.accuracy(),
+                fmt::format("It breaks {} of {}.", grouped(std::ssize(tally.broken)),
+                            counted(tally.count, "sample"))};
     }
 
     RuleOutcome ofBroken(const Rule &rule, int set, int label)

@@ -24,6 +24,8 @@ std::string groupOf(const Rule &rule)
 
 std::string subjectOf(const Rule &rule)
 {
+    if (rule.scope == Rule::Scope::UnderCondition)
+        return rule.set + ": " + rule.condition.text();
     if (!rule.column.empty())
         return fmt::format("{}: {}{}", rule.set, rule.column,
                            rule.scope == Rule::Scope::OneValue ? ' ' + rule.value : "");
@@ -109,6 +111,7 @@ Json outcomeJson(const RuleOutcome &outcome)
             {"output", outcome.output == noClass ? Json() : Json(outcome.output)},
             {"column", rule.column.empty() ? Json() : Json(rule.column)},
             {"group", rule.scope == Rule::Scope::OneValue ? Json(rule.value) : Json()},
+            {"condition", rule.scope == Rule::Scope::UnderCondition ? Json(rule.condition.text()) : Json()},
             {"line", rule.line == 0 ? Json() : Json(rule.line)},
             {"limit", rule.limit},
             {"value", outcome.value},

@@ -27,12 +27,15 @@ const std::vector<RuleKind> &kinds()
                          RuleKind{"min-precision", Gauge::Precision, true, ValueFormat::Share},
                          RuleKind{"max-overlap", Gauge::Overlap, false, ValueFormat::Number},
                          RuleKind{"max-broken", Gauge::Broken, false, ValueFormat::Count},
+                         RuleKind{"max-loss", Gauge::Loss, false, ValueFormat::Share},
                          RuleKind{"max-skipped", Gauge::Skipped, false, ValueFormat::Count},
                          RuleKind{"max-failing", Gauge::StillFailing, false, ValueFormat::Share},
                          RuleKind{"max-regressions", Gauge::Regressions, false, ValueFormat::Count}};
-        for (std::size_t place = 0; const Detector &detector : detectors())
-            list.push_back({std::string("max-") + detector.countedAs, Gauge::Problems, false,
-                            ValueFormat::Count, place++});
+        for (std::size_t place = 0; place < detectors().size(); ++place) {
+            if (const char *name = detectors()[place].countedAs)
+                list.push_back(
+                    {std::string("max-") + name, Gauge::Problems, false, ValueFormat::Count, place});
+        }
         return list;
     }();
     return all;
@@ -42,6 +45,8 @@ bool applies(Gauge gauge, Rule::Scope scope)
 {
     if (gauge == Gauge::StillFailing || gauge == Gauge::Regressions)
         return scope == CornerCases;
+    if (scope == UnderCondition || gauge == Gauge::Loss)
+        return scope == UnderCondition && (gauge == Gauge::Accuracy || gauge == Gauge::Loss);
     if (scope == EachValue || scope == OneValue)
         return gauge == Gauge::Accuracy || gauge == Gauge::Count || gauge == Gauge::Overlap;
     return gauge == Gauge::Skipped ? scope == Set : scope != CornerCases;
@@ -92,6 +97,7 @@ private:
         fail(key.source(), fmt::format("\"{}\" is not known here.", key.str()),
              kind == kinds().end()               ? suggestName(key, known)
              : applies(kind->gauge, CornerCases) ? "It belongs below [corner-cases]."
+             : kind->gauge == Gauge::Loss        ? R"(It belongs below [sets.NAME.conditions."NAME=VALUE"].)"
                                                  : "It belongs below [sets.NAME].");
     }
 
@@ -116,7 +122,7 @@ private:
                 known.emplace_back(kind.key);
         }
         if (place.scope == Set)
-            known.insert(known.end(), {"each-class", "classes", "columns"});
+            known.insert(known.end(), {"each-class", "classes", "columns", "conditions"});
         for (const auto &[key, node] : table) {
             if (!std::ranges::contains(known, key.str()))
                 failUnknown(key, known);
@@ -125,11 +131,24 @@ private:
             else if (key == "classes")
                 for (const auto &[name, limits] : tableAt(key, node))
                     readLimits(tableAt(name, limits), {OneClass, place.set, std::string(name)});
+            else if (key == "conditions")
+                for (const auto &[name, limits] : tableAt(key, node))
+                    readLimits(tableAt(name, limits),
+                               {.scope = UnderCondition, .set = place.set, .condition = conditionAt(name)});
             else if (key == "columns")
                 for (const auto &[name, limits] : tableAt(key, node))
                     readColumn(tableAt(name, limits), {.set = place.set, .column = std::string(name)});
             else
                 readLimit(key, node, place);
+        }
+    }
+
+    Condition conditionAt(const toml::key &key) const
+    {
+        try {
+            return Condition::parse(key.str());
+        } catch (const Error &error) {
+            fail(key.source(), error.cause(), error.remedy());
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "core/analyses/Result.h"
 #include "core/base/Error.h"
+#include "core/data/transforms/Conditions.h"
 
 #include <filesystem>
 #include <optional>
@@ -15,6 +16,7 @@ enum class Gauge {
     LscdRatio,
     Overlap,
     Broken,
+    Loss,
     Problems,
     Skipped,
     StillFailing,
@@ -33,7 +35,7 @@ struct RuleKind
 
 struct Rule
 {
-    enum class Scope { Set, EachClass, OneClass, EachValue, OneValue, CornerCases };
+    enum class Scope { Set, EachClass, OneClass, EachValue, OneValue, UnderCondition, CornerCases };
 
     Scope scope = Scope::Set;
     std::string set;
@@ -43,6 +45,7 @@ struct Rule
     int line = 0; ///< 0 for a limit that holds without being written.
     std::string column;
     std::string value; ///< Of that column, or one of its groups.
+    Condition condition;
 };
 
 const RuleKind &ruleKind(Gauge gauge);

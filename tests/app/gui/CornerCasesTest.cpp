@@ -14,9 +14,11 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
+#include <QInputDialog>
 #include <QLineEdit>
 #include <QListView>
 #include <QMenu>
+#include <QMessageBox>
 #include <QPushButton>
 #include <QSignalSpy>
 #include <QSpinBox>
@@ -240,6 +242,55 @@ private slots:
         QVERIFY(!user.find<CampaignVerbTab>("replayTab").result());
     }
 
+    void aCampaignIsTimedOrderedLengthenedRenamedAndDeleted()
+    {
+        Reviewer user;
+        user.openAnalysed(sampleInputs());
+        user.window.showPage("corner-cases");
+        LaunchDialog &dialog =
+            user.openLaunchDialog({{"name", "day"}, {"scene", "camera"}, {"seconds", "3"}});
+        WAIT_FOR(!dialog.isPreviewing());
+        VERIFY_CONTAINS(user.label("likelyTime").toStdString(), "about 3 s");
+        QVERIFY(user.find<QCheckBox>("shadow").isChecked() && !user.find<QCheckBox>("fog").isChecked());
+        user.launch();
+        WAIT_FOR(user.page().campaign().data() && user.page().campaign().data()->campaign.isFinished);
+        user.settle();
+        const QJsonArray telling =
+            user.review({"--list", "100000", "--order", "most-telling"})["cases"].toArray();
+        QCOMPARE(user.list().rowCount(), telling.size());
+        for (int row = 0; row < telling.size(); ++row)
+            QCOMPARE(user.list().listed()[row], telling[row]["case"].toInt());
+        VERIFY_CONTAINS(user.label("campaignOutlook").toStdString(), "as long again");
+        QVERIFY(user.find<QPushButton>("lengthenCampaign").isVisible());
+
+        const auto answer = [&](const QString &action, const std::function<void(QWidget *)> &reply) {
+            QTimer::singleShot(0, [&] { reply(QApplication::activeModalWidget()); });
+            user.find<QAction>(action).trigger();
+            user.settle();
+        };
+        answer("renameCampaign", [](QWidget *box) {
+            qobject_cast<QInputDialog *>(box)->setTextValue("<b>night");
+            qobject_cast<QDialog *>(box)->accept();
+        });
+        QCOMPARE(user.snapshot().study.sets.back().name, "<b>night");
+        user.review({"--case", "0", "--judge", "real"});
+        QString question;
+        for (const QMessageBox::ButtonRole role : {QMessageBox::RejectRole, QMessageBox::DestructiveRole}) {
+            QCOMPARE(user.snapshot().study.setCount(), 3);
+            answer("deleteCampaign", [&](QWidget *widget) {
+                auto *box = qobject_cast<QMessageBox *>(widget);
+                question = box->text();
+                for (QAbstractButton *button : box->buttons()) {
+                    if (box->buttonRole(button) == role)
+                        button->click();
+                }
+            });
+        }
+        VERIFY_CONTAINS(question.toStdString(), "1 verdict");
+        QCOMPARE(user.snapshot().study.setCount(), 2);
+        QVERIFY(!user.page().campaign().data());
+    }
+
     void validityReachesItsTabAndTheCases()
     {
         Reviewer user;
@@ -259,7 +310,7 @@ private slots:
         user.press(Qt::Key_G);
         const int valid = user.review({"--validity", "valid"})["count"].toInt();
         QCOMPARE(user.label("listedCases"), QString("Validity: Valid (%1)").arg(valid));
-        VERIFY_CONTAINS(user.label("caseFacts").toStdString(), "Valid: error");
+        VERIFY_CONTAINS(user.label("caseFacts").toStdString(), "Valid.");
     }
 
     void groupsFiltersAndPicks()

@@ -1,4 +1,5 @@
-// benchmark-forward MODEL COUNT THREADS: times our back end's forward passes alone, on ready 28 x 28 inputs.
+// benchmark-forward MODEL COUNT THREADS [SIDE]: times our back end's forward passes alone, on ready inputs.
+// They are grey and 28 x 28, or else in colour with that side.
 
 #include "core/base/Parallel.h"
 #include "core/base/Random.h"
@@ -12,11 +13,12 @@ using namespace latentlens;
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc != 4 && argc != 5)
         return 2;
     const std::int64_t count = std::stoll(argv[2]);
     setThreadBudget(std::stoi(argv[3]));
-    const ImageShape shape{1, 28, 28};
+    const ImageShape shape =
+        argc == 5 ? ImageShape{3, std::stoi(argv[4]), std::stoi(argv[4])} : ImageShape{1, 28, 28};
     const auto runner = openModel(argv[1], {DeviceChoice::Kind::Cpu})
                             .model->createRunner({.input = shape, .threads = threadBudget()});
     std::vector<float> images(count * shape.values());

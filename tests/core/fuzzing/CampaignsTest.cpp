@@ -153,7 +153,7 @@ private slots:
     void aCampaignBecomesASetWhoseImagesAllFailInPython()
     {
         const Workbench bench(m_clothes->folder());
-        const QJsonValue result = bench.run("fuzz", {"--iterations", "200"});
+        const QJsonValue result = bench.run("fuzz", {"--scene", "paper", "--iterations", "200"});
         const int found = result["distinct_failures"].toInt();
         QCOMPARE(result["name"], "fuzz-1");
         QCOMPARE(result["candidates"], 4000);
@@ -190,7 +190,8 @@ private slots:
     {
         const Workbench bench(colours("biased.pt"));
         const int found =
-            bench.run("fuzz", {"--name", "x", "--iterations", "60"})["distinct_failures"].toInt();
+            bench.run("fuzz", {"--name", "x", "--scene", "paper", "--iterations", "60"})["distinct_failures"]
+                .toInt();
         QVERIFY(found >= 8);
         const cv::Mat image = CampaignImages(bench.cases("x").campaign).cornerCase(0);
         QCOMPARE(std::min(image.rows, image.cols), 80);
@@ -321,7 +322,7 @@ private slots:
         QVERIFY(bench.cases("one").originals == std::vector{weak.originals[0]});
         // It keeps its seeds when the selection goes.
         bench.run("tag", {"--selection", "--name", "one", "--sample", key, "--remove"});
-        QCOMPARE(bench.run("fuzz", {"--resume", "--name", "one", "--iterations", "130"})["candidates"], 2600);
+        QCOMPARE(bench.run("fuzz", {"--resume", "--name", "one", "--iterations", "130"})["iterations"], 130);
     }
 
     void whatCannotWorkIsRefusedBeforeItStarts()
@@ -356,7 +357,7 @@ private slots:
     void replayIsARuleAndShrinkingIsStored()
     {
         const Workbench bench(m_clothes->folder());
-        bench.run("fuzz", {"--name", "x", "--cases", "400"});
+        bench.run("fuzz", {"--name", "x", "--scene", "paper", "--cases", "400"});
         const CampaignCases before = bench.cases("x");
         const QJsonValue shrunk = bench.run("shrink", {"--set", "x"});
         QVERIFY(shrunk["milder"].toInt() > 50 && shrunk["no_longer_failing"] == 0);

@@ -1,6 +1,8 @@
 #include "core/fuzzing/engine/Fuzzer.h"
 #include "core/base/Parallel.h"
+#include "core/data/transforms/Fidelity.h"
 #include "core/data/transforms/Similarity.h"
+#include "core/fuzzing/engine/Bisection.h"
 #include "core/fuzzing/engine/Shrinker.h"
 #include "tests/support/TestSupport.h"
 
@@ -17,6 +19,7 @@ namespace {
 constexpr int side = 12;
 constexpr int seedCount = 150;
 using enum Transformation;
+std::atomic<std::int64_t> imagesRun = 0;
 
 /// Names the brightest third of the image. Its neurons are the rows' means.
 class Thirds : public Runner
@@ -27,6 +30,7 @@ public:
     void run(std::span<const float> images, int count, std::span<float> logits,
              std::span<const std::span<float>> layers) override
     {
+        imagesRun += count;
         std::ranges::fill(logits, 0);
         std::ranges::fill(layers[0], 0);
         for (int pixel = 0; pixel < count * side * side; ++pixel) {
@@ -127,9 +131,9 @@ private:
     std::atomic<int> m_calls = 0;
 };
 
-constexpr std::array criteria{FuzzCriterion::Nc,    FuzzCriterion::Kmnc, FuzzCriterion::Nbc,
-                              FuzzCriterion::Snac,  FuzzCriterion::Tknc, FuzzCriterion::Dispersion,
-                              FuzzCriterion::Random};
+constexpr std::array criteria{FuzzCriterion::Nc,     FuzzCriterion::Kmnc,  FuzzCriterion::Nbc,
+                              FuzzCriterion::Snac,   FuzzCriterion::Tknc,  FuzzCriterion::Dispersion,
+                              FuzzCriterion::Random, FuzzCriterion::Margin};
 
 } // namespace
 
@@ -232,6 +236,48 @@ private slots:
 
         const Outcome barren = runToEnd({.transformations = {Saturate}}, {.cases = 1});
         QCOMPARE(barren.tally.iterations, papersIterations);
+    }
+
+    void theModelSeesOnlyFaithfulImagesAndEachCallCounts()
+    {
+        FuzzSettings settings = settingsFor(FuzzCriterion::Dispersion);
+        settings.savesCalls = true;
+        const auto least = [&] {
+            const Outcome outcome = runToEnd(settings, {.calls = 2000});
+            double lowest = 1;
+            for (const FoundCase &found : outcome.finds.cases)
+                lowest = std::min(
+                    lowest,
+                    informationFidelity(outcome.finds.originals[found.details.original].image, found.image));
+            return outcome.tally.candidates >= 2000 && outcome.tally.candidates < 2020 ? lowest : undefined;
+        };
+        QVERIFY(least() < 0.3);
+        settings.minFidelity = 0.3;
+        const double bounded = least();
+        QVERIFY(bounded >= 0.3 && bounded < 1);
+
+        imagesRun = 0;
+        const Outcome counted = runToEnd(settings, {.iterations = 200});
+        QCOMPARE(counted.tally.candidates + seedCount, imagesRun.load());
+    }
+
+    void bisectionFindsTheMildestThatFails()
+    {
+        for (int needed = 0; needed <= 4; ++needed) {
+            for (int last = 1; last <= 5; ++last) {
+                Recipe mildest{{Fog, 4}, {Rain, 5}};
+                int calls = 0;
+                for (Bisection search(mildest); !search.isDone(); ++calls) {
+                    const Recipe trial = search.trial();
+                    const bool fails = trial.back().severity >= last &&
+                                       (trial.size() == 2 ? trial[0].severity : 0) >= needed;
+                    mildest = fails ? trial : mildest;
+                    search.learn(fails);
+                }
+                QCOMPARE(totalSeverity(mildest), needed + last);
+                QVERIFY(calls <= 6);
+            }
+        }
     }
 
     void aFloorOnSimilarityHolds()

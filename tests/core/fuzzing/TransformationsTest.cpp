@@ -3,6 +3,7 @@
 #include "core/data/Preprocess.h"
 #include "core/data/images/ImageFiles.h"
 #include "core/data/transforms/Adjustments.h"
+#include "core/data/transforms/Fidelity.h"
 #include "core/data/transforms/Similarity.h"
 #include "core/data/transforms/WorkingImage.h"
 #include "tests/app/Cli.h"
@@ -71,6 +72,27 @@ private slots:
                     (10'000 + 6.5025) / (12'500 + 6.5025), 1e-6);
     }
 
+    void fidelityIsSheikhsAndIgnoresGeometricSteps()
+    {
+        const QJsonObject expected = parseJson(readFile(fixturePath("campaigns/vif.json"))).toObject();
+        QVERIFY(expected.size() >= 16);
+        for (const QString &name : expected.keys()) {
+            const int side = name.section('-', 0, 0).toInt();
+            VERIFY_NEAR(
+                informationFidelity(stored(side, "source"), stored(side, name.section('-', 1).toStdString())),
+                expected[name].toDouble(), 0.003);
+        }
+        const cv::Mat image = stored(144, "source");
+        const auto fidelityOf = [&](const Recipe &recipe) {
+            return recipeFidelity(image, recipe, applyRecipe(image, recipe));
+        };
+        const Step mirror{Transformation::Mirror};
+        const Step blur{Transformation::Blur, 2};
+        QCOMPARE(fidelityOf({mirror}), 1);
+        VERIFY_NEAR(fidelityOf({blur, mirror}), fidelityOf({blur}), 0.01);
+        QCOMPARE(informationFidelity(flat(9), flat(200)), 1);
+    }
+
     void eachRepeatsByItsKeyAtAnySize()
     {
         const cv::Mat colour = stored(144, "source");
@@ -108,8 +130,10 @@ private slots:
                 const auto change = [&](std::uint8_t severity) {
                     return cv::norm(image, applyStep(image, {info.transformation, severity, 3}));
                 };
+                const bool movesAll = info.transformation == Transformation::Mirror ||
+                                      info.transformation == Transformation::Turn;
                 // Saturation fades at 1 and 2, and rises from 3.
-                QVERIFY2(change(5) > change(info.needsColour ? 3 : 1), info.name);
+                QVERIFY2(movesAll || change(5) > change(info.needsColour ? 3 : 1), info.name);
             }
         }
     }

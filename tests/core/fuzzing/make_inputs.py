@@ -78,8 +78,28 @@ def ssim(a, b):
     )
 
 
+def vif(first, second, windows):
+    """Sheikh's formulas for the pixel domain."""
+    a, b = (np.array(image.convert("L"), float) for image in (first, second))
+    kept = held = 0
+    for window in windows:
+        half = window // 2
+
+        def mean(x, half=half, window=window):
+            return ndimage.gaussian_filter(x, window / 5, radius=half)[half:-half, half:-half]
+
+        if window != windows[0]:
+            a, b = mean(a)[::2, ::2], mean(b)[::2, ::2]
+        va, vb = (np.maximum(mean(x * x) - mean(x) ** 2, 0) for x in (a, b))
+        cov = mean(a * b) - mean(a) * mean(b)
+        gain = np.maximum(cov / (va + 1e-10), 0)
+        kept += np.log10(1 + gain**2 * va / (np.maximum(vb - gain * cov, 0) + 2)).sum()
+        held += np.log10(1 + va / 2).sum()
+    return kept / held
+
+
 def transformations():
-    similarities = {}
+    similarities, fidelities = {}, {}
     for side, c in CONSTANTS.items():
         smooth = ndimage.gaussian_filter(RANDOM.normal(size=(side, side + 9, 3)), (1.5, 1.5, 0))
         smooth[:3, :3] = 0.1
@@ -101,8 +121,10 @@ def transformations():
         }
         for name, result in results.items():
             result.save(OUT / f"{side}-{name}.png")
+            fidelities[f"{side}-{name}"] = vif(source, result, (17, 9, 5, 3) if side >= 64 else (5, 3))
         similarities[side] = ssim(x, np.array(results["defocus"]) / 255)
     (OUT / "ssim.json").write_text(json.dumps(similarities))
+    (OUT / "vif.json").write_text(json.dumps(fidelities))
 
 
 def save_model(name, module, shape, **metadata):

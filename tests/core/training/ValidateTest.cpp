@@ -51,8 +51,9 @@ private slots:
             VERIFY_NEAR(noisy["valid_only"][score].toDouble(-1), analysed["sets"]["clean"][score].toDouble(),
                         1e-4);
         }
-        QCOMPARE(result.imageSets.size(), 2U);
-        VERIFY_CONTAINS(result.imageSets[1].title, "invalid");
+        QCOMPARE(result.imageSets.size(), 3U);
+        VERIFY_CONTAINS(result.imageSets[0].title, "unfamiliar");
+        VERIFY_CONTAINS(result.imageSets[1].title, "too badly");
         QCOMPARE(result.imageSets[1].entries.at(0).pictures.at(1).rows, 28);
 
         const QJsonValue stricter =

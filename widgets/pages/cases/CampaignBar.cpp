@@ -1,6 +1,7 @@
 #include "widgets/pages/cases/CampaignBar.h"
 
 #include "core/base/Text.h"
+#include "core/store/CampaignEdits.h"
 #include "core/verbs/Verbs.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/cases/CampaignQueue.h"
@@ -10,7 +11,9 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QInputDialog>
 #include <QMenu>
+#include <QMessageBox>
 #include <QPushButton>
 
 namespace latentlens {
@@ -38,6 +41,9 @@ CampaignBar::CampaignBar(Workspace &workspace, OpenCampaign &campaign, CampaignQ
     , m_stop(namedButton("stopCampaign", "stop", tr("Stop"), tr("Keeps its finds. It can be resumed later.")))
     , m_resume(namedButton("resumeCampaign", "play", tr("Resume"),
                            tr("Goes on where it stopped, to the same result")))
+    , m_more(namedButton("lengthenCampaign", "play", tr("More"),
+                         tr("Goes on for two minutes, or 15,000 iterations")))
+    , m_edit(namedButton("editCampaign", {}, tr("Edit"), tr("Rename or delete this campaign")))
     , m_waiting(namedButton("waitingCampaigns", {}, {}, {}))
 {
     m_choice->setObjectName("campaign");
@@ -48,10 +54,14 @@ CampaignBar::CampaignBar(Workspace &workspace, OpenCampaign &campaign, CampaignQ
     m_state->setObjectName("campaignState");
     m_waiting->setMenu(new QMenu(m_waiting));
     m_waiting->setStyleSheet("padding-right: 20px");
+    m_edit->setMenu(new QMenu(m_edit));
+    m_edit->setStyleSheet("padding-right: 20px");
+    m_edit->menu()->addAction(tr("Rename…"), this, &CampaignBar::rename)->setObjectName("renameCampaign");
+    m_edit->menu()->addAction(tr("Delete…"), this, &CampaignBar::remove)->setObjectName("deleteCampaign");
     QPushButton *start = namedButton("launchCampaign", {}, tr("New campaign…"), {});
     start->setProperty("primary", true);
-    column()->addLayout(
-        row({m_choice, tabs, m_state, m_waiting, m_pause, m_stop, m_resume, start}, Theme::grid));
+    column()->addLayout(row(
+        {m_choice, tabs, m_state, m_waiting, m_pause, m_stop, m_resume, m_more, m_edit, start}, Theme::grid));
 
     connect(start, &QPushButton::clicked, launch, &QAction::trigger);
     connect(launch, &QAction::enabledChanged, start, &QWidget::setEnabled);
@@ -63,11 +73,8 @@ CampaignBar::CampaignBar(Workspace &workspace, OpenCampaign &campaign, CampaignQ
         showState();
     });
     connect(m_stop, &QPushButton::clicked, this, [this] { m_workspace.jobs().cancel(); });
-    connect(m_resume, &QPushButton::clicked, this, [this] {
-        Arguments arguments = m_workspace.commonArguments();
-        arguments.merge({{"name", m_campaign.data()->campaign.name}, {"resume", "true"}});
-        m_queue.add(arguments);
-    });
+    connect(m_resume, &QPushButton::clicked, this, [this] { goOn("resume"); });
+    connect(m_more, &QPushButton::clicked, this, [this] { goOn("more"); });
     connect(m_waiting->menu(), &QMenu::aboutToShow, this, &CampaignBar::listWaiting);
     connect(&campaign, &OpenCampaign::casesChanged, this, &CampaignBar::listCampaigns);
     connect(&queue, &CampaignQueue::changed, this, &CampaignBar::showState);
@@ -79,6 +86,48 @@ CampaignBar::CampaignBar(Workspace &workspace, OpenCampaign &campaign, CampaignQ
     });
     timer->start(200);
     showState();
+}
+
+void CampaignBar::goOn(const char *flag)
+{
+    Arguments arguments = m_workspace.commonArguments();
+    arguments.merge({{"name", m_campaign.data()->campaign.name}, {flag, "true"}});
+    m_queue.add(arguments);
+}
+
+void CampaignBar::edit(const Campaign &campaign, Arguments change)
+{
+    change.merge(m_workspace.commonArguments());
+    change.set("set", campaign.name);
+    m_workspace.run(findAnalysis("campaigns"), change);
+}
+
+void CampaignBar::rename()
+{
+    const Campaign campaign = m_campaign.data()->campaign;
+    const QString name = QInputDialog::getText(this, tr("Rename the campaign"), tr("Name:"),
+                                               QLineEdit::Normal, qs(campaign.name))
+                             .trimmed();
+    if (!name.isEmpty())
+        edit(campaign, {{"rename", name.toStdString()}});
+}
+
+void CampaignBar::remove()
+{
+    const Campaign campaign = m_campaign.data()->campaign;
+    const std::string work = describeReviewWork(*m_workspace.project(), campaign);
+    QMessageBox box(work.empty() ? QMessageBox::Question : QMessageBox::Warning, tr("Delete the campaign"),
+                    tr("Delete \"%1\" with its %2? This cannot be undone.")
+                        .arg(qs(campaign.name),
+                             qs(counted(campaign.caseCount, "case") + (work.empty() ? "" : ", and " + work))),
+                    QMessageBox::Cancel, this);
+    box.setTextFormat(Qt::PlainText);
+    const QPushButton *confirm = box.addButton(tr("Delete"), QMessageBox::DestructiveRole);
+    box.setDefaultButton(QMessageBox::Cancel);
+    box.exec();
+    // Verdicts that have come meanwhile were not agreed to.
+    if (box.clickedButton() == confirm)
+        edit(campaign, {{"delete", "true"}, {"force", work.empty() ? "false" : "true"}});
 }
 
 void CampaignBar::listCampaigns()
@@ -124,7 +173,7 @@ QString CampaignBar::stateText() const
                           : isPaused                ? tr("Paused")
                                                     : tr("Running");
     return tr("%1: %2 from %3")
-        .arg(state, qs(counted(campaign.caseCount, "case")), qs(counted(campaign.candidates, "candidate")));
+        .arg(state, qs(counted(campaign.caseCount, "case")), qs(counted(campaign.candidates, "model call")));
 }
 
 void CampaignBar::showState()
@@ -136,8 +185,10 @@ void CampaignBar::showState()
     m_pause->setText(isPaused ? tr("Resume") : tr("Pause"));
     m_pause->setIcon(themedIcon(isPaused ? "play" : "pause"));
     m_stop->setVisible(m_queue.isRunning());
-    m_resume->setVisible(shown && !shown->campaign.isFinished && !m_campaign.isRunning() &&
-                         !m_queue.isRunning());
+    const bool isAtRest = shown && !m_campaign.isRunning() && !m_queue.isRunning();
+    m_resume->setVisible(isAtRest && !shown->campaign.isFinished);
+    m_more->setVisible(isAtRest && shown->campaign.isFinished);
+    m_edit->setVisible(isAtRest);
     m_waiting->setVisible(!m_queue.waiting().empty());
     m_waiting->setText(tr("%1 waiting").arg(m_queue.waiting().size()));
 }

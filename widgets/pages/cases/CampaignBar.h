@@ -7,11 +7,13 @@ class QPushButton;
 
 namespace latentlens {
 
+class Arguments;
+struct Campaign;
 class CampaignQueue;
 class OpenCampaign;
 class Workspace;
 
-/// Chooses the campaign, says how it stands, and pauses, stops and resumes it.
+/// Chooses the campaign, says how it stands, and pauses, stops, resumes, lengthens, renames and deletes it.
 class CampaignBar : public Panel
 {
     Q_OBJECT
@@ -21,6 +23,10 @@ public:
                 QAction *launch);
 
 private:
+    void goOn(const char *flag);
+    void edit(const Campaign &campaign, Arguments change);
+    void rename();
+    void remove();
     void listCampaigns();
     void listWaiting();
     void showState();
@@ -34,6 +40,8 @@ private:
     QPushButton *m_pause;
     QPushButton *m_stop;
     QPushButton *m_resume;
+    QPushButton *m_more;
+    QPushButton *m_edit;
     QPushButton *m_waiting;
 };
 

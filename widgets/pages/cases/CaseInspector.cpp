@@ -1,5 +1,6 @@
 #include "widgets/pages/cases/CaseInspector.h"
 
+#include "core/base/Text.h"
 #include "core/fuzzing/review/CaseExport.h"
 #include "widgets/common/ImageStrip.h"
 #include "widgets/common/Picture.h"
@@ -265,9 +266,9 @@ void CaseInspector::showFacts()
         facts += tr("Validity not checked.");
     else
         facts +=
-            (validity == Validity::Valid ? tr("Valid: error %1 under %2.") : tr("Invalid: error %1 over %2."))
-                .arg(data.rebuildErrors[m_case], 0, 'g', 3)
-                .arg(data.campaign.validityThreshold, 0, 'g', 3);
+            validity == Validity::Valid
+                ? tr("Valid.")
+                : tr("Invalid: it fails on %1.").arg(qs(join(data.failedChecks(m_case).names(), " and ")));
     m_facts->setText(facts);
 }
 

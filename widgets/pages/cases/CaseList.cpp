@@ -61,11 +61,22 @@ void CaseList::follow(const std::shared_ptr<const CampaignCases> &before)
         m_picked.resize(m_listed.size());
         endInsertRows();
     }
+    m_isOutOfOrder |= !m_query.listsAudit && (!added.empty() || !hasSameValidity(*before, data));
+    if (m_isOutOfOrder && !m_campaign.isRunning())
+        return restoreOrder();
     if (!m_listed.empty())
         emit dataChanged(index(0), index(rowCount() - 1));
     emit groupsChanged(false);
     if (m_current < 0)
         choose(0);
+}
+
+/// Whoever has moved on from the first case keeps theirs.
+void CaseList::restoreOrder()
+{
+    const int kept = m_current > 0 ? m_listed[m_current] : -1;
+    relist();
+    choose(int(std::ranges::find(m_listed, kept) - m_listed.begin()));
 }
 
 /// Gives what the query lists now.
@@ -97,6 +108,7 @@ void CaseList::relist()
     }
     m_picked.assign(m_listed.size(), 0);
     m_current = m_anchor = -1;
+    m_isOutOfOrder = false;
     endResetModel();
     emit groupsChanged(true);
     if (m_listed.empty())

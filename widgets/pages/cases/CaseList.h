@@ -18,7 +18,7 @@ public:
         CaseFilter filter;
         Facet grouping = Facet::Confusion;
         std::optional<GroupKey> group; ///< None lists all groups.
-        CaseOrder order = CaseOrder::Random;
+        CaseOrder order = CaseOrder::MostTelling;
         bool listsAudit = false; ///< The audit sample takes the place of all that.
 
         /// The filter with the group in it.
@@ -65,6 +65,7 @@ private:
     void follow(const std::shared_ptr<const CampaignCases> &before);
     std::vector<int> regroup();
     void relist();
+    void restoreOrder();
 
     OpenCampaign &m_campaign;
     Query m_query;
@@ -74,6 +75,7 @@ private:
     std::vector<std::uint8_t> m_picked; ///< By row.
     int m_current = -1;
     int m_anchor = -1;
+    bool m_isOutOfOrder = false; ///< A running campaign's cases join at the end.
 };
 
 } // namespace latentlens

@@ -41,7 +41,7 @@ CornerCasesPage::CornerCasesPage(Workspace &workspace)
     addTab(tr("Cases"), m_review);
     addTab(tr("Curves"), new CurvesTab(workspace, m_campaign));
     addVerbTab(tr("Validity"), "validate", tr("Check the validity…"),
-               tr("An autoencoder learns the training images, and marks the cases that it cannot rebuild."));
+               tr("Marks the cases that are too unlike their originals, or the training images."));
     addVerbTab(tr("Replay"), "replay", tr("Replay the cases…"),
                tr("Rebuilds the cases from their recipes, and runs them on this or another model."));
     auto *layout = new QVBoxLayout(this);
@@ -60,7 +60,7 @@ CornerCasesPage::CornerCasesPage(Workspace &workspace)
             [this] { emit pageRequested("latent"); });
     connect(&m_queue, &CampaignQueue::aboutToStart, this, [this](const Arguments &arguments, bool hasWaited) {
         // A campaign from the queue must not take the page from under a reviewer's hands.
-        if (arguments.flag("resume") || (hasWaited && m_review->isVisible()))
+        if (arguments.flag("resume") || arguments.flag("more") || (hasWaited && m_review->isVisible()))
             return;
         m_campaign.followNext();
         if (!hasWaited)

@@ -1,6 +1,7 @@
 #include "widgets/pages/cases/GroupPanel.h"
 
 #include "core/base/Text.h"
+#include "core/fuzzing/campaigns/Forecast.h"
 #include "core/fuzzing/review/Audit.h"
 #include "widgets/common/Icons.h"
 #include "widgets/pages/cases/GroupList.h"
@@ -46,13 +47,21 @@ GroupPanel::GroupPanel(OpenCampaign &campaign, CaseList &list)
     column()->addLayout(m_chips);
     column()->addWidget(m_grouping);
     column()->addWidget(new GroupList(campaign, list), 1);
+    auto *outlook = wrappingLabel({}, "muted");
+    outlook->setObjectName("campaignOutlook");
+    outlook->setFont(Theme::smallFont());
+    outlook->setToolTip(tr("A kind is a true class, a predicted class and the last transformation."));
     column()->addWidget(m_progress);
+    column()->addWidget(outlook);
 
     connect(m_grouping, &QComboBox::activated, this, [this](int index) {
         m_list.changeQuery([&](CaseList::Query &query) {
             query.grouping = Facet(index);
             query.group.reset();
         });
+    });
+    connect(&campaign, &OpenCampaign::casesChanged, this, [&campaign, outlook] {
+        outlook->setText(campaign.data() ? qs(failureKindsOf(*campaign.data()).sentence()) : QString());
     });
     connect(&list, &CaseList::groupsChanged, this, &GroupPanel::showQuery);
     connect(&campaign, &OpenCampaign::reviewChanged, this, &GroupPanel::showProgress);

@@ -1,6 +1,10 @@
 #pragma once
 
+#include "core/base/Matrix.h"
 #include "widgets/pages/AnalysisDialog.h"
+#include "widgets/state/JobChannel.h"
+
+class QLabel;
 
 namespace latentlens {
 
@@ -23,10 +27,16 @@ public:
 
 private:
     void check();
+    void followScene();
+    void showLikelyTime();
 
     Workspace &m_workspace;
     SeedChooser *m_seeds;
     TransformationChooser *m_transformations;
+    QLabel *m_time;
+    std::string m_scene;
+    double m_callsPerSecond = undefined;
+    JobChannel m_timer;
 };
 
 } // namespace latentlens

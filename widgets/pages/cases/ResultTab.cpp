@@ -1,5 +1,6 @@
 #include "widgets/pages/cases/ResultTab.h"
 
+#include "core/base/Json.h"
 #include "core/fuzzing/campaigns/CampaignResult.h"
 #include "core/verbs/Verbs.h"
 #include "widgets/common/Controls.h"
@@ -19,10 +20,16 @@ namespace latentlens {
 namespace {
 
 /// A run that names no set took all that there were, and lists them among its inputs.
-bool speaksOf(const KeptResult &kept, const std::string &set)
+/// A result of format 1 knows a campaign only by its name.
+bool speaksOf(const KeptResult &kept, const Campaign &campaign)
 {
-    return kept.arguments.has("set") ? std::ranges::contains(kept.arguments.texts("set"), set)
-                                     : kept.read().inputHashes.contains("set " + set);
+    const Json inputs = Json::parse(kept.run.record).at("inputs");
+    for (const auto &input : inputs.items()) {
+        if (input.key().starts_with("campaign "))
+            return inputs.contains(campaign.asInput().first);
+    }
+    return inputs.contains("set " + campaign.name) ||
+           std::ranges::contains(kept.arguments.texts("set"), campaign.name);
 }
 
 } // namespace
@@ -167,9 +174,9 @@ void CampaignVerbTab::read()
     if (isLive())
         return;
     reader().submit({}, [this, project = workspace().project(), verb = m_verb.toStdString(),
-                         name = campaign().data()->campaign.name](Context &) {
+                         shown = campaign().data()->campaign](Context &) {
         std::vector kept = keptResults(*project, verb);
-        std::erase_if(kept, [&](const KeptResult &each) { return !speaksOf(each, name); });
+        std::erase_if(kept, [&](const KeptResult &each) { return !speaksOf(each, shown); });
         return [this, kept] {
             const auto folderOf = [](const KeptResult &each) { return each.run.folder; };
             if (result() && std::ranges::equal(kept, m_kept, {}, folderOf, folderOf))

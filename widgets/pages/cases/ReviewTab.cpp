@@ -63,8 +63,10 @@ QWidget *ReviewTab::createGalleryPanel(OpenCampaign &campaign, CaseList &list)
     order->setObjectName("orderCasesBy");
     order->setAccessibleName(tr("Order"));
     order->addItems({tr("Random order"), tr("As found"), tr("Most similar first"), tr("Least similar first"),
-                     tr("Most confident first")});
-    order->setToolTip(tr("In random order, any screenful is a fair sample of the group."));
+                     tr("Most confident first"), tr("Most telling first")});
+    order->setCurrentIndex(int(list.query().order));
+    order->setToolTip(tr("A case is telling if a small change broke a confident answer.\nIn random order, "
+                         "any screenful is a fair sample of the group."));
     QAction *judgeListed = m_actions->action("judgeListed");
     auto *judge = new QPushButton(tr("Judge all"));
     judge->setMenu(judgeListed->menu<QMenu *>());

@@ -1,6 +1,7 @@
 #include "widgets/pages/cases/SeedChooser.h"
 
 #include "core/base/Text.h"
+#include "core/fuzzing/campaigns/ProblemSeeds.h"
 #include "core/store/Campaigns.h"
 #include "widgets/common/Controls.h"
 #include "widgets/common/Icons.h"
@@ -81,6 +82,16 @@ void SeedChooser::listSources(Workspace &workspace)
         m_sources.push_back(
             {description.isEmpty() ? tr("The selection") : tr("The selection: %1").arg(description),
              "selection", nameFor(*m_snapshot, points), points, true});
+    }
+    if (const std::shared_ptr problem = workspace.selection().problem()) {
+        std::vector<int> points;
+        for (const SampleRef sample : samplesToAimAt(*problem, study))
+            points.push_back(m_snapshot->firstPoint(sample.set) + sample.row);
+        if (!points.empty()) {
+            first = int(m_sources.size());
+            m_sources.push_back(
+                {tr("The problem: %1").arg(qs(problem->title)), "problem", problem->id, points});
+        }
     }
     for (const auto &[mark, points] : workspace.marks().all())
         m_sources.push_back(

@@ -2,10 +2,11 @@
 
 #include "core/base/Random.h"
 #include "core/base/Text.h"
-#include "core/data/transforms/Similarity.h"
+#include "core/data/transforms/Fidelity.h"
 #include "core/data/transforms/Transformations.h"
 #include "core/data/transforms/WorkingImage.h"
 #include "core/extraction/TableImages.h"
+#include "core/metrics/algebra/ClassRows.h"
 #include "widgets/common/Picture.h"
 #include "widgets/common/Theme.h"
 #include "widgets/state/ImageStore.h"
@@ -70,7 +71,7 @@ TransformationChooser::TransformationChooser(SnapshotPointer snapshot)
     column()->setSpacing(Theme::grid);
     column()->addLayout(top);
     column()->addLayout(row({plainLabel(tr("Transformations"), "heading"), nullptr,
-                             plainLabel(tr("Severity 1 to 5, each with its SSIM"), "muted")}));
+                             plainLabel(tr("Severity 1 to 5, each with its fidelity"), "muted")}));
     column()->addWidget(scroll, 1);
 
     connect(another, &QPushButton::clicked, this, &TransformationChooser::previewAnotherSeed);
@@ -82,7 +83,7 @@ TransformationChooser::TransformationChooser(SnapshotPointer snapshot)
 
 QWidget *TransformationChooser::createRows()
 {
-    auto *grid = new QGridLayout(new QWidget);
+    auto *grid = m_grid = new QGridLayout(new QWidget);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(2);
     grid->setColumnStretch(0, 1);
@@ -90,8 +91,7 @@ QWidget *TransformationChooser::createRows()
         const int line = int(m_boxes.size());
         auto *box = m_boxes.emplace_back(new QCheckBox(info.title));
         box->setObjectName(info.name);
-        box->setChecked(info.isDefault);
-        if (info.isGeometric)
+        if (info.transformation == Transformation::Mirror || info.transformation == Transformation::Turn)
             box->setToolTip(tr("It may change the true class."));
         auto *strip = m_strips.emplace_back(new ImageStrip(highestSeverity, smallSide));
         strip->setObjectName(QString("preview-") + info.name);
@@ -111,8 +111,24 @@ QWidget *TransformationChooser::createRows()
 
 void TransformationChooser::choose(std::span<const std::string> names)
 {
-    for (QCheckBox *box : m_boxes)
-        box->setChecked(std::ranges::contains(names, box->objectName().toStdString()));
+    std::vector lines = firstRows(std::ssize(m_boxes));
+    const auto isChosen = [&](int line) {
+        return std::ranges::contains(names, std::string(transformations()[line].name));
+    };
+    std::ranges::stable_partition(lines, isChosen);
+    {
+        const QSignalBlocker quiet(this);
+        for (int place = 0; const int line : lines) {
+            m_boxes[line]->setChecked(isChosen(line));
+            m_grid->removeWidget(m_boxes[line]);
+            m_grid->removeWidget(m_strips[line]);
+            m_grid->addWidget(m_boxes[line], place, 0);
+            m_grid->addWidget(m_strips[line], place++, 1);
+        }
+    }
+    m_enlarged.first = lines.front();
+    showPreview();
+    emit changed();
 }
 
 std::string TransformationChooser::chosen() const
@@ -131,9 +147,12 @@ void TransformationChooser::setSeeds(const std::vector<SampleRef> &seeds)
     previewAnotherSeed();
 }
 
-void TransformationChooser::setHighestSeverity(int severity)
+void TransformationChooser::setLimits(int severity, double minFidelity)
 {
-    if (std::exchange(m_highestSeverity, severity) != severity)
+    const bool areNew = severity != m_highestSeverity || minFidelity != m_minFidelity;
+    m_highestSeverity = severity;
+    m_minFidelity = minFidelity;
+    if (areNew)
         showPreview();
 }
 
@@ -154,11 +173,14 @@ TransformationChooser::Preview TransformationChooser::makePreview(Sources &sourc
         progress.checkpoint();
         QList<ImageStrip::Item> &items = preview.rows.emplace_back();
         for (int severity = 1; severity <= highestSeverity; ++severity) {
-            const cv::Mat changed = applyStep(original, {info.transformation, std::uint8_t(severity), key});
-            const QString similarity = QString::number(structuralSimilarity(original, changed), 'f', 2);
+            const Step step{info.transformation, std::uint8_t(severity), key};
+            const cv::Mat changed = applyStep(original, step);
+            const double fidelity =
+                preview.fidelities.emplace_back(recipeFidelity(original, {&step, 1}, changed));
+            const QString figure = QString::number(fidelity, 'f', 2);
             items.append(
-                {pictureOf(changed), similarity,
-                 tr("%1 at severity %2, SSIM %3").arg(info.title, QString::number(severity), similarity)});
+                {pictureOf(changed), figure,
+                 tr("%1 at severity %2, fidelity %3").arg(info.title, QString::number(severity), figure)});
         }
     }
     return preview;
@@ -186,8 +208,12 @@ void TransformationChooser::showPreview()
     m_preview.rows.resize(m_strips.size());
     for (std::size_t line = 0; line < m_strips.size(); ++line) {
         QList<ImageStrip::Item> items = m_preview.rows[line];
-        for (int index = m_highestSeverity; index < items.size(); ++index)
-            items[index] = {{}, tr("left out")};
+        for (int index = 0; index < items.size(); ++index) {
+            if (index >= m_highestSeverity)
+                items[index] = {{}, tr("left out")};
+            else if (m_preview.fidelities[line * highestSeverity + index] < m_minFidelity)
+                items[index].caption = tr("too far");
+        }
         m_strips[line]->setItems(items);
     }
     m_original->setImage(m_preview.original);

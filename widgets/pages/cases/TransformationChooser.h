@@ -6,6 +6,7 @@
 #include "widgets/state/Snapshot.h"
 
 class QCheckBox;
+class QGridLayout;
 
 namespace latentlens {
 
@@ -20,7 +21,8 @@ public:
     explicit TransformationChooser(SnapshotPointer snapshot);
 
     void setSeeds(const std::vector<SampleRef> &seeds);
-    void setHighestSeverity(int severity);
+    void setLimits(int severity, double minFidelity);
+    /// Ticks these alone, and moves them to the top.
     void choose(std::span<const std::string> names);
     /// As the flag takes them. Empty if none is chosen that applies.
     std::string chosen() const;
@@ -36,6 +38,7 @@ private:
         QImage original;
         QString caption;
         std::vector<QList<ImageStrip::Item>> rows;
+        std::vector<double> fidelities; ///< Of all rows' items.
     };
 
     static Preview makePreview(Sources &sources, const Snapshot &snapshot, SampleRef seed, std::uint32_t key,
@@ -50,6 +53,8 @@ private:
     std::vector<SampleRef> m_seeds;
     std::uint32_t m_draws = 0;
     int m_highestSeverity;
+    double m_minFidelity = 0;
+    QGridLayout *m_grid = nullptr;
     std::pair<int, int> m_enlarged{0, 2};
     Preview m_preview;
     Picture *m_original;

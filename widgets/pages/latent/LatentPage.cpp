@@ -73,6 +73,8 @@ LatentPage::LatentPage(Workspace &workspace, const Commands &commands)
     connect(problems, &ProblemList::setRequested, commands.addSet, &QAction::trigger);
     connect(samples, &SamplePanel::viewerRequested, m_sampleActions, &SampleActions::openViewer);
     connect(nextStep, &NextStepPanel::viewerRequested, m_sampleActions, &SampleActions::openViewer);
+    connect(nextStep, &NextStepPanel::robustnessRequested, this,
+            [this] { emit pageRequested("robustness"); });
     connect(nextStep, &NextStepPanel::fuzzingRequested, this, [&workspace, fuzz = commands.fuzz] {
         if (fuzz->isEnabled())
             fuzz->trigger();

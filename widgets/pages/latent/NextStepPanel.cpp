@@ -171,6 +171,8 @@ void NextStepPanel::takeStep()
                                 m_workspace.images().hasImages() ? ExportFormat::Folders : ExportFormat::Csv);
     case Detector::Action::Fuzz:
         return emit fuzzingRequested();
+    case Detector::Action::Robustness:
+        return emit robustnessRequested();
     }
 }
 

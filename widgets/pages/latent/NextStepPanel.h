@@ -20,9 +20,10 @@ public:
     explicit NextStepPanel(Workspace &workspace);
 
 signals:
-    // Both are about the selection.
+    // All are about the selection.
     void viewerRequested();
     void fuzzingRequested();
+    void robustnessRequested();
 
 private:
     void refresh();

@@ -1,0 +1,1 @@
+latentlens_add_feature(robustness USES latentlens-study)
