@@ -4,6 +4,7 @@
 #include "core/data/OpenDataset.h"
 #include "core/data/SampleFiles.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/common/TextFile.h"
 #include "core/data/images/FileImages.h"
 #include "core/data/readers/Cifar.h"
 #include "core/data/tables/OpenTable.h"
@@ -67,11 +68,12 @@ struct FoundTable
 
 /// The one table among the files that labels images, and only images under the folder.
 std::optional<FoundTable> onlyLabelTable(const fs::path &place, std::span<const std::string> names,
-                                         const fs::path &folder, Progress &progress)
+                                         const fs::path &folder, Progress &progress,
+                                         LabelColumn labels = LabelColumn::Any)
 {
     std::optional<FoundTable> found;
     for (const std::string &name : names) {
-        std::optional<ListedImages> images = tryLabelTable(place / name, progress);
+        std::optional<ListedImages> images = tryLabelTable(place / name, progress, labels);
         if (!images)
             continue;
         const std::string way = fs::weakly_canonical(folder).lexically_relative(images->root).string() + '/';
@@ -103,7 +105,7 @@ std::optional<FoundTable> labelTableAbove(const fs::path &folder, Progress &prog
         place = place.parent_path();
         if (!split)
             continue;
-        std::vector<std::string> names = tableFiles(tryListFolder(place, progress).files);
+        std::vector<std::string> names = tableFiles(place, tryListFolder(place, progress).files);
         std::erase_if(names, [&](const std::string &name) { return splitIn(name) != split; });
         if (std::optional<FoundTable> found = onlyLabelTable(place, names, folder, progress))
             return found;
@@ -134,17 +136,81 @@ DatasetPointer withTable(DatasetInfo info, const DatasetPointer &plain, FoundTab
     return makeListedImages(std::move(info), std::move(table.images));
 }
 
+/// Folders such as images_1 and images_2 only divide the files.
+bool areClassFolders(const Dataset &plain)
+{
+    const auto isPart = [](const std::string &name) {
+        return std::ranges::any_of(wordsOf(name), [](const std::string &word) {
+            return isOneOf(word, "image images img imgs part batch shard chunk");
+        });
+    };
+    return plain.info().labelNames.size() > 1 && !std::ranges::all_of(plain.info().labelNames, isPart);
+}
+
+/// Whether the table only calls the folders by other names.
+bool groupsAsFolders(const ListedImages &images)
+{
+    std::map<std::string, std::string> labelOfFolder;
+    std::map<std::string, std::string> folderOfLabel;
+    for (std::size_t row = 0; row < images.keys.size(); ++row) {
+        const std::string folder = images.keys[row].substr(0, images.keys[row].find('/'));
+        const std::string &label = images.labels[row];
+        if (labelOfFolder.try_emplace(folder, label).first->second != label ||
+            folderOfLabel.try_emplace(label, folder).first->second != folder)
+            return false;
+    }
+    return true;
+}
+
+/// The class folders give the labels, and all the table's columns are metadata.
+DatasetPointer withSideTable(const Dataset &plain, const fs::path &folder, const FoundTable &table)
+{
+    std::unordered_map<std::string_view, int> rowOfKey;
+    for (const std::string &key : table.images.keys)
+        rowOfKey.emplace(key, int(rowOfKey.size()));
+    std::vector<std::string> keys(plain.size());
+    std::vector<int> labels(plain.size());
+    for (std::int64_t sample = 0; sample < plain.size(); ++sample) {
+        keys[sample] = plain.key(sample);
+        labels[sample] = plain.label(sample);
+    }
+    DatasetInfo info = plain.info();
+    for (const SampleColumn &column : table.images.metadata) {
+        std::vector<std::string> cells(keys.size());
+        std::ranges::transform(keys, cells.begin(), [&](const std::string &key) {
+            return rowOfKey.contains(key) ? column.text(rowOfKey.at(key)) : "";
+        });
+        info.metadata.push_back(SampleColumn::ofTexts(column.name, cells));
+    }
+    info.companionFiles.push_back(table.file);
+    info.findings.push_back({Finding::Severity::Note, "labels-from",
+                             fmt::format("The labels are the folders, and {} gives metadata. For labels from "
+                                         "it, name that column \"label\".",
+                                         table.file.filename().string())});
+    return makeFileImages(std::move(info), std::move(labels), fs::absolute(folder), std::move(keys));
+}
+
+/// Otherwise the images would silently count as having no labels.
+void refuseUnreadableLabels(const fs::path &folder, std::span<const std::string> files, Progress &progress)
+{
+    for (const char *name :
+         {"annotations.json", "annotations.xml", "labels.json", "labels.jsonl", "metadata.jsonl"}) {
+        if (std::ranges::binary_search(files, name))
+            TextTable::ofText(folder / name, readText(folder / name, progress));
+    }
+}
+
 /// Archives unpack into a folder within a folder. A single class is told from that by holding images itself.
 bool isWrapper(const fs::path &folder, const Listing &listing, Progress &progress)
 {
     if (listing.folders.size() != 1 || std::ranges::any_of(listing.files, hasImageExtension) ||
-        !tableFiles(listing.files).empty())
+        !tableFiles(folder, listing.files).empty())
         return false;
     const fs::path inner = folder / listing.folders.front();
     const Listing inside = tryListFolder(inner, progress);
     if (std::ranges::none_of(inside.files, hasImageExtension))
         return !inside.folders.empty() || !sampleFiles(inner, inside.files).empty();
-    return !tableFiles(inside.files).empty() && !parseInteger(listing.folders.front());
+    return !tableFiles(inner, inside.files).empty() && !parseInteger(listing.folders.front());
 }
 
 DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int depth, Progress &progress)
@@ -169,16 +235,27 @@ DatasetPointer openLevel(const DatasetInfo &info, const fs::path &folder, int de
     if (DatasetPointer set = openClassTables(info, folder, listing, progress))
         return set;
     const DatasetPointer plain = openImageFolder(info, folder, listing, progress);
-    std::optional<FoundTable> table;
-    try {
-        table = onlyLabelTable(folder, tableFiles(listing.files), folder, progress);
-    } catch (const Error &error) {
-        // Class folders need no table.
-        if (error.kind() != Error::Kind::Input || plain->info().labelNames.size() < 2)
-            throw;
+    const std::vector tables = tableFiles(folder, listing.files);
+    const auto findTable = [&](LabelColumn labels) -> std::optional<FoundTable> {
+        try {
+            return onlyLabelTable(folder, tables, folder, progress, labels);
+        } catch (const Error &error) {
+            // Class folders need no table.
+            if (error.kind() != Error::Kind::Input || plain->info().labelNames.size() < 2)
+                throw;
+            return std::nullopt;
+        }
+    };
+    std::optional<FoundTable> table = findTable(LabelColumn::Any);
+    if (areClassFolders(*plain) &&
+        (!table || (table->images.areLabelsGuessed && !groupsAsFolders(table->images)))) {
+        const std::optional side = findTable(LabelColumn::OnlyByName);
+        return side ? withSideTable(*plain, folder, *side) : plain;
     }
     if (!table && plain->info().labelNames.empty())
         table = labelTableAbove(folder, progress);
+    if (!table && plain->info().labelNames.empty())
+        refuseUnreadableLabels(folder, listing.files, progress);
     return table ? withTable(info, plain, std::move(*table), progress) : plain;
 }
 

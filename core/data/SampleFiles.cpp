@@ -5,6 +5,7 @@
 #include "core/data/common/Names.h"
 #include "core/data/readers/Cifar.h"
 #include "core/data/readers/Reader.h"
+#include "core/data/tables/OpenTable.h"
 
 #include <algorithm>
 
@@ -25,6 +26,29 @@ bool holdsSamples(const fs::path &file)
     return reader && (!reader->isSetUnasked || reader->isSetUnasked(file));
 }
 
+/// Most JSON and XML in a folder is about something else, so both its name and its content must fit.
+bool holdsLabelRecords(const fs::path &file)
+{
+    const std::string name = file.filename();
+    const auto isOfLabels = [](const std::string &word) {
+        return isOneOf(word, "annotation annotations dataset export project");
+    };
+    if (!splitIn(name) && heldOutWordIn(name).empty() && partsOf(name).role != Role::Labels &&
+        std::ranges::none_of(wordsOf(name), isOfLabels))
+        return false;
+    const auto isOfAnswers = [](const std::string &word) {
+        return isOneOf(word, "result results output outputs");
+    };
+    if (partsOf(name).role == Role::Predictions || std::ranges::any_of(wordsOf(name), isOfAnswers))
+        return false;
+    try {
+        const std::optional images = tryLabelTable(file, Progress::none(), LabelColumn::OnlyByName);
+        return images && !images->labels.empty();
+    } catch (const Error &) {
+        return true; // Opening it names the fault.
+    }
+}
+
 } // namespace
 
 std::vector<std::string> sampleFiles(const fs::path &folder, std::span<const std::string> names)
@@ -40,7 +64,7 @@ std::vector<std::string> sampleFiles(const fs::path &folder, std::span<const std
     return files;
 }
 
-std::vector<std::string> tableFiles(std::span<const std::string> names)
+std::vector<std::string> tableFiles(const fs::path &folder, std::span<const std::string> names)
 {
     std::vector<std::string> files;
     std::ranges::copy_if(names, std::back_inserter(files), [](const std::string &name) {
@@ -51,7 +75,15 @@ std::vector<std::string> tableFiles(std::span<const std::string> names)
                (extension == "txt" &&
                 (splitIn(name) || !heldOutWordIn(name).empty() || partsOf(name).role == Role::Labels));
     });
-    return files.size() > mostCandidates ? std::vector<std::string>() : files;
+    if (!files.empty())
+        return files.size() > mostCandidates ? std::vector<std::string>() : files;
+    std::ranges::copy_if(names, std::back_inserter(files), [](const std::string &name) {
+        return !hasImageExtension(name) && isOneOf(extensionOf(name), "json jsonl xml");
+    });
+    if (files.size() > mostCandidates)
+        return {};
+    std::erase_if(files, [&](const std::string &name) { return !holdsLabelRecords(folder / name); });
+    return files;
 }
 
 std::vector<fs::path> trainingBatches(const fs::path &folder, std::span<const std::string> names)

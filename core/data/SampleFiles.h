@@ -12,7 +12,7 @@ namespace latentlens::data {
 std::vector<std::string> sampleFiles(const std::filesystem::path &folder, std::span<const std::string> names);
 
 /// Those that may be tables of files and labels, going by their names.
-std::vector<std::string> tableFiles(std::span<const std::string> names);
+std::vector<std::string> tableFiles(const std::filesystem::path &folder, std::span<const std::string> names);
 
 /// Of sampleFiles(), CIFAR's data_batch_1.bin and so on, in order.
 std::vector<std::filesystem::path> trainingBatches(const std::filesystem::path &folder,

@@ -98,7 +98,7 @@ std::vector<NamedPath> splitsInFolder(const fs::path &folder, int depth, Progres
 {
     const Listing listing = tryListFolder(folder, progress);
     const std::vector<std::string> arrays = sampleFiles(folder, listing.files);
-    std::vector<std::string> tables = tableFiles(listing.files);
+    std::vector<std::string> tables = tableFiles(folder, listing.files);
     if (arrays.empty() && tables.empty() && listing.folders.size() == 1 && depth < 4)
         return splitsInFolder(folder / listing.folders.front(), depth + 1, progress);
     std::erase_if(tables, [&](const std::string &name) {

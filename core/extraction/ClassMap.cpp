@@ -3,6 +3,7 @@
 #include "core/base/Error.h"
 #include "core/base/Limits.h"
 #include "core/base/Text.h"
+#include "core/data/common/Refusals.h"
 #include "core/data/readers/CasePack.h"
 
 #include <fmt/format.h>
@@ -76,6 +77,7 @@ public:
 
     std::vector<ClassMap> maps() const
     {
+        refuseCombinedLabels();
         if (m_outputs == 0)
             return {withoutOutputs()};
         const Lookup named = matchNames(m_words, m_request.names);
@@ -87,10 +89,13 @@ public:
             throw unknownName(named);
 
         std::vector<ClassMap> found;
-        for (const ClassOrder order : {ClassOrder::Number, ClassOrder::Text, ClassOrder::Natural}) {
+        for (const ClassOrder order :
+             {ClassOrder::Number, ClassOrder::Text, ClassOrder::Natural, ClassOrder::Listed}) {
             if (!applies(order))
                 continue;
-            ClassMap map = complete(order, order == ClassOrder::Number ? byNumber(m_words) : sorted(order));
+            ClassMap map = complete(order, order == ClassOrder::Number   ? byNumber(m_words)
+                                           : order == ClassOrder::Listed ? asListed()
+                                                                         : sorted(order));
             if (std::ranges::find(found, map.classOfLabel, &ClassMap::classOfLabel) == found.end())
                 found.push_back(std::move(map));
         }
@@ -122,8 +127,53 @@ private:
         return number && *number >= m_request.firstLabel && *number - m_request.firstLabel < m_outputs;
     }
 
+    /// Empty unless some set lists one class for each output, with all the labels among them.
+    Lookup asListed() const
+    {
+        for (const DatasetInfo *set : m_request.sets) {
+            if (Lookup lookup = matchNames(m_words, set->listedClasses);
+                std::ssize(set->listedClasses) == m_outputs && lookup.size() == m_words.size())
+                return lookup;
+        }
+        if (m_request.order == ClassOrder::Listed)
+            throw Error(Error::Kind::Usage, m_request.sets.front()->path,
+                        "No set's file lists one class for each output.",
+                        "List them in a file, and give that with --classes.");
+        return {};
+    }
+
+    /// "cat dog" beside "cat" and "dog". One such may be a class, as "orange juice" is, if there is an output
+    /// for it.
+    void refuseCombinedLabels() const
+    {
+        constexpr std::size_t mostByChance = 2;
+        std::set<std::string> known(m_words.begin(), m_words.end());
+        known.insert_range(m_request.names);
+        const Lookup named = matchNames(m_words, m_request.names);
+        std::vector<std::string> combined;
+        for (const std::string &word : m_words) {
+            std::string spaced = word;
+            std::ranges::replace_if(
+                spaced, [](char letter) { return letter == ',' || letter == ';' || letter == '|'; }, '\n');
+            std::vector parts = split(spaced, spaced.contains('\n') ? '\n' : ' ');
+            const auto isKnown = [&](const std::string &part) {
+                return known.contains(std::string(trimmed(part)));
+            };
+            if (parts.size() > 1 && std::ranges::all_of(parts, isKnown) && !named.contains(word))
+                combined.push_back(word);
+        }
+        const bool fit = m_outputs == 0
+                             ? combined.size() <= mostByChance || 4 * combined.size() < m_words.size()
+                             : std::ssize(m_words) <= m_outputs && m_request.names.empty();
+        if (!combined.empty() && !fit)
+            throw data::multiLabelError(pathWith(combined.front()),
+                                        "The label " + data::excerpt(combined.front()));
+    }
+
     bool applies(ClassOrder order) const
     {
+        if (order == ClassOrder::Listed && m_request.order == ClassOrder::Auto)
+            return !asListed().empty();
         if (m_request.order != ClassOrder::Auto)
             return order == m_request.order;
         // With too many numbered folders, the error about numbers says the most.
@@ -295,8 +345,10 @@ private:
 /// the classes' list has them all, or is itself another set's list.
 DatasetInfo withOwnNames(const DatasetInfo &set, const ClassMapRequest &request)
 {
-    DatasetInfo renamed{
-        .path = set.path, .labelNames = set.labelNames, .labelsAreIndices = set.labelsAreIndices};
+    DatasetInfo renamed{.path = set.path,
+                        .labelNames = set.labelNames,
+                        .labelsAreIndices = set.labelsAreIndices,
+                        .listedClasses = set.listedClasses};
     if (!set.labelsAreIndices || set.classNames.empty() || set.classNames == request.names)
         return renamed;
     std::vector<std::string> names;
@@ -310,6 +362,24 @@ DatasetInfo withOwnNames(const DatasetInfo &set, const ClassMapRequest &request)
     if (!listIsASets && matchNames(names, request.names).size() < names.size())
         return renamed;
     return {.path = set.path, .labelNames = names};
+}
+
+/// The same classes one output later, if they fill all outputs but the last.
+std::optional<ClassMap> afterBackground(ClassMap map, const ClassMapRequest &request)
+{
+    std::set<int> used;
+    for (std::vector<int> &classes : map.classOfLabel) {
+        for (int &output : classes)
+            used.insert(++output);
+    }
+    if (!request.names.empty() || request.outputs < 3 || std::ssize(used) != request.outputs - 1 ||
+        *used.rbegin() >= request.outputs)
+        return std::nullopt;
+    map.names.pop_back();
+    map.names.insert(map.names.begin(), "background");
+    map.order = ClassOrder::Background;
+    map.needsProof = request.order == ClassOrder::Auto;
+    return map;
 }
 
 /// Corner cases follow their classes' names, and keep their places where the classes have been renamed.
@@ -334,14 +404,19 @@ std::vector<int> classesOfCases(const DatasetInfo &cases, const std::vector<std:
 
 std::string_view classOrderName(ClassOrder order)
 {
-    constexpr std::array names{"auto", "text", "natural", "number", "names"};
+    constexpr std::array names{"auto", "text", "natural", "number", "listed", "background", "names"};
     return names[std::size_t(order)];
 }
 
 std::string_view classOrderDescription(ClassOrder order)
 {
-    constexpr std::array descriptions{"in no order yet", "in text order, as torchvision sorts",
-                                      "in natural order, as timm sorts", "by number", "by name"};
+    constexpr std::array descriptions{"in no order yet",
+                                      "in text order, as torchvision sorts",
+                                      "in natural order, as timm sorts",
+                                      "by number",
+                                      "as their file lists them",
+                                      "after a background class",
+                                      "by name"};
     return descriptions[std::size_t(order)];
 }
 
@@ -357,7 +432,18 @@ std::vector<ClassMap> possibleClassMaps(const ClassMapRequest &request)
     std::erase_if(named.sets, follows);
     for (const DatasetInfo *&set : named.sets)
         set = &sets.emplace_back(withOwnNames(*set, request));
+    if (request.order == ClassOrder::Background)
+        named.order = ClassOrder::Auto;
     std::vector<ClassMap> maps = Mapper(named).maps();
+    const std::optional shifted = afterBackground(maps.front(), request);
+    if (shifted && request.order == ClassOrder::Background)
+        maps = {*shifted};
+    else if (shifted && request.order == ClassOrder::Auto)
+        maps.push_back(*shifted);
+    else if (request.order == ClassOrder::Background && request.names.empty())
+        throw Error(Error::Kind::Usage, request.sets.front()->path,
+                    "The model does not have just one output more than there are classes.",
+                    "List all its classes, with the background, and give that file with --classes.");
     for (ClassMap &map : maps) {
         for (int index = 0; index < std::ssize(request.sets); ++index) {
             if (follows(request.sets[index]))

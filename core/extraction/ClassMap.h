@@ -7,10 +7,12 @@ namespace latentlens {
 /// How label names line up with the model's outputs.
 enum class ClassOrder {
     Auto,
-    Text,    ///< Sorted by character, as torchvision does: 1, 10, 2, B, a.
-    Natural, ///< Sorted as timm does: 1, 2, 10, a, B.
-    Number,  ///< The label is the output's number.
-    Names,   ///< By a list of class names.
+    Text,       ///< Sorted by character, as torchvision does: 1, 10, 2, B, a.
+    Natural,    ///< Sorted as timm does: 1, 2, 10, a, B.
+    Number,     ///< The label is the output's number.
+    Listed,     ///< As the set's file lists its classes.
+    Background, ///< Sorted or by number, after a first output that is no class.
+    Names,      ///< By a list of class names.
 };
 
 std::string_view classOrderName(ClassOrder order);

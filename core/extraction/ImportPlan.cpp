@@ -4,6 +4,7 @@
 #include "core/base/Limits.h"
 #include "core/base/Parallel.h"
 #include "core/base/Text.h"
+#include "core/data/Reinterpret.h"
 #include "core/extraction/SetupCheck.h"
 
 #include <fmt/format.h>
@@ -60,22 +61,47 @@ void alignColumns(MappedSet &set, const DatasetInfo &training, std::vector<Findi
                      set.name)});
 }
 
+void addFindingsOf(const MappedSet &set, std::vector<Finding> &findings)
+{
+    for (Finding finding : set.dataset->info().findings) {
+        finding.message = set.name + ": " + finding.message;
+        findings.push_back(std::move(finding));
+    }
+}
+
 void openSets(const ImportRequest &request, ImportPlan &plan, Progress &progress)
 {
     for (const NamedPath &source : request.sets) {
-        plan.sets.push_back({source.name, request.openSet(source.path, progress)});
-        const Dataset &set = *plan.sets.back().dataset;
-        checkContent(request, set, *plan.sets.front().dataset);
+        const std::shared_ptr opened = request.openSet(source.path, progress);
+        plan.sets.push_back({source.name, request.model.empty() ? opened : withRowsAsImages(opened)});
+        checkContent(request, *plan.sets.back().dataset, *plan.sets.front().dataset);
         alignColumns(plan.sets.back(), plan.sets.front().dataset->info(), plan.findings);
-        for (Finding finding : set.info().findings) {
-            finding.message = source.name + ": " + finding.message;
-            plan.findings.push_back(std::move(finding));
-        }
+        addFindingsOf(plan.sets.back(), plan.findings);
     }
-    if (const DatasetInfo &training = plan.sets.front().dataset->info(); training.labelNames.empty())
-        throw Error(Error::Kind::Input, training.path,
-                    "The training set has no labels, so there are no centroids.",
-                    "Give class folders, or a table or array with labels.");
+}
+
+/// By the user's classes, or else the model's, or else the training set's.
+void takeImpliedLabels(const ImportRequest &request, ImportPlan &plan)
+{
+    std::vector classes = request.classNames.empty() ? plan.model.classNames : request.classNames;
+    for (MappedSet &set : plan.sets) {
+        const bool isTraining = &set == plan.sets.data();
+        if (const std::shared_ptr labelled = withImpliedLabels(set.dataset, classes, isTraining);
+            labelled != set.dataset) {
+            std::vector<Finding> outdated;
+            addFindingsOf(set, outdated);
+            std::erase_if(plan.findings,
+                          [&](const Finding &finding) { return std::ranges::contains(outdated, finding); });
+            set.dataset = labelled;
+            addFindingsOf(set, plan.findings);
+        }
+        if (isTraining && set.dataset->info().labelNames.empty())
+            throw Error(Error::Kind::Input, set.dataset->info().path,
+                        "The training set has no labels, so there are no centroids.",
+                        "Give class folders, or a table or array with labels.");
+        if (classes.empty())
+            classes = set.dataset->info().labelNames;
+    }
 }
 
 ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &plan, int outputs)
@@ -90,7 +116,7 @@ ClassMapRequest classMapRequest(const ImportRequest &request, const ImportPlan &
                     fmt::format("It lists {}, but the model has {}.",
                                 counted(std::ssize(result.names), "class", "classes"),
                                 counted(result.outputs, "output")),
-                    "List one name for each output, in the outputs' order.");
+                    "List one name for each output, in the outputs' order, with any background class.");
     if (result.names.empty() && std::ssize(plan.model.classNames) == result.outputs)
         result.names = plan.model.classNames;
     for (const MappedSet &set : plan.sets) {
@@ -165,7 +191,8 @@ void loadNetwork(const ImportRequest &request, ImportPlan &plan, Progress &progr
                     fmt::format("The layer {} has {} dimensions; the limit is {}.", request.layer,
                                 grouped(dimensions), grouped(limits::dimensions)),
                     "Choose a smaller one with --layer.");
-    if (request.usePredictions && runner.classCount < 2)
+    if (request.usePredictions && std::ranges::contains(runner.findings, "one-logit", &Finding::code) &&
+        training.info().labelNames.size() > 2)
         throw Error(
             Error::Kind::Model, request.model, "The model gives one number, not a score for each class.",
             "Add --no-predictions and choose an inner layer with --layer, or export it with two outputs.");
@@ -185,7 +212,13 @@ void runTrial(const ImportRequest &request, std::span<const ClassMap> maps, Impo
         std::erase_if(plan.findings, [](const Finding &finding) { return finding.code == "poor-trial"; });
         throw;
     }
-    if (maps.size() > 1)
+    if (plan.classes.order == ClassOrder::Background) {
+        plan.findings.push_back({Finding::Severity::Note, "background-class",
+                                 "The model has one output more than there are classes, and its first is "
+                                 "taken for a background class."});
+        return;
+    }
+    if (std::ssize(maps) - std::ranges::count(maps, ClassOrder::Background, &ClassMap::order) > 1)
         plan.findings.push_back(
             {Finding::Severity::Note, "class-order",
              fmt::format("The classes can be put in more than one order. The trial run supports "
@@ -244,7 +277,7 @@ OpenedModel openKnownModel(const std::filesystem::path &path, const std::string 
 
 RunRequest runRequestFor(ImageShape input, const std::string &output, const std::string &layer)
 {
-    RunRequest request{.input = input, .output = output, .threads = threadBudget()};
+    RunRequest request{.input = input, .output = output, .threads = threadBudget(), .asClassifier = true};
     if (layer != logitsLayer)
         request.layers = {layer};
     return request;
@@ -278,8 +311,10 @@ void planImport(const ImportRequest &request, ImportPlan &plan, Progress &progre
                 : openKnownModel(request.model, request.modelHash, request.weights, request.device, progress);
         recallConfig(request, plan.model);
         plan.findings.append_range(plan.model.findings);
-        loadNetwork(request, plan, progress);
     }
+    takeImpliedLabels(request, plan);
+    if (!request.model.empty())
+        loadNetwork(request, plan, progress);
     const ClassMapRequest classRequest = classMapRequest(
         request, plan,
         plan.network.runner && request.usePredictions ? plan.network.runner->info().classCount : 0);

@@ -1,6 +1,7 @@
 #include "core/extraction/TableImages.h"
 
 #include "core/data/OpenDataset.h"
+#include "core/data/Reinterpret.h"
 #include "core/extraction/Pipeline.h"
 
 #include <fmt/format.h>
@@ -12,7 +13,8 @@ TableImages::TableImages(const std::filesystem::path &path, std::shared_ptr<cons
     : m_table(std::move(table))
 {
     if (!m_table->pixelHashes.empty())
-        m_dataset = std::dynamic_pointer_cast<const ImageDataset>(openDataset(path, progress));
+        m_dataset =
+            std::dynamic_pointer_cast<const ImageDataset>(withRowsAsImages(openDataset(path, progress)));
     if (!m_dataset)
         throw Error(Error::Kind::Input, path, "This set holds ready-made vectors, not images.",
                     "Analyse a model with images to use them.");

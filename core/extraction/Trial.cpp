@@ -100,7 +100,8 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
     const auto best = std::ranges::find_if(maps, [&](const ClassMap &map) {
         return std::ranges::all_of(maps, [&](const ClassMap &other) {
             return &other == &map || beats(map, other) ||
-                   (!map.needsProof && other.needsProof && !beats(other, map));
+                   (((!map.needsProof && other.needsProof) || other.order == ClassOrder::Background) &&
+                    !beats(other, map));
         });
     });
     if (best == maps.end()) {
@@ -119,6 +120,15 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
             fmt::format("Check the preprocessing, then choose {}, or list the classes with --classes.",
                         join(flags, " or ")));
     }
+    // With a class missing from the sets, the later ones are shifted too, but the first output is in use.
+    const auto isFirst = [](const auto &entry) { return entry.second.prediction == 0; };
+    if (best->order == ClassOrder::Background && best->needsProof &&
+        50 * std::ranges::count_if(m_answers, isFirst) > std::ssize(m_answers))
+        throw Error(Error::Kind::Input, m_training->info().path,
+                    "It names one class fewer than the model has outputs, and the trial run cannot tell "
+                    "which output has none.",
+                    "List all the model's classes, in the order of its outputs, with --classes. If the first "
+                    "is a background class, add --class-order background.");
     const int named = int(std::ranges::max(best->classOfLabel[0])) + 1;
     const auto beyond = [&](const auto &entry) { return entry.second.prediction >= named; };
     if (best->needsProof && (!(accuracy(*best) >= 0.5) || std::ranges::any_of(m_answers, beyond)))

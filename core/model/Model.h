@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,6 +37,8 @@ struct RunRequest
     int threads = 1;
     /// Asks for what feeds the last dense layer too, as one more layer.
     bool wantsFeatures = false;
+    /// A lone score is then the logit of the second of two classes, and the first gets 0.
+    bool asClassifier = false;
 };
 
 struct RunnerInfo
@@ -84,6 +87,9 @@ struct ModelInfo
     /// The JSON that the export script stored: ONNX metadata "latentlens", or TorchScript's extra file
     /// "latentlens.json". Empty if there is none.
     std::string metadata;
+    /// What else the file says of itself: ONNX's other metadata, or TorchScript's extra file "config.txt".
+    std::map<std::string, std::string> properties;
+    std::vector<std::string> outputLabels;        ///< Of a ZipMap.
     std::vector<std::filesystem::path> sideFiles; ///< Weights kept outside the model's file.
     std::vector<Finding> findings;
     std::string builtInNetwork; ///< What weights alone were put into, such as "ResNet-18". Otherwise empty.

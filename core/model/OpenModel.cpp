@@ -6,6 +6,7 @@
 #include "core/base/Text.h"
 #include "core/model/Backends.h"
 #include "core/model/ConfigFiles.h"
+#include "core/model/Conventions.h"
 #include "core/model/Metadata.h"
 #include "core/model/ModelFile.h"
 #include "core/model/ModelFolder.h"
@@ -103,6 +104,7 @@ OpenedModel openModel(const fs::path &path, DeviceChoice device, Progress &progr
     progress.step(openingStage, 0, 0);
     applyMetadata(opened);
     applySideConfig(opened);
+    applyConventions(opened);
     opened.configHash = hashModelConfig(opened.file);
     for (const auto &[file, stamp] : stamps) {
         if (stampOf(file) != stamp)

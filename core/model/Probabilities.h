@@ -6,7 +6,8 @@
 #include <cmath>
 #include <limits>
 
-// For a model that gives probabilities and has no logits. Header-only, as LogitFinder.h is.
+// For a model that gives probabilities, or one score, in place of a logit for each class. Header-only, as
+// LogitFinder.h is.
 namespace latentlens {
 
 /// Whether the rows are shares, percentages or the logarithms of shares. This finds what a graph hides.
@@ -87,12 +88,58 @@ private:
     RunnerInfo m_info;
 };
 
+/// Makes one logit into two, with the same probabilities and the same distances.
+class TwoClassRunner final : public Runner
+{
+public:
+    TwoClassRunner(std::unique_ptr<Runner> runner, const RunRequest &request)
+        : m_runner(std::move(runner))
+        , m_info(m_runner->info())
+    {
+        m_info.classCount = 2;
+        m_info.variant += " one logit";
+        m_info.findings.push_back(
+            {Finding::Severity::Note, "one-logit",
+             "The model gives one score, which is taken for the logit of the second of two classes."});
+        for (std::size_t index = 0; index < request.layers.size(); ++index) {
+            if (request.layers[index] == logitsLayer) {
+                m_logitLayers.push_back(index);
+                m_info.layerDimensions[index] = 2;
+            }
+        }
+    }
+
+    const RunnerInfo &info() const override { return m_info; }
+
+    void run(std::span<const float> images, int count, std::span<float> logits,
+             std::span<const std::span<float>> layers) override
+    {
+        const auto widen = [count](std::span<float> scores) {
+            for (auto row = std::size_t(count); row-- > 0;) {
+                scores[2 * row + 1] = scores[row];
+                scores[2 * row] = 0;
+            }
+        };
+        m_runner->run(images, count, logits, layers);
+        widen(logits);
+        for (const std::size_t index : m_logitLayers)
+            widen(layers[index]);
+    }
+
+private:
+    std::unique_ptr<Runner> m_runner;
+    RunnerInfo m_info;
+    std::vector<std::size_t> m_logitLayers;
+};
+
 /// What a back end hands out.
 inline std::unique_ptr<Runner> givingLogits(std::unique_ptr<Runner> runner, const RunRequest &request)
 {
-    if (runner->info().hasLogits)
-        return runner;
-    return std::make_unique<LogarithmRunner>(std::move(runner), request);
+    if (!runner->info().hasLogits)
+        runner = std::make_unique<LogarithmRunner>(std::move(runner), request);
+    if (request.asClassifier && runner->info().classCount == 1)
+        return std::make_unique<TwoClassRunner>(std::move(runner), request);
+    return runner;
 }
 
 } // namespace latentlens

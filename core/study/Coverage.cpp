@@ -2,6 +2,7 @@
 
 #include "core/base/Error.h"
 #include "core/data/ArrayFiles.h"
+#include "core/data/Reinterpret.h"
 #include "core/metrics/algebra/ClassRows.h"
 #include "core/store/RunKey.h"
 #include "core/study/Import.h"
@@ -50,7 +51,7 @@ public:
     void scan(int set, const std::string &stage, const std::function<void(ActivationBatch)> &take) const
     {
         const StudySet &source = m_study.sets[set];
-        const std::shared_ptr dataset = openDataset(source.path, m_progress);
+        const std::shared_ptr dataset = withRowsAsImages(openDataset(source.path, m_progress));
         if (dataset->contentHash(m_progress) != source.contentHash)
             throw Error(Error::Kind::Input, source.path, "The set has changed since it was analysed.",
                         "Analyse it again.");

@@ -45,11 +45,11 @@ inline const Option<std::string> classOrder{
     {.name = "class-order",
      .type = Parameter::Type::Choice,
      .label = "Class order",
-     .help = "How labels line up with the outputs: sorted as torchvision (text) or timm (natural) does, "
-             "or as "
-             "numbers. auto asks the trial run.",
+     .help =
+         "How labels line up with the outputs: sorted as torchvision (text) or timm (natural) does, "
+         "as numbers, as the labels' file lists them, or after a background class. auto asks the trial run.",
      .defaultValue = "auto",
-     .choices = namesUpTo(ClassOrder::Number, classOrderName)}};
+     .choices = namesUpTo(ClassOrder::Background, classOrderName)}};
 inline const Option<int> firstLabel{{.name = "first-label",
                                      .label = "First label",
                                      .help = "The label of the model's first output.",

@@ -5,6 +5,7 @@
 #include "core/base/Text.h"
 #include "core/data/OpenDataset.h"
 #include "core/data/RegressionSet.h"
+#include "core/data/Reinterpret.h"
 #include "core/data/tables/ClassNames.h"
 #include "core/extraction/ClassMap.h"
 #include "core/extraction/LoadExamples.h"
@@ -66,7 +67,8 @@ Source openSource(const NamedPath &set, bool isRegression, Progress &progress)
                 {{"unit", unitNames()[int(opened.likelyUnit)]},
                  {"positive", opened.leftIsPositive ? "left" : "right"}}};
     }
-    const auto images = std::dynamic_pointer_cast<const ImageDataset>(openDataset(set.path, progress));
+    const auto images = std::dynamic_pointer_cast<const ImageDataset>(
+        withImpliedLabels(withRowsAsImages(openDataset(set.path, progress)), {}, true));
     if (!images)
         throw Error(Error::Kind::Input, set.path,
                     "It holds ready-made vectors, and a network is trained on images.", "Give the images.");

@@ -1,6 +1,5 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(git REQUIRED IMPORTED_TARGET GLOBAL libgit2)
-find_package(pugixml REQUIRED GLOBAL)
 
 latentlens_add_plugin(history)
 target_link_libraries(latentlens-history PRIVATE PkgConfig::git pugixml::pugixml)

@@ -85,6 +85,12 @@ def main(folder: Path) -> None:
             "image,cat,dog\nC:\\x\\b.pgm,1,0\n",
             ",0,1,label,prediction\n0,0.5,1e-3,a,a\n1,NA,2,b,a\n2,1,2,b,b\n",
             "# x y\n0.5 1.5 1\n2.5 nan 0\n",
+            'label,embedding\na,"[0.5, 1]"\nb,"tensor([1., 2e3])"\n',
+            '{"file": "a.pgm", "label": ["cat"], "x": NaN}\n{"file": "http://h/%62.pgm", "label": "dog"}\n',
+            '{"images": [{"id": 1, "file_name": "a.pgm"}], "categories": [{"id": 2, "name": "cat"}], '
+            '"annotations": [{"image_id": 1, "category_id": 2}]}',
+            '{"train": {"a.pgm": 1}, "test": {"columns": ["file", "label"], "data": [["b", 0]]}}',
+            '<annotations><image name="a.pgm"><tag label="cat"/></image></annotations>',
         ),
         "Labels": [
             *encoded("a\nb\na\n", "name\tlabel\tpred\nx\t1\t1\ny\t0\t1\nz\t1\t0\n"),

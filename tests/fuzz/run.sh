@@ -36,7 +36,7 @@ flags = -std=c++23 -O1 -gline-tables-only \$sanitize -fsanitize=fuzzer-no-link -
     -DLATENTLENS_VERSION='"fuzz"' -I. -isystem $CONDA_PREFIX/include \$
     -isystem $CONDA_PREFIX/include/eigen3 -isystem $CONDA_PREFIX/include/opencv4
 libraries = -L$CONDA_PREFIX/lib -Wl,-rpath,$CONDA_PREFIX/lib -Wl,--as-needed -lfmt -lcrypto -lz-ng -lzip -lmatio \$
-    -lturbojpeg -lpng16 -ltiff -lgif -liconv -licuuc -lopencv_core -lopencv_imgproc -lopencv_imgcodecs
+    -lturbojpeg -lpng16 -ltiff -lgif -liconv -licuuc -licui18n -lpugixml -lopencv_core -lopencv_imgproc -lopencv_imgcodecs
 rule precompile
   command = $clang \$flags -fpch-instantiate-templates -c -x c++-header \$in -o \$out
 rule compile

@@ -15,7 +15,15 @@ namespace latentlens::onnx {
 using Shape = std::vector<std::int64_t>;
 
 /// ONNX's numbers for the types that we tell apart.
-enum class ElementType { Unknown = 0, Float = 1, Uint8 = 2, Half = 10, Double = 11, BrainFloat = 16 };
+enum class ElementType {
+    Unknown = 0,
+    Float = 1,
+    Uint8 = 2,
+    Int8 = 3,
+    Half = 10,
+    Double = 11,
+    BrainFloat = 16
+};
 
 /// An input or output, as declared.
 struct Port

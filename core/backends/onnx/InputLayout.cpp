@@ -33,11 +33,11 @@ void checkPort(const Port &port, const std::filesystem::path &path)
 {
     const Shape &sides = port.shape;
     const char *remedy = "Export it with an input of floats, as batch x channels x height x width.";
-    if (!port.isFloating() && port.type != ElementType::Uint8)
-        throw Error(Error::Kind::Model, path,
-                    fmt::format("Its input \"{}\" takes neither floating-point numbers nor unsigned bytes.",
-                                port.name),
-                    remedy);
+    if (!port.isFloating() && port.type != ElementType::Uint8 && port.type != ElementType::Int8)
+        throw Error(
+            Error::Kind::Model, path,
+            fmt::format("Its input \"{}\" takes neither floating-point numbers nor bytes.", port.name),
+            remedy);
     // Three sides that start with 3 are one colour image, far more often than three grey ones.
     if (sides.size() < 2 || sides.size() > 4 || (sides.size() == 3 && (sides[0] == 3 || sides[2] == 3)))
         throw Error(Error::Kind::Model, path,
@@ -137,6 +137,8 @@ void InputLayout::toBytes(std::span<float> pixels) const
                 Error::Kind::Model, m_path,
                 "The model takes the images' own bytes, but the preprocessing moves them out of range.",
                 "Give it no scale, mean or deviation.");
+        if (m_port.type == ElementType::Int8)
+            pixel -= 128;
     }
 }
 

@@ -14,7 +14,7 @@ public:
     const ImageShape &image() const { return m_image; }
     /// 0 if any batch size will do.
     int fixedBatch() const { return int(m_port.shape.front()); }
-    bool takesBytes() const { return m_port.type == ElementType::Uint8; }
+    bool takesBytes() const { return m_port.type == ElementType::Uint8 || m_port.type == ElementType::Int8; }
     bool hasChannelsLast() const { return m_order == Order::ChannelsLast; }
 
     /// Refuses a shape that contradicts what the model declares.

@@ -23,6 +23,8 @@ public:
                  .runtime = runtimeName(),
                  .input = m_layout.image(),
                  .metadata = m_file.metadata(),
+                 .properties = m_file.properties(),
+                 .outputLabels = m_file.outputLabels(),
                  .sideFiles = m_file.sideFiles(),
                  .findings = m_file.findings()}
         , m_device(chooseDevice(m_file, device, m_info.findings))
@@ -31,9 +33,10 @@ public:
         for (const Port &output : m_file.graph().outputs())
             m_info.outputs.push_back(output.name);
         if (m_layout.takesBytes())
-            m_info.findings.push_back({Finding::Severity::Note, "byte-input",
-                                       "The model takes bytes, so it gets pixels as 0..255 and needs no "
-                                       "scale, mean or deviation."});
+            m_info.findings.push_back(
+                {Finding::Severity::Note, "byte-input",
+                 "The model takes bytes, so it gets the pixels as they are and needs no "
+                 "scale, mean or deviation."});
     }
 
     const ModelInfo &info() const override { return m_info; }

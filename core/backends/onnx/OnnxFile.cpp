@@ -171,6 +171,7 @@ OnnxFile::OnnxFile(fs::path path)
     const TrainingLayers repaired = leaveTrainingMode(*m_model->mutable_graph());
     if (repaired.batchNorms + repaired.dropouts > 0)
         m_findings.push_back(trainingModeFinding(repaired.batchNorms > 0));
+    m_outputLabels = giveFloats(*m_model->mutable_graph());
     m_graph = toGraph(m_model->graph(), m_path);
 }
 
@@ -184,6 +185,14 @@ std::vector<fs::path> OnnxFile::sideFilesOf(const fs::path &path)
 std::string OnnxFile::metadata() const
 {
     return valueOf(m_model->metadata_props(), "latentlens");
+}
+
+std::map<std::string, std::string> OnnxFile::properties() const
+{
+    std::map<std::string, std::string> entries;
+    for (const wire::Entry &entry : m_model->metadata_props())
+        entries.emplace(entry.key(), entry.value());
+    return entries;
 }
 
 std::int64_t OnnxFile::operatorSet() const

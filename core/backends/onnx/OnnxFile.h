@@ -4,6 +4,7 @@
 #include "core/base/Finding.h"
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -50,6 +51,8 @@ public:
     const std::vector<std::filesystem::path> &sideFiles() const { return m_sideFiles; }
     const std::vector<Finding> &findings() const { return m_findings; }
     std::string metadata() const;
+    std::map<std::string, std::string> properties() const;
+    const std::vector<std::string> &outputLabels() const { return m_outputLabels; }
     /// The version of the standard operator set.
     std::int64_t operatorSet() const;
 
@@ -65,6 +68,7 @@ private:
     std::vector<Weight> m_weights;
     std::vector<std::filesystem::path> m_sideFiles;
     std::vector<Finding> m_findings;
+    std::vector<std::string> m_outputLabels;
 };
 
 } // namespace latentlens::onnx

@@ -282,6 +282,50 @@ TrainingLayers leaveTrainingMode(wire::Graph &graph)
     return repaired;
 }
 
+std::vector<std::string> giveFloats(wire::Graph &graph)
+{
+    // Where each operator has its output's scale, which the zero point follows.
+    static const std::map<std::string_view, int> placeOfScale{
+        {"QuantizeLinear", 1}, {"QLinearSoftmax", 3}, {"QLinearSigmoid", 3}, {"QLinearAdd", 6},
+        {"QLinearMul", 6},     {"QLinearConv", 6},    {"QLinearMatMul", 6},  {"QGemm", 7}};
+    std::vector<std::string> labels;
+    for (wire::Value &output : *graph.mutable_output()) {
+        const auto last = std::ranges::find_if(*graph.mutable_node(), [&](const wire::Node &node) {
+            return node.output_size() == 1 && node.output(0) == output.name();
+        });
+        if (last == graph.mutable_node()->end())
+            continue;
+        const auto scale = placeOfScale.find(last->op_type());
+        if (last->op_type() == "ZipMap") {
+            for (const wire::Attribute &attribute : last->attribute()) {
+                labels.insert(labels.end(), attribute.strings().begin(), attribute.strings().end());
+                for (const std::int64_t number : attribute.ints())
+                    labels.push_back(std::to_string(number));
+            }
+            last->set_op_type("Identity");
+            last->clear_domain();
+            last->clear_attribute();
+            output.clear_type();
+        } else if (scale != placeOfScale.end() && scale->second < last->input_size()) {
+            wire::Node floats;
+            floats.set_op_type("DequantizeLinear");
+            const std::string integers = output.name() + ":integers";
+            floats.add_input(integers);
+            for (int place = scale->second; place < std::min(scale->second + 2, last->input_size()); ++place)
+                floats.add_input(last->input(place));
+            floats.add_output(output.name());
+            for (wire::Node &node : *graph.mutable_node())
+                std::ranges::replace(*node.mutable_input(), output.name(), integers);
+            last->set_output(0, integers);
+            *graph.add_node() = std::move(floats);
+        } else {
+            continue;
+        }
+        output.mutable_type()->mutable_tensor_type()->set_elem_type(int(ElementType::Float));
+    }
+    return labels;
+}
+
 void addTaps(wire::Graph &graph, const Graph &structure, std::span<const Tap> taps, bool listWeightsAsInputs)
 {
     std::vector<std::string> wanted{structure.input().name};

@@ -25,6 +25,9 @@ struct TrainingLayers
 /// Switches dropout off and batch norms to their running statistics. Returns how many it changed.
 TrainingLayers leaveTrainingMode(wire::Graph &graph);
 
+/// Makes floats of the outputs that are maps from class to score, or quantised. Returns the map's classes.
+std::vector<std::string> giveFloats(wire::Graph &graph);
+
 /// Makes the taps the graph's only outputs, and drops all that they do not need.
 void addTaps(wire::Graph &graph, const Graph &structure, std::span<const Tap> taps, bool listWeightsAsInputs);
 

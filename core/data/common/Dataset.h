@@ -26,6 +26,10 @@ struct DatasetInfo
     bool labelsAreIndices = false;
     /// Names for those indices, where the source has them.
     std::vector<std::string> classNames;
+    /// The order in which the source lists named classes, which may or may not be the model's.
+    std::vector<std::string> listedClasses;
+    /// The samples that have no label since their cell says "NA" or the like, with that cell.
+    std::vector<std::pair<int, std::string>> missingMarks;
     std::vector<std::string> columnNames; ///< Of the vectors, where a table names them.
     std::vector<SampleColumn> metadata;   ///< A table's further columns. The content hash leaves them out.
     ImageShape imageShape;                ///< Where the format fixes one for all its images.

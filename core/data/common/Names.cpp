@@ -90,7 +90,9 @@ std::string beyondSplit(std::string_view name)
     std::string rest;
     for (const std::string &word : wordsOf(name)) {
         if (!splitIn(word) && !parseInteger(word) && roleOf(word) == Role::Unknown &&
-            !isOneOf(word, "set split dataset final t k idx ubyte batch gz bin mat npy npz csv tsv txt"))
+            !isOneOf(
+                word,
+                "set split dataset final t k idx ubyte batch gz bin mat npy npz csv tsv txt json jsonl xml"))
             rest += word + ' ';
     }
     return rest;

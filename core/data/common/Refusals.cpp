@@ -26,6 +26,19 @@ Error damagedError(const fs::path &file, std::string_view format, std::string_vi
                       "Copy, download or save it again.");
 }
 
+Error otherTaskError(const std::filesystem::path &file, std::string_view task)
+{
+    return inputError(file, fmt::format("It is made for {}, and LatentLens analyses classification.", task),
+                      "Cut the objects out as images of one class each, or analyse their vectors.");
+}
+
+Error multiLabelError(const std::filesystem::path &file, std::string_view subject)
+{
+    return inputError(
+        file, fmt::format("{} has more than one class, and multi-label data cannot be scored.", subject),
+        "Give each image one class, or leave such images out. If that is the name of one class, rename it.");
+}
+
 Error severalSetsError(const fs::path &path, std::span<const std::string> pathsOfSets)
 {
     constexpr std::size_t most = 6;

@@ -14,6 +14,10 @@ Error cutOffError(const std::filesystem::path &file);
 /// The detail is a clause, such as a library's own message.
 Error damagedError(const std::filesystem::path &file, std::string_view format, std::string_view detail);
 
+/// The task is "detection" or "segmentation".
+Error otherTaskError(const std::filesystem::path &file, std::string_view task);
+/// The subject starts a sentence: "Line 3".
+Error multiLabelError(const std::filesystem::path &file, std::string_view subject);
 Error severalSetsError(const std::filesystem::path &path, std::span<const std::string> pathsOfSets);
 
 void checkImageSize(const std::filesystem::path &file, std::int64_t width, std::int64_t height);

@@ -7,7 +7,7 @@ namespace latentlens::data {
 Reader tableReader()
 {
     namespace fs = std::filesystem;
-    return {"a CSV or TSV table",
+    return {"a table in CSV, TSV, JSON or XML",
             [](std::string_view head) { return looksLikeText(head) || looksLikeSpoiltText(head); },
             [](const fs::path &file, const std::string &set, Progress &progress) {
                 refuseLookalikes(file);
@@ -15,7 +15,7 @@ Reader tableReader()
             },
             setsInTable,
             [](const fs::path &file) {
-                return isOneOf(extensionOf(file.string()), "csv tsv txt") && isVectorTable(file);
+                return isOneOf(extensionOf(file.string()), "csv tsv txt jsonl") && isVectorTable(file);
             }};
 }
 

@@ -21,6 +21,7 @@ struct Column
     bool hasFractions = false;
     bool countsRows = false; ///< It runs 0, 1, 2 or 1, 2, 3.
     bool namesSplit = false; ///< One of its first cells is a word such as "train".
+    int listLength = 0;      ///< Of the numbers in its first cell, if that holds several.
 
     /// For a message: its name in quotes, or its number.
     std::string title() const;

@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include <charconv>
+
 namespace latentlens::data {
 namespace fs = std::filesystem;
 namespace {
@@ -18,8 +20,48 @@ constexpr std::size_t mostProbes = 48;
 constexpr std::size_t mostFolders = 256;
 constexpr int deepestPath = 40;
 
-std::string withSlashes(std::string_view name)
+/// The path in an address, which is never fetched: its file is looked for near the table.
+std::string pathInAddress(std::string_view name)
 {
+    constexpr std::string_view labelStudios = "/data/local-files/?d=";
+    if (name.contains(labelStudios))
+        name.remove_prefix(name.find(labelStudios) + labelStudios.size());
+    else if (name.contains("://") && !name.starts_with("file://"))
+        name = name.substr(0, name.find('?'));
+    else
+        return std::string(name);
+    std::string path;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        unsigned char byte = 0;
+        const std::string_view digits = name.substr(at + 1, 2);
+        const bool isEscape = name[at] == '%' && digits.size() == 2 &&
+                              std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end() &&
+                              byte > 0;
+        path += isEscape ? char(byte) : name[at];
+        at += isEscape ? 2 : 0;
+    }
+    return path;
+}
+
+/// Label Studio puts eight hex digits and a dash before the name of each upload.
+std::string_view withoutUploadMark(std::string_view name)
+{
+    constexpr std::size_t digits = 8;
+    return name.find_first_not_of("0123456789abcdef") == digits && name[digits] == '-'
+               ? name.substr(digits + 1)
+               : name;
+}
+
+std::string withoutDigits(std::string path)
+{
+    std::erase_if(path, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return path;
+}
+
+std::string withSlashes(std::string_view typed)
+{
+    const std::string plain = pathInAddress(typed);
+    std::string_view name = plain;
     if (name.starts_with("file://"))
         name.remove_prefix(7);
     std::string path;
@@ -127,7 +169,9 @@ std::optional<std::string> ImageLocator::find(const Entry &entry, const Rule &ru
         }
         place.looseNames.try_emplace("/");
     }
-    const auto match = place.looseNames.find(looseName(name));
+    auto match = place.looseNames.find(looseName(name));
+    if (match == place.looseNames.end() && entry.name.contains("/upload/"))
+        match = place.looseNames.find(looseName(withoutUploadMark(name)));
     if (name.empty() || match == place.looseNames.end() || match->second.empty())
         return std::nullopt;
     return place.key + match->second;
@@ -135,7 +179,29 @@ std::optional<std::string> ImageLocator::find(const Entry &entry, const Rule &ru
 
 std::optional<std::string> ImageLocator::find(const Entry &entry)
 {
-    return find(entry, m_rule);
+    std::optional<std::string> key = find(entry, m_rule);
+    for (const Rule &part : m_otherParts) {
+        if (std::optional<std::string> other = find(entry, part); other && std::exchange(key, other))
+            return std::nullopt;
+    }
+    return key;
+}
+
+std::vector<ImageLocator::Rule> ImageLocator::otherPartsOf(const Rule &rule,
+                                                           std::span<const std::string> folders,
+                                                           std::span<const Entry> probes)
+{
+    std::vector<Rule> parts;
+    for (const std::string &other : folders) {
+        if (other != rule.folder && withoutDigits(other) == withoutDigits(rule.folder))
+            parts.push_back({other, rule.dropped, rule.inLabelFolder});
+    }
+    // Where names repeat, as in versions of one set, the folders are not its parts.
+    const bool overlap = std::ranges::any_of(probes, [&](const Entry &probe) {
+        return find(probe, rule) &&
+               std::ranges::any_of(parts, [&](const Rule &part) { return find(probe, part).has_value(); });
+    });
+    return overlap ? std::vector<Rule>() : parts;
 }
 
 /// Three levels down, and the neighbours that are named as folders of images are.
@@ -195,6 +261,7 @@ bool ImageLocator::learn(std::span<const Entry> entries)
     for (std::size_t probe = 0; probe < count; ++probe)
         probes.push_back(entries[probe * entries.size() / count]);
     m_rule = {};
+    m_otherParts.clear();
     if (2 * std::size_t(
                 std::ranges::count_if(probes, [&](const Entry &probe) { return find(probe).has_value(); })) >
         count)
@@ -203,11 +270,17 @@ bool ImageLocator::learn(std::span<const Entry> entries)
         return false;
 
     m_droppable = sharedStarts(entries);
-    std::vector<Rule> rules = bestRules(nearbyFolders(), probes);
+    const std::vector folders = nearbyFolders();
+    std::vector<Rule> rules = bestRules(folders, probes);
     const std::optional<Split> own = splitIn(m_table.filename().string());
     const auto ofAnotherSplit = [&](const Rule &rule) { return splitOfPath(rule.folder) != own; };
     if (own && !std::ranges::all_of(rules, ofAnotherSplit))
         std::erase_if(rules, ofAnotherSplit);
+    if (!rules.empty())
+        m_otherParts = otherPartsOf(rules.front(), folders, probes);
+    std::erase_if(rules, [&](const Rule &rule) {
+        return std::ranges::contains(m_otherParts, rule.folder, &Rule::folder);
+    });
     if (rules.size() > 1 && !rules[0].folder.empty())
         throw inputError(
             m_table,
@@ -223,7 +296,7 @@ std::optional<std::string> ImageLocator::chosenFolder() const
 {
     if (m_rule.folder.empty() && m_rule.dropped.empty())
         return std::nullopt;
-    return m_rule.folder;
+    return m_otherParts.empty() ? m_rule.folder : "";
 }
 
 } // namespace latentlens::data

@@ -55,6 +55,9 @@ private:
     Folder &folder(const std::string &path, int depth = 0);
     std::optional<std::string> find(const Entry &entry, const Rule &rule);
     std::vector<std::string> nearbyFolders();
+    /// The folders that differ from its own only in their numbers, as images_part_2 does from images_part_1.
+    std::vector<Rule> otherPartsOf(const Rule &rule, std::span<const std::string> folders,
+                                   std::span<const Entry> probes);
     std::vector<Rule> bestRules(std::span<const std::string> folders, std::span<const Entry> probes);
 
     std::filesystem::path m_table;
@@ -62,6 +65,7 @@ private:
     Progress &m_progress;
     std::unordered_map<std::string, Folder> m_folders;
     Rule m_rule;
+    std::vector<Rule> m_otherParts;
     std::vector<std::string> m_droppable;
 };
 

@@ -2,7 +2,9 @@
 
 #include "core/base/Text.h"
 #include "core/data/common/Labels.h"
+#include "core/data/common/Names.h"
 #include "core/data/common/Refusals.h"
+#include "core/data/common/TextFile.h"
 #include "core/data/images/FileImages.h"
 #include "core/data/tables/Metadata.h"
 
@@ -76,23 +78,30 @@ std::optional<std::vector<std::string>> oneHotLabels(const TextTable &table, std
         }
     });
     if (binary && firstDouble > 0)
-        throw table.errorAt(firstDouble, "marks more than one class", "Give each image one class.");
+        throw multiLabelError(table.file(), table.placeOf(firstDouble));
     return binary ? std::optional(std::move(labels)) : std::nullopt;
 }
 
 /// The first of the used columns names the files. Those of the labels join them.
-std::vector<std::string> readLabels(const TextTable &table, std::vector<Column> &used,
-                                    std::vector<Finding> &findings, Progress &progress)
+std::vector<std::string> readLabels(const TextTable &table, std::vector<Column> &used, ListedImages &images,
+                                    Progress &progress)
 {
     std::optional<Column> column = table.columnFor(ColumnRole::Label, "label");
     const bool plain = column && table.columnsWhere([](const Column &each) {
                                           return each.role == ColumnRole::Label;
                                       }).size() == 1;
-    if (const std::vector<Column> others = otherColumns(table, used.front()); !column && others.size() == 1) {
-        column = others.front();
+    const std::vector<Column> others = otherColumns(table, used.front());
+    const auto soundsLikeLabels = [](const Column &other) {
+        return isOneOf(lowerCase(other.name), "choice choices tag tags dx diagnosis species breed");
+    };
+    if (!column && (others.size() == 1 || std::ranges::count_if(others, soundsLikeLabels) == 1)) {
+        column = others.size() == 1 ? others.front() : *std::ranges::find_if(others, soundsLikeLabels);
+        images.areLabelsGuessed = table.hasHeader();
     } else if (!column && !others.empty()) {
         if (std::optional<std::vector<std::string>> labels = oneHotLabels(table, others, progress)) {
             used.append_range(others);
+            for (const Column &each : others)
+                images.listedClasses.push_back(composed(each.name));
             return std::move(*labels);
         }
         throw inputError(table.file(),
@@ -103,10 +112,23 @@ std::vector<std::string> readLabels(const TextTable &table, std::vector<Column> 
     if (!column)
         return {};
     if (!plain && table.columns().size() > 2)
-        findings.push_back({Finding::Severity::Note, "label-column",
-                            fmt::format("The labels are taken from column {}.", column->title())});
+        images.findings.push_back({Finding::Severity::Note, "label-column",
+                                   fmt::format("The labels are taken from column {}.", column->title())});
     used.push_back(*column);
     return labelCells(table, *column, progress);
+}
+
+/// Only the model's classes can show that such a mark is a class's name.
+void noteMissingMarks(const TextTable &table, const Column &column, ListedImages &images, Progress &progress)
+{
+    if (!std::ranges::contains(images.labels, std::string()))
+        return;
+    const std::vector cells = table.cellsOf(column, progress);
+    for (int sample = 0; const int row : images.rows) {
+        if (images.labels[sample].empty() && !cells[row].empty())
+            images.missingMarks.emplace_back(sample, cells[row]);
+        ++sample;
+    }
 }
 
 } // namespace
@@ -122,20 +144,24 @@ void addRows(const TextTable &table, ImageLocator &locator, std::span<const Imag
         std::optional<std::string> key = locator.find(entries[row]);
         if (!key) {
             images.skipped.push_back(
-                {entries[row].name, fmt::format("Line {} of {} names it, but no one file has that name.",
-                                                lines[row], table.file().filename().string())});
+                {entries[row].name,
+                 fmt::format("{} of {} names it, but no one file has that name.", table.placeOf(lines[row]),
+                             table.file().filename().string())});
         } else if (const auto [first, added] = rowOfKey.try_emplace(*key, row); added) {
             images.keys.push_back(std::move(*key));
             images.labels.push_back(entries[row].label);
             images.rows.push_back(int(row));
         } else if (entries[first->second].label == entries[row].label) {
             ++repeats;
+        } else if (table.columnFor(ColumnRole::Region)) {
+            throw otherTaskError(table.file(), "detection");
         } else {
             throw table.errorAt(lines[row],
-                                fmt::format("gives {} the label {}, but line {} gives it {}", excerpt(*key),
-                                            excerpt(entries[row].label), lines[first->second],
+                                fmt::format("gives {} the label {}, but {} gives it {}", excerpt(*key),
+                                            excerpt(entries[row].label),
+                                            lowerCase(table.placeOf(lines[first->second])),
                                             excerpt(entries[first->second].label)),
-                                "Keep one row for each image.");
+                                "Keep one row for each image. Multi-label data cannot be scored.");
         }
     }
     if (repeats > 0)
@@ -153,7 +179,7 @@ bool hasFileColumn(const TextTable &table)
     return std::ranges::any_of(table.columns(), namesFiles);
 }
 
-std::optional<ListedImages> listImages(const TextTable &table, Progress &progress)
+std::optional<ListedImages> listImages(const TextTable &table, Progress &progress, LabelColumn labelColumn)
 {
     ImageLocator locator(table.file(), progress);
     const std::optional<Column> namedLabels = table.columnFor(ColumnRole::Label, "label");
@@ -172,12 +198,17 @@ std::optional<ListedImages> listImages(const TextTable &table, Progress &progres
         if (!locator.learn(entries))
             continue;
         checkSampleCount(table.file(), std::ssize(entries));
-        ListedImages images{.root = locator.root(), .findings = table.findings()};
+        ListedImages images{
+            .root = locator.root(), .findings = table.findings(), .listedClasses = table.listedClasses()};
         std::vector used{files};
-        std::vector<std::string> labels = readLabels(table, used, images.findings, progress);
+        std::vector<std::string> labels = namedLabels || labelColumn == LabelColumn::Any
+                                              ? readLabels(table, used, images, progress)
+                                              : std::vector<std::string>();
         for (std::size_t row = 0; row < labels.size(); ++row)
             entries[row].label = std::move(labels[row]);
         addRows(table, locator, entries, lines, images, progress);
+        if (used.size() == 2)
+            noteMissingMarks(table, used.back(), images, progress);
         for (const SampleColumn &column : readMetadata(table, used, progress))
             images.metadata.push_back(column.rows(images.rows));
         if (labels.empty())
@@ -212,6 +243,8 @@ std::shared_ptr<const Dataset> makeListedImages(DatasetInfo info, ListedImages i
     std::vector<int> labels = collector.addCells(images.labels);
     describeListing(images, info);
     info.metadata = std::move(images.metadata);
+    info.listedClasses = std::move(images.listedClasses);
+    info.missingMarks = std::move(images.missingMarks);
     collector.finish(info, labels);
     return makeFileImages(std::move(info), std::move(labels), std::move(images.root), std::move(images.keys));
 }

@@ -18,13 +18,19 @@ struct ListedImages
     std::vector<Finding> findings;
     std::vector<int> rows; ///< For each key, its place among the data rows.
     std::vector<SampleColumn> metadata;
+    bool areLabelsGuessed = false;          ///< They are from a named column that is not named as labels are.
+    std::vector<std::string> listedClasses; ///< These two as in DatasetInfo.
+    std::vector<std::pair<int, std::string>> missingMarks;
 };
+
+enum class LabelColumn { Any, OnlyByName };
 
 /// Whether a column's name or cells say that it names image files.
 bool hasFileColumn(const TextTable &table);
 
 /// Nothing if no column names images that can be found.
-std::optional<ListedImages> listImages(const TextTable &table, Progress &progress);
+std::optional<ListedImages> listImages(const TextTable &table, Progress &progress,
+                                       LabelColumn labels = LabelColumn::Any);
 
 /// Adds each entry's file once, or lists the entry as skipped. The locator has learnt its rule.
 void addRows(const TextTable &table, ImageLocator &locator, std::span<const ImageLocator::Entry> entries,

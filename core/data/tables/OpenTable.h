@@ -14,7 +14,8 @@ std::vector<std::string> setsInTable(const std::filesystem::path &file);
 
 /// For a file that was found and not given: nothing unless it is a table of images that are there, with
 /// labels. A table that names image files and is faulty is an error.
-std::optional<ListedImages> tryLabelTable(const std::filesystem::path &file, Progress &progress);
+std::optional<ListedImages> tryLabelTable(const std::filesystem::path &file, Progress &progress,
+                                          LabelColumn labels = LabelColumn::Any);
 
 /// Judged by the start of the file.
 bool isVectorTable(const std::filesystem::path &file);

@@ -2,6 +2,7 @@
 
 #include "core/base/Text.h"
 #include "core/data/common/Names.h"
+#include "core/data/tables/ListCells.h"
 #include "core/data/tables/Rows.h"
 
 #include <algorithm>
@@ -80,6 +81,12 @@ std::vector<Column> describeColumns(Sample rows, std::size_t width)
                 return counts ? std::optional(row.kind(index)) : std::nullopt;
             },
             Kind::Blank);
+        const auto first =
+            std::ranges::find(rows, column.kind, [&](const SampleRow &row) { return row.kind(index); });
+        if (first != rows.end() && column.kind != Kind::Blank)
+            column.listLength = int(numbersInCell(first->cells[index]).size());
+        if (column.listLength > 0)
+            column.kind = Kind::Text;
         std::vector<double> numbers;
         for (const SampleRow &row : rows) {
             if (row.kind(index) == Kind::Number)
@@ -111,17 +118,20 @@ bool numbersItsColumns(const SampleRow &row, std::span<const Column> columns)
     std::int64_t count = 0;
     std::int64_t previous = -1;
     bool overFractions = false;
+    bool hasStartedAgain = false;
     for (std::size_t index = 0; index < std::min(row.cells.size(), columns.size()); ++index) {
         if (row.kinds[index] != Kind::Number)
             continue;
         const std::int64_t number = parseInteger(row.cells[index]).value_or(-1);
-        if (number != previous + 1 && !(count == 0 && number == 1))
+        // Two frames that are joined each start from 0.
+        const bool startsAgain = count > 0 && number == 0 && !std::exchange(hasStartedAgain, true);
+        if (number != previous + 1 && !(count == 0 && number == 1) && !startsAgain)
             return false;
         previous = number;
         ++count;
         overFractions = overFractions || columns[index].hasFractions;
     }
-    return count >= 2 && (overFractions || count >= 8 || knownNames(row) > 0);
+    return count >= 2 && (overFractions || (count >= 8 && !hasStartedAgain) || knownNames(row) > 0);
 }
 
 bool looksLikeData(const SampleRow &row, std::span<const Column> columns)
@@ -194,6 +204,16 @@ void nameColumns(TableLayout &layout, std::vector<std::string> names)
 }
 
 } // namespace
+
+TableLayout layoutUnderHeader(std::string_view text, char delimiter)
+{
+    const std::vector<SampleRow> rows = firstRows(text, delimiter);
+    if (rows.size() < 2)
+        return {};
+    TableLayout layout{rows[0].cells, describeColumns(Sample(rows).subspan(1), rows[0].cells.size()), 2};
+    nameColumns(layout, layout.header);
+    return layout;
+}
 
 TableLayout findLayout(std::string_view text, char delimiter)
 {

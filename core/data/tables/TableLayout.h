@@ -17,5 +17,7 @@ struct TableLayout
 
 /// Tells titles, header and data apart by how the first rows differ from those below them.
 TableLayout findLayout(std::string_view text, char delimiter);
+/// For a text whose first line is known to be the header.
+TableLayout layoutUnderHeader(std::string_view text, char delimiter);
 
 } // namespace latentlens::data

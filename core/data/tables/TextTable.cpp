@@ -3,7 +3,7 @@
 #include "core/base/Text.h"
 #include "core/data/common/Labels.h"
 #include "core/data/common/Refusals.h"
-#include "core/data/tables/TableLayout.h"
+#include "core/data/tables/ListCells.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -27,6 +27,27 @@ std::optional<char> takeSeparatorLine(std::string &text)
     return delimiter;
 }
 
+/// Tools write a list of labels even where there is one.
+std::string_view onlyLabelIn(const TextTable &table, const Row &row, const Column &column)
+{
+    const std::string_view cell = row[column.index];
+    const bool isList = cell.size() >= 2 && cell.front() == '[' && cell.back() == ']' &&
+                        std::string_view("'\"]0123456789").contains(cell[1]);
+    if (!isList && !cell.starts_with("{\"choices\""))
+        return cell;
+    const std::string_view item = trimmed(cell.substr(1, cell.size() - 2));
+    const bool isQuoted =
+        item.size() >= 2 && (item[0] == '"' || item[0] == '\'') && item.find(item[0], 1) == item.size() - 1;
+    if (isList && isQuoted)
+        return item.substr(1, item.size() - 2);
+    if (isList && (item.empty() || parseInteger(item)))
+        return item;
+    // A range such as [0-5] is a name.
+    if (isList && item.find_first_of("'\", ") == std::string_view::npos)
+        return cell;
+    throw multiLabelError(table.file(), table.placeOf(row.line));
+}
+
 } // namespace
 
 std::vector<std::string> SplitColumn::sets() const
@@ -43,7 +64,33 @@ TextTable::TextTable(std::filesystem::path file, std::string text, std::string_v
 {
     const std::optional<char> named = takeSeparatorLine(m_text);
     m_delimiter = named ? *named : findDelimiter(m_text, delimiters);
-    TableLayout layout = findLayout(m_text, m_delimiter);
+    takeLayout(findLayout(m_text, m_delimiter));
+}
+
+TextTable::TextTable(const Records &records)
+    : m_file(records.file())
+    , m_text(records.csv())
+    , m_delimiter(',')
+    , m_isOfRecords(true)
+    , m_listedClasses(records.listedClasses)
+{
+    takeLayout(layoutUnderHeader(m_text, m_delimiter));
+}
+
+TextTable TextTable::ofText(const std::filesystem::path &file, std::string text)
+{
+    const std::optional records =
+        readJsonRecords(file, text).or_else([&] { return readXmlRecords(file, text); });
+    return records ? TextTable(*records) : TextTable(file, std::move(text));
+}
+
+std::string TextTable::placeOf(std::int64_t line) const
+{
+    return m_isOfRecords ? fmt::format("Record {}", line - 1) : fmt::format("Line {}", line);
+}
+
+void TextTable::takeLayout(TableLayout layout)
+{
     if (layout.columns.empty())
         throw inputError(m_file, "It holds no rows.", "Check the step that wrote it.");
     m_header = std::move(layout.header);
@@ -76,7 +123,8 @@ bool TextTable::isData(const Row &row) const
     const bool comment =
         row[0].starts_with("# ") || (row[0].starts_with('#') && row.filledWidth() < m_columns.size() &&
                                      kindOfCell(row[0]) == Column::Kind::Text);
-    return row.line >= m_firstLine && !comment && !std::ranges::equal(row.cells, m_header);
+    return row.line >= m_firstLine &&
+           (m_isOfRecords || (!comment && !std::ranges::equal(row.cells, m_header)));
 }
 
 void TextTable::forEachRow(Progress &progress, const std::function<void(const Row &)> &use) const
@@ -92,7 +140,7 @@ void TextTable::forEachRow(Progress &progress, const std::function<void(const Ro
             continue;
         if (row->unclosedQuote || std::ranges::any_of(row->cells, [&](std::string_view cell) {
                 const std::string_view swallowed = cell.substr(std::min(cell.find('\n'), cell.size()));
-                return !swallowed.empty() &&
+                return !swallowed.empty() && !mayBeList(cell) &&
                        std::size_t(std::ranges::count(swallowed, m_delimiter)) + 1 >= m_columns.size();
             }))
             throw errorAt(row->line, "opens a quote that it does not close", "Close or remove the quote.");
@@ -133,7 +181,7 @@ std::vector<Finding> TextTable::findings() const
 
 Error TextTable::errorAt(std::int64_t line, std::string_view cause, std::string remedy) const
 {
-    return inputError(m_file, fmt::format("Line {} {}.", line, cause), std::move(remedy));
+    return inputError(m_file, fmt::format("{} {}.", placeOf(line), cause), std::move(remedy));
 }
 
 std::vector<std::string> labelCells(const TextTable &table, const Column &column, Progress &progress)
@@ -152,7 +200,7 @@ std::vector<std::string> labelCells(const TextTable &table, const Column &column
             "Give each sample a class name, or each a whole number from 0.");
     };
     table.forEachRow(progress, [&](const Row &row) {
-        const std::string_view cell = cells.emplace_back(row[column.index]);
+        const std::string_view cell = cells.emplace_back(onlyLabelIn(table, row, column));
         const std::optional<double> number = cellNumber(cell);
         ++rows;
         if (number && !isLabelNumber(*number) && !firstFraction)

@@ -5,7 +5,9 @@
 #include "core/base/Progress.h"
 #include "core/data/common/Names.h"
 #include "core/data/tables/Columns.h"
+#include "core/data/tables/Records.h"
 #include "core/data/tables/Rows.h"
+#include "core/data/tables/TableLayout.h"
 
 #include <functional>
 
@@ -32,7 +34,13 @@ public:
 
     /// The text is as readText() gives it. The file is named in errors.
     TextTable(std::filesystem::path file, std::string text, std::string_view delimiters = anyDelimiter);
+    explicit TextTable(const Records &records);
+    /// From a table, or from JSON or XML.
+    static TextTable ofText(const std::filesystem::path &file, std::string text);
 
+    const std::vector<std::string> &listedClasses() const { return m_listedClasses; }
+    /// "Line 3" or "Record 2".
+    std::string placeOf(std::int64_t line) const;
     const std::filesystem::path &file() const { return m_file; }
     bool hasHeader() const { return !m_header.empty(); }
     const std::vector<Column> &columns() const { return m_columns; }
@@ -54,6 +62,7 @@ public:
     Error errorAt(std::int64_t line, std::string_view cause, std::string remedy) const;
 
 private:
+    void takeLayout(TableLayout layout);
     bool isData(const Row &row) const;
 
     std::filesystem::path m_file;
@@ -65,6 +74,8 @@ private:
     std::vector<std::int64_t> m_titleLines;
     std::optional<SplitColumn> m_split;
     std::string m_set;
+    bool m_isOfRecords = false;
+    std::vector<std::string> m_listedClasses;
 };
 
 /// The cells of a column of labels, spelled as LabelCollector::addCells() takes them. Where the column holds

@@ -4,6 +4,7 @@
 #include "core/data/common/Refusals.h"
 #include "core/data/common/VectorSet.h"
 #include "core/data/tables/IdColumns.h"
+#include "core/data/tables/ListCells.h"
 #include "core/data/tables/Metadata.h"
 #include "core/data/tables/SiblingLabels.h"
 #include "core/data/tables/ValueColumns.h"
@@ -97,6 +98,28 @@ Matrix readVectors(const TextTable &table, std::span<const Column> columns, Prog
     return vectors;
 }
 
+RowMatrix readLists(const TextTable &table, const Column &column, Progress &progress)
+{
+    checkDimensions(table.file(), column.listLength);
+    std::vector<float> values;
+    table.forEachRow(progress, [&](const Row &row) {
+        const std::string_view cell = row[column.index];
+        if (cell.contains("..."))
+            throw table.errorAt(row.line, "has a vector that was shortened with \"...\" when it was printed",
+                                "Save the vectors as lists, with tolist(), or with np.savez.");
+        const std::vector numbers = numbersInCell(cell);
+        if (std::ssize(numbers) != column.listLength)
+            throw table.errorAt(row.line,
+                                fmt::format("has no list of {} in column {}",
+                                            counted(column.listLength, "number"), column.title()),
+                                "Complete or remove the row.");
+        values.append_range(numbers);
+    });
+    const std::int64_t rows = std::ssize(values) / column.listLength;
+    checkSampleCount(table.file(), rows);
+    return RowMatrix::Map(values.data(), rows, column.listLength);
+}
+
 /// Labels repeat, unlike ids, and vary, unlike a unit that never fires.
 bool couldBeLabels(const TextTable &table, const Column &column, Progress &progress)
 {
@@ -186,11 +209,12 @@ RowMatrixD readNumbers(const TextTable &table, std::span<const Column> columns, 
     return readVectors<RowMatrixD>(table, columns, progress);
 }
 
-std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable &table, Progress &progress)
+std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable &table,
+                                               const std::optional<Column> &list, Progress &progress)
 {
     refuseOwnExport(table);
     info.findings = table.findings();
-    std::vector<Column> values = valueColumns(table);
+    std::vector<Column> values = list ? std::vector{*list} : valueColumns(table);
     std::optional<Column> labels = table.columnFor(ColumnRole::Label, "label");
     const fs::path sibling = labels ? fs::path() : findSibling(table.file(), Role::Labels);
     if (!labels && sibling.empty()) {
@@ -200,15 +224,18 @@ std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable
     if (labels && std::ranges::count(table.columns(), ColumnRole::Label, &Column::role) != 1)
         info.findings.push_back({Finding::Severity::Note, "label-column",
                                  fmt::format("The labels are taken from column {}.", labels->title())});
-    refuseUnclearValues(table, values);
-    refuseUnnamedIds(table, values, progress);
-    noteUnusedColumns(table, values, labels, info);
+    if (!list) {
+        refuseUnclearValues(table, values);
+        refuseUnnamedIds(table, values, progress);
+        noteUnusedColumns(table, values, labels, info);
+    }
     // Two tables may hold z0, z1, z2 in different orders.
     if (std::ranges::none_of(values, [](const Column &column) { return column.family().empty(); }))
         std::ranges::stable_sort(values, naturalLess, &Column::name);
-    for (const Column &column : table.hasHeader() ? values : std::vector<Column>())
+    for (const Column &column : table.hasHeader() && !list ? values : std::vector<Column>())
         info.columnNames.push_back(column.name);
-    VectorRows rows{.vectors = readVectors<RowMatrix>(table, values, progress),
+    VectorRows rows{.vectors = list ? readLists(table, *list, progress)
+                                    : readVectors<RowMatrix>(table, values, progress),
                     .ids = readIds(table, progress)};
 
     TextLabels text;

@@ -11,6 +11,7 @@ namespace latentlens::data {
 RowMatrixD readNumbers(const TextTable &table, std::span<const Column> columns, Progress &progress);
 
 /// The labels are in a column, or in a file beside the table.
-std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable &table, Progress &progress);
+std::shared_ptr<const Dataset> openVectorTable(DatasetInfo info, const TextTable &table,
+                                               const std::optional<Column> &list, Progress &progress);
 
 } // namespace latentlens::data

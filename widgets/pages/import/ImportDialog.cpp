@@ -172,6 +172,9 @@ void ImportDialog::check()
 {
     if (!m_checked.has("train"))
         return;
+    if (!std::exchange(m_hasChecked, true))
+        m_preview->showHint(tr("Listing the sets, loading the model and trying it on about 200 training "
+                               "images.\n\nThe bar below shows how far that is. You need not wait for it."));
     m_preview->setEnabled(false);
     m_checker.replace(tr("Checking"), [this, arguments = arguments()](Context &context) {
         return [this, check = checkImport(arguments, m_listings, context)] { showCheck(check); };

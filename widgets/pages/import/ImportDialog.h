@@ -42,6 +42,7 @@ private:
     ImportPreview *m_preview;
     std::string m_suggestedFolder;
     Arguments m_checked;
+    bool m_hasChecked = false;
     QTimer m_delay;
     Listings m_listings; ///< Used on the checker's thread alone.
     JobChannel m_checker;

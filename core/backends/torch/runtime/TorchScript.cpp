@@ -159,13 +159,14 @@ LoadedNetwork loadTorchScript(const fs::path &file)
     try {
         caffe2::serialize::PyTorchStreamReader archive(file.string());
         formatVersion = archive.version();
-        jit::ExtraFilesMap extras{{"latentlens.json", ""}};
+        jit::ExtraFilesMap extras{{"latentlens.json", ""}, {"config.txt", ""}};
         const jit::Module module = jit::load(file.string(), c10::kCPU, extras, false);
         requireOneInput(module, file);
 
         LoadedNetwork loaded{std::make_shared<ScriptNetwork>(module)};
         loaded.info.format = "TorchScript";
         loaded.info.metadata = extras["latentlens.json"];
+        loaded.info.properties["config.txt"] = extras["config.txt"];
         const jit::Value *result = module.get_method("forward").graph()->outputs().at(0);
         addOutputNames("", result->type(), result, loaded.info.outputs);
         describeInput(module, tracedShape(archive), loaded);
