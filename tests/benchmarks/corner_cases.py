@@ -35,8 +35,8 @@ def report_judgement(judge: Judge, project: Path, campaign: dict[str, object]) -
     known, right = judge.knows(read_cases(project, str(campaign["name"])))
     print(
         f"{project.name}, {campaign['scene']}: {campaign['distinct_failures']:,} cases "
-        f"from {campaign['candidates']:,} calls; the judge knows {right.mean():.1%} of {len(known)}: "
-        f"{verdict(right.mean() >= 0.9)}"
+        f"from {campaign['candidates']:,} calls; the judge knows {right.mean():.1%} of {len(known)}"
+        + ("" if campaign["scene"] == "paper" else f": {verdict(right.mean() >= 0.9)}")
     )
 
 

@@ -79,9 +79,15 @@ private slots:
         save(m_user->find<LaunchDialog>(), "launch");
         delete &m_user->find<LaunchDialog>();
         run("latent", {"fuzz", "--name", "corner-cases", "--iterations", "3000"});
-        run("latent", {"review", "--ssim", "0.1", "--judge", "invalid"});
+        run("latent", {"review", "--class", "Shirt", "--judge", "real"});
         run("corner-cases", {"shrink", "--set", "corner-cases"});
         save(m_user->window, "review");
+    }
+
+    void robustness()
+    {
+        run("robustness", {"robustness", "--scene", "camera"});
+        save(m_user->window, "robustness");
     }
 
     void mutants()
