@@ -34,8 +34,8 @@ bool isUtf8(std::string_view bytes)
 {
     UChar32 letter = 0;
     for (std::int64_t at = 0; at < std::ssize(bytes) && letter >= 0;)
-        U8_NEXT(bytes.data(), at, std::ssize(bytes),
-                letter); // NOLINT(bugprone-inc-dec-in-conditions): ICU's.
+        // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the macro is ICU's.
+        U8_NEXT(bytes.data(), at, std::ssize(bytes), letter);
     return letter >= 0;
 }
 

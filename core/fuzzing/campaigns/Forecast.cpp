@@ -89,7 +89,7 @@ FailureKinds failureKindsOf(const CampaignCases &data)
 
 std::string FailureKinds::sentence() const
 {
-    const std::string found = counted(seen, "kind") + " of failure.";
+    std::string found = counted(seen, "kind") + " of failure.";
     if (std::isnan(expected))
         return found;
     return fmt::format("{} Fuzzing as long again would find {}.", found,
