@@ -207,8 +207,10 @@ void runTrial(const ImportRequest &request, std::span<const ClassMap> maps, Impo
         plan.classes = plan.trial->choose(maps);
     } catch (const Error &) {
         // With wrong preprocessing no order looks right, and that is the thing to mend.
-        for (const ClassMap &map : maps)
-            checkModelSetup(request, map, plan, progress);
+        for (const ClassMap &map : maps) {
+            if (map.order != ClassOrder::Background)
+                checkModelSetup(request, map, plan, progress);
+        }
         std::erase_if(plan.findings, [](const Finding &finding) { return finding.code == "poor-trial"; });
         throw;
     }

@@ -124,11 +124,14 @@ const ClassMap &Trial::choose(std::span<const ClassMap> maps) const
     const auto isFirst = [](const auto &entry) { return entry.second.prediction == 0; };
     if (best->order == ClassOrder::Background && best->needsProof &&
         50 * std::ranges::count_if(m_answers, isFirst) > std::ssize(m_answers))
-        throw Error(Error::Kind::Input, m_training->info().path,
-                    "It names one class fewer than the model has outputs, and the trial run cannot tell "
-                    "which output has none.",
-                    "List all the model's classes, in the order of its outputs, with --classes. If the first "
-                    "is a background class, add --class-order background.");
+        throw Error(
+            Error::Kind::Input, m_training->info().path,
+            fmt::format(
+                "It names {} but the model has {}, and the trial run cannot tell which output has none.",
+                counted(std::ssize(best->names) - 1, "class", "classes"),
+                counted(std::ssize(best->names), "output")),
+            "List all the model's classes, in the order of its outputs, with --classes. If the first "
+            "is a background class, add --class-order background.");
     const int named = int(std::ranges::max(best->classOfLabel[0])) + 1;
     const auto beyond = [&](const auto &entry) { return entry.second.prediction >= named; };
     if (best->needsProof && (!(accuracy(*best) >= 0.5) || std::ranges::any_of(m_answers, beyond)))

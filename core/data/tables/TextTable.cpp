@@ -4,6 +4,8 @@
 #include "core/data/common/Labels.h"
 #include "core/data/common/Refusals.h"
 #include "core/data/tables/ListCells.h"
+#include "core/data/tables/Records.h"
+#include "core/data/tables/TableLayout.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

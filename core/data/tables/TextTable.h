@@ -5,13 +5,14 @@
 #include "core/base/Progress.h"
 #include "core/data/common/Names.h"
 #include "core/data/tables/Columns.h"
-#include "core/data/tables/Records.h"
 #include "core/data/tables/Rows.h"
-#include "core/data/tables/TableLayout.h"
 
 #include <functional>
 
 namespace latentlens::data {
+
+class Records;
+struct TableLayout;
 
 /// A column that assigns each row to a set.
 struct SplitColumn

@@ -204,7 +204,8 @@ class SourcesTest(Workbench):
             [f"nine/c{label}/{index}.png" for index, label in enumerate(TRAIN[1][kept])], [TRAIN[0][kept]]
         )
         self.refused(
-            "one class fewer", "analyze --train nine --model plain.pt " + self.nameless_model()["flags"]
+            "9 classes but the model has 10",
+            "analyze --train nine --model plain.pt " + self.nameless_model()["flags"],
         )
 
     def test_pixels_in_columns_or_in_one_cell(self):

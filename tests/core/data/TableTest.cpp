@@ -163,7 +163,7 @@ private slots:
                "whether column \"patient_id\" holds");
         addRow("one class or two", "label,z0,z1\ncat,0.5,1\nCat,1.5,2\n", "may be one class or two");
         addRow("which column", "file,a,b\nimg/001.png,3,4\n", "whether column \"a\" or \"b\"");
-        addRow("several classes", "file,a,b\nimg/001.png,1,1\n", "Line 2 marks more than one");
+        addRow("several classes", "file,a,b\nimg/001.png,1,1\n", "Line 2 has more than one");
         addRow("only a header", "file,label\n", "no rows");
         addRow("only a header of vectors", "label,z0,z1\n", "no samples");
         addRow("escape code", "file,label\nimg/001.png,\x1b[31mcat\n",
