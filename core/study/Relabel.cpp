@@ -2,21 +2,12 @@
 #include "core/store/Relabels.h"
 #include "core/study/Export.h"
 #include "core/study/OpenedProject.h"
+#include "core/study/SampleFlags.h"
 #include "core/study/StudyDiagnosis.h"
 
 namespace latentlens {
 namespace flags::relabel {
 
-const Option<std::string> set{{.name = "set",
-                               .label = "Set",
-                               .help = "The samples' set.",
-                               .defaultValue = "test",
-                               .placeholder = "NAME"}};
-const Option<std::vector<std::string>> sample{
-    {.name = "sample",
-     .label = "Samples",
-     .help = "A relative path or index, as export lists it. May be given several times.",
-     .placeholder = "KEY"}};
 const Option<std::string> to{
     {.name = "to",
      .label = "Class",
@@ -36,13 +27,13 @@ namespace {
 void changeLabels(const Arguments &arguments, const OpenedProject &opened)
 {
     const bool undoes = arguments[flags::relabel::undo];
-    const bool hasSamples = arguments.has(flags::relabel::sample);
+    const bool hasSamples = arguments.has(flags::samples::sample);
     if (undoes ? arguments.has(flags::relabel::to) : hasSamples != arguments.has(flags::relabel::to))
         throw Error(Error::Kind::Usage, {},
                     "Relabelling needs samples and a class, and undoing needs no class.",
                     "Give --sample and --to, or --undo.");
     const std::vector samples =
-        hasSamples ? opened.find(arguments[flags::relabel::set], arguments[flags::relabel::sample])
+        hasSamples ? opened.find(arguments[flags::samples::set], arguments[flags::samples::sample])
                    : std::vector<SampleRef>();
     if (!undoes && hasSamples)
         relabel(*opened.project, opened.study, samples,
@@ -94,7 +85,7 @@ public:
 protected:
     Parameters ownParameters() const override
     {
-        return {OpenedProject::parameter(), flags::relabel::set,  flags::relabel::sample,
+        return {OpenedProject::parameter(), flags::samples::set,  flags::samples::sample,
                 flags::relabel::to,         flags::relabel::undo, flags::relabel::out};
     }
 
@@ -103,8 +94,8 @@ protected:
         const OpenedProject opened(arguments, context);
         const bool writes = arguments.has(flags::relabel::out);
         // An unknown set is refused before anything changes.
-        const int set = writes || arguments.has(flags::relabel::set)
-                            ? opened.study.setIndex(arguments[flags::relabel::set])
+        const int set = writes || arguments.has(flags::samples::set)
+                            ? opened.study.setIndex(arguments[flags::samples::set])
                             : 0;
         changeLabels(arguments, opened);
         const LoadedStudy study = loadStudy(*opened.project, context, &opened.study);

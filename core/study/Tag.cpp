@@ -2,6 +2,7 @@
 #include "core/base/Error.h"
 #include "core/base/Json.h"
 #include "core/study/OpenedProject.h"
+#include "core/study/SampleFlags.h"
 
 namespace latentlens {
 namespace flags::tag {
@@ -10,16 +11,6 @@ const Option<std::string> name{{.name = "name",
                                 .label = "Name",
                                 .help = "The tag to add. Without it, the tags are only listed.",
                                 .placeholder = "NAME"}};
-const Option<std::string> set{{.name = "set",
-                               .label = "Set",
-                               .help = "The samples' set.",
-                               .defaultValue = "test",
-                               .placeholder = "NAME"}};
-const Option<std::vector<std::string>> sample{
-    {.name = "sample",
-     .label = "Samples",
-     .help = "A relative path or index, as export lists it. May be given several times.",
-     .placeholder = "KEY"}};
 const Option<bool> remove{
     Parameter{"remove", Parameter::Type::Flag, "Remove", "Takes the name off the samples."}};
 const Option<bool> selection{Parameter{"selection", Parameter::Type::Flag, "Saved selection",
@@ -31,13 +22,13 @@ namespace {
 
 void change(const Arguments &arguments, const OpenedProject &opened)
 {
-    if (!arguments.has(flags::tag::name) || !arguments.has(flags::tag::sample))
+    if (!arguments.has(flags::tag::name) || !arguments.has(flags::samples::sample))
         throw Error(Error::Kind::Usage, {}, "Tagging needs a name and at least one sample.",
                     "Give --name and --sample.");
     const MarkName mark{arguments[flags::tag::selection] ? MarkName::Kind::Selection : MarkName::Kind::Tag,
                         arguments[flags::tag::name]};
     const SampleIds ids =
-        opened.study.idsOf(opened.find(arguments[flags::tag::set], arguments[flags::tag::sample]));
+        opened.study.idsOf(opened.find(arguments[flags::samples::set], arguments[flags::samples::sample]));
     const bool removes = arguments[flags::tag::remove];
     opened.project->changeMark(mark, removes ? SampleIds() : ids, removes ? ids : SampleIds());
 }
@@ -51,14 +42,14 @@ public:
 protected:
     Parameters ownParameters() const override
     {
-        return {OpenedProject::parameter(), flags::tag::name,   flags::tag::set,
-                flags::tag::sample,         flags::tag::remove, flags::tag::selection};
+        return {OpenedProject::parameter(), flags::tag::name,   flags::samples::set,
+                flags::samples::sample,     flags::tag::remove, flags::tag::selection};
     }
 
     Result compute(const Arguments &arguments, Context &context) const override
     {
         const OpenedProject opened(arguments, context);
-        if (arguments.has(flags::tag::name) || arguments.has(flags::tag::sample) ||
+        if (arguments.has(flags::tag::name) || arguments.has(flags::samples::sample) ||
             arguments[flags::tag::remove])
             change(arguments, opened);
         Table table{

@@ -187,9 +187,9 @@ Campaign campaignFor(const Arguments &arguments, const Project &project, const S
         throw Error(Error::Kind::Usage, project.folder(),
                     fmt::format("The project has a data set named \"{}\".", campaign.name),
                     "Choose another --name.");
-    const Arguments stored = argumentsOf(campaign);
     if (!earlier)
         return campaign;
+    const Arguments stored = argumentsOf(campaign);
     refuseOtherSettings(arguments, withScene(arguments, stored[flags::fuzz::scene]), campaign);
     if (campaign.space != study.sets.front().tableKey)
         throw Error(Error::Kind::Usage, project.folder(),
