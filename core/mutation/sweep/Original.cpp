@@ -147,6 +147,8 @@ void Original::planTraining()
             m_context.note(finding);
     } else {
         m_subject.trainingObstacle = plan.obstacle + " " + plan.remedy;
+        if (defaultOperators(m_study) == "last-layer")
+            m_subject.trainingObstacle += " Or refit only its end, with --operators last-layer.";
         return;
     }
     network.source.clear();

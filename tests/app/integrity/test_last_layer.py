@@ -141,6 +141,7 @@ class LastLayerTest(Workbench):
                     )
                 again = self.verb("analyze --train train.npz --test test.npz --model", file)
                 self.assertEqual(again["sets"]["test"]["accuracy"], upright["after"])
+        self.refused("--operators last-layer", "mutate --project p --operators dropout=0.3")
         self.refused("ends in .onnx", "retrain --project p --last-layer --out fixed.pt")
         self.refused("does not apply", "retrain --project p --last-layer --epochs 2")
         self.refused("needs --last-layer", "retrain --project p --balance")
