@@ -17,6 +17,8 @@ using namespace charts;
 
 /// More colours than this come from the larger palette of the classes.
 constexpr int setColourCount = 7;
+/// Among more, a name could be any neighbour's.
+constexpr int mostNamedPoints = 50;
 
 int colourNumber(const Plot &plot, int series)
 {
@@ -58,7 +60,10 @@ QColor seriesColour(const Plot &plot, int series)
 CurveChart::CurveChart(QWidget *parent)
     : Chart(parent)
 {
-    addPainter("axes", [this](QPainter &painter) { paintRings(painter); });
+    addPainter("axes", [this](QPainter &painter) {
+        paintNames(painter);
+        paintRings(painter);
+    });
     refresh();
 }
 
@@ -228,6 +233,54 @@ void CurveChart::arrange()
     plot().axisRect()->setMargins(
         {widest + (m_data.yTitle.empty() ? 0 : line) + 2 * Theme::grid, top, 3 * Theme::grid, bottom});
     setTicks(*plot().xAxis, plotArea().width(), false, hasWholeX(m_data));
+}
+
+QList<CurveChart::PointName> CurveChart::pointNames() const
+{
+    if (std::ranges::contains(m_data.series, Style::Line, &Plot::Series::style))
+        return {};
+    QList<QRectF> taken;
+    QStringList notes;
+    for (int series = 0; series < int(m_data.series.size()); ++series) {
+        const Plot::Series &data = m_data.series[series];
+        for (int index = 0; data.style == Style::Points && index < int(data.y.size()); ++index) {
+            if (const std::optional<QPointF> point = pointPosition(series, index)) {
+                taken.append({*point - QPointF(4, 4), QSizeF(8, 8)});
+                notes.append(qs(data.notes[index]));
+            }
+            if (notes.size() > mostNamedPoints)
+                return {};
+        }
+    }
+    const QRectF area = plotArea();
+    QList<PointName> names;
+    for (qsizetype point = 0; point < notes.size(); ++point) {
+        const QSizeF size = QFontMetricsF(Theme::smallFont()).size(Qt::TextSingleLine, notes[point]);
+        if (notes[point].isEmpty() || size.width() > area.width() / 4)
+            continue;
+        const QRectF dot = taken[point];
+        for (const double left : {dot.right() + 2, dot.left() - 2 - size.width()}) {
+            const QRectF box({left, dot.center().y() - size.height() / 2}, size);
+            if (box.left() >= area.left() && box.right() <= area.right() &&
+                std::ranges::none_of(taken, [&](const QRectF &other) { return other.intersects(box); })) {
+                taken.append(box);
+                names.append({notes[point], box});
+                break;
+            }
+        }
+    }
+    return names;
+}
+
+void CurveChart::paintNames(QPainter &painter) const
+{
+    painter.setFont(Theme::smallFont());
+    painter.setPen(Theme::colour(Theme::Role::Text));
+    for (const PointName &name : pointNames()) {
+        // A line that runs through a name would strike it out.
+        painter.fillRect(name.box, Theme::colour(Theme::Role::Surface));
+        painter.drawText(name.box, Qt::TextSingleLine | Qt::TextDontClip, name.text);
+    }
 }
 
 void CurveChart::paintRings(QPainter &painter) const

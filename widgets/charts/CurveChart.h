@@ -29,6 +29,14 @@ public:
     std::optional<QPointF> pointPosition(int series, int index) const;
     QString describe(const QPoint &position) const override;
 
+    struct PointName
+    {
+        QString text;
+        QRectF box;
+    };
+    /// The short notes of a small scatter plot, each beside its point where it hides no point or name.
+    QList<PointName> pointNames() const;
+
 signals:
     void pointClicked(int series, int index);
 
@@ -49,6 +57,7 @@ private:
     std::optional<Place> placeAt(const QPoint &position) const;
     void addSeries(int series);
     void fitAxes();
+    void paintNames(QPainter &painter) const;
     void paintRings(QPainter &painter) const;
 
     Plot m_data;

@@ -92,6 +92,30 @@ private slots:
         QVERIFY(user.find<QLabel>("scatterLegend").text().contains("blind"));
     }
 
+    void aPointIsNamedWhereThereIsRoom()
+    {
+        CurveChart chart;
+        chart.resize(600, 400);
+        chart.show();
+        Plot::Series points;
+        points.style = Plot::Series::Style::Points;
+        points.x = {0, 1, 1, 1, 2};
+        points.y = {0, 1, 1, 1, 2};
+        points.notes = {std::string(80, 'w'), "right", "left", "crowded", "at the edge"};
+        Plot plot;
+        plot.series = {points};
+        chart.setData(plot);
+        chart.picture();
+
+        const QList names = chart.pointNames();
+        QCOMPARE(names.size(), 3);
+        QCOMPARE((QStringList{names[0].text, names[1].text, names[2].text}),
+                 (QStringList{"right", "left", "at the edge"}));
+        QVERIFY(names[0].box.left() > chart.pointPosition(0, 1)->x());
+        QVERIFY(names[1].box.right() < chart.pointPosition(0, 2)->x());
+        QVERIFY(names[2].box.right() < chart.pointPosition(0, 4)->x());
+    }
+
     void aClickOnADotShowsItsMutant()
     {
         Driver user;
