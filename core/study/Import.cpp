@@ -226,8 +226,13 @@ private:
 
     void answerEarly()
     {
+        double secondsSoFar = 0;
         for (const std::vector<int> &part : provisionalParts(m_plan, m_context)) {
+            const Stopwatch clock;
             extractionOf(0).run(part, m_context);
+            secondsSoFar += clock.seconds();
+            if (!isWorthShowing(m_plan, std::ssize(part), secondsSoFar))
+                return;
             const auto training = std::make_shared<SampleTable>(extractionOf(0).finishedRows());
             if (training->size() == 0)
                 return;

@@ -41,6 +41,18 @@ bool comesEarly(const ImportPlan &plan, std::size_t set)
     return set > 0 && plan.sets[set].dataset->size() <= plan.sets.front().dataset->size() / 2;
 }
 
+bool isWorthShowing(const ImportPlan &plan, std::int64_t trainingImages, double seconds)
+{
+    constexpr double rowsDiagnosedInASecond = 10'000;
+    std::int64_t rows = trainingImages;
+    for (std::size_t set = 0; set < plan.sets.size(); ++set)
+        rows += comesEarly(plan, set) ? plan.sets[set].dataset->size() : 0;
+    const double secondsToDiagnose = double(rows) / rowsDiagnosedInASecond;
+    const double secondsLeft =
+        seconds * double(plan.sets.front().dataset->size() - trainingImages) / double(trainingImages);
+    return secondsToDiagnose < 1 || 5 * secondsToDiagnose < secondsLeft;
+}
+
 Diagnosis diagnoseProvisionally(const LoadedStudy &study, const StudyScores &scores, DeviceChoice device,
                                 Progress &progress)
 {

@@ -14,6 +14,10 @@ std::vector<std::vector<int>> provisionalParts(const ImportPlan &plan, Progress 
 /// Whether that set is small enough to come before the training set's rest.
 bool comesEarly(const ImportPlan &plan, std::size_t set);
 
+/// Whether a diagnosis is quick beside the rest of training, when its first images have taken so long.
+/// With a fast network it would put off the final answer by more than it gains.
+bool isWorthShowing(const ImportPlan &plan, std::int64_t trainingImages, double seconds);
+
 /// Keeps nothing, so no later verb can take it for a result.
 Diagnosis diagnoseProvisionally(const LoadedStudy &study, const StudyScores &scores, DeviceChoice device,
                                 Progress &progress);

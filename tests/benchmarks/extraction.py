@@ -60,6 +60,7 @@ def main() -> None:
         more = [repeat_idx(file, scratch, 10) for file in (train, test)]
         large = run(*analyze, "--train", more[0], "--test", more[1], "--project", scratch / "project")
         stored = sum(file.stat().st_size for file in (scratch / "project").rglob("*.npy")) * 0.9 / 1e6
+    print(f"ten times as many: {large.seconds:.1f} s, {large.seconds / ours.seconds:.1f} times as long")
     growth = large.peak_megabytes - ours.peak_megabytes
     print(
         f"peak memory: {ours.peak_megabytes:.0f} MB, and {large.peak_megabytes:.0f} MB with ten times as many"
