@@ -62,6 +62,7 @@ def main() -> None:
         train += [
             "--out",
             Path(scratch, "model.pt"),
+            "--force",
             "--epochs",
             EPOCHS,
             "--validation-share",
